@@ -1,0 +1,12 @@
+"""Names for float64 arrays, which say how many axes to expect."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[np.float64]
+Vector: TypeAlias = Array  # (neurons,)
+Matrix: TypeAlias = Array  # (samples, neurons), or (inputs, neurons) for weights
+Mask: TypeAlias = NDArray[np.bool_]
+Integers: TypeAlias = NDArray[np.int64]

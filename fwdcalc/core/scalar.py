@@ -1,0 +1,85 @@
+"""The activation functions again, on one number at a time, for the loop pass.
+
+They are written apart from `functions.py` and without NumPy, so that a slip in either shows.
+"""
+
+import math
+
+
+def linear(z: float) -> float:
+    return z
+
+
+def sigmoid(z: float) -> float:
+    if z >= 0:
+        return 1 / (1 + math.exp(-z))
+    return math.exp(z) / (1 + math.exp(z))  # the same fraction, with no e^(large) in it
+
+
+def tanh(z: float) -> float:
+    return math.tanh(z)
+
+
+def relu(z: float) -> float:
+    return z if z > 0 else 0.0
+
+
+def leaky_relu(z: float, alpha: float) -> float:
+    return z if z > 0 else alpha * z
+
+
+def elu(z: float, alpha: float) -> float:
+    return z if z > 0 else alpha * math.expm1(z)
+
+
+def selu(z: float) -> float:
+    return 1.0507009873554805 * z if z > 0 else 1.7580993408473768 * math.expm1(z)
+
+
+def gelu(z: float) -> float:
+    return 0.5 * z * math.erfc(-z * math.sqrt(0.5))
+
+
+def gelu_tanh(z: float) -> float:
+    return z * sigmoid(math.sqrt(8 / math.pi) * z * (1 + 0.044715 * z * z))
+
+
+def silu(z: float) -> float:
+    return z * sigmoid(z)
+
+
+def softplus(z: float) -> float:
+    return max(z, 0.0) + math.log1p(math.exp(-abs(z)))
+
+
+def softsign(z: float) -> float:
+    return z / (1 + abs(z))
+
+
+def hard_sigmoid(z: float, alpha: float) -> float:
+    return min(1.0, max(0.0, alpha * z + 0.5))
+
+
+def hard_swish(z: float) -> float:
+    return z * min(1.0, max(0.0, z / 6 + 0.5))
+
+
+def softmax(row: list[float]) -> list[float]:
+    largest = max(row)
+    exponentials = [math.exp(z - largest) for z in row]
+    total = math.fsum(exponentials)
+    return [exponential / total for exponential in exponentials]
+
+
+def log_softmax(row: list[float]) -> list[float]:
+    largest = max(row)
+    log_total = math.log(math.fsum(math.exp(z - largest) for z in row))
+    return [z - largest - log_total for z in row]
+
+
+def step(z: float, at_zero: float) -> float:
+    return 1.0 if z > 0 else 0.0 if z < 0 else at_zero
+
+
+def sign(z: float, at_zero: float) -> float:
+    return 1.0 if z > 0 else -1.0 if z < 0 else at_zero

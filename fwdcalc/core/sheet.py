@@ -1,0 +1,19 @@
+"""An answer sheet: what a person wrote for some of the steps of a pass."""
+
+from typing import NamedTuple
+
+from fwdcalc.core.quantities import Quantity
+
+
+class Answer(NamedTuple):
+    """One number as typed. The digits matter: 0.650 claims more than 0.65."""
+
+    text: str
+    value: float | None  # None for a blank
+    decimals: int | None = None  # None for a fraction, which is exact
+
+
+BLANK = Answer("_", None)
+
+Answers = list[list[Answer | None]]  # [sample][neuron]; None where nothing was asked
+Sheet = dict[Quantity, Answers]

@@ -1,0 +1,62 @@
+"""A place in a file, and the one exception that users see."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Place(NamedTuple):
+    """Where something was typed. Lines and columns count from 1; 0 means unknown."""
+
+    source: str  # a file, or an option such as --input
+    line: int = 0
+    column: int = 0
+    text: str = ""  # that whole line
+
+    def __str__(self) -> str:
+        return ":".join([self.source, *(str(number) for number in (self.line, self.column) if number)])
+
+
+class InputError(Exception):
+    """Something is wrong with what the user gave: what, where, the evidence, and one way out."""
+
+    def __init__(self, message: str, place: Place | None = None, *, detail: str = "", hint: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.place = place
+        self.detail = detail
+        self.hint = hint
+
+    def at(self, place: Place) -> "InputError":
+        """The same error with a place, unless it already knows a better one."""
+        return InputError(self.message, self.place or place, detail=self.detail, hint=self.hint)
+
+    def __str__(self) -> str:
+        place = f"{self.place}: " if self.place else ""
+        return place + "; ".join(part for part in (self.message, self.detail, self.hint) if part)
+
+
+def quoted(text: str) -> str:
+    """The user's own text inside a message, cut short if it is long."""
+    return f"`{text}`" if len(text) <= 40 else f"`{text[:37]}...`"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """`1 neuron`, `1,024 neurons`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[object], most: int = 8, last: str = "and") -> str:
+    """`a, b and c`, or the first few and a count of the rest."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A hint for an unknown word: the nearest known one, or else all of them."""
+    from difflib import get_close_matches
+
+    choices = list(known)
+    nearest = get_close_matches(word[:100].lower(), choices, n=1)
+    return f"did you mean `{nearest[0]}`?" if nearest else f"use {listed(choices, 20, 'or')}"
