@@ -1,0 +1,1 @@
+"""From what people type and save to the types of `core`, or to an error that shows the place."""

@@ -1,0 +1,138 @@
+"""The network file: its keys, and whether its parts fit together."""
+
+from pathlib import Path
+from typing import TypeVar, get_args
+
+import numpy as np
+
+from fwdcalc.core.arrays import Matrix, Vector
+from fwdcalc.core.network import Network, Normalize, SamplesIn, WeightRows
+from fwdcalc.core.prediction import class_count
+from fwdcalc.errors import InputError, Place, counted, quoted
+from fwdcalc.read.examples import network_path
+from fwdcalc.read.files import open_file, read_limited
+from fwdcalc.read.layers import read_layers
+from fwdcalc.read.samples import as_samples
+from fwdcalc.read.stored import ArrayReader
+from fwdcalc.read.yaml_tree import MOST_BYTES, Mapping, Node, Sequence, YamlFile
+
+KEYS = (
+    "name",
+    "description",
+    "features",
+    "classes",
+    "weight_rows",
+    "samples_in",
+    "normalize",
+    "inputs",
+    "layers",
+)
+SPELLINGS = {"x": "inputs", "input": "inputs", "normalise": "normalize"}
+_MODEL_SUFFIXES = (".onnx", ".keras", ".h5", ".safetensors", ".npz", ".pt", ".pth")
+
+Word = TypeVar("Word", bound=str)
+
+
+def read_network(net: str, samples_in: SamplesIn | None = None, *, with_inputs: bool = True) -> Network:
+    """Read the file or example called `net`. `samples_in` overrides the file's own setting."""
+    path = network_path(net)
+    if path.suffix.lower() in _MODEL_SUFFIXES:
+        hint = f"convert it first: fwdcalc import {path} -o net.yaml"
+        raise InputError(f"{path} is a framework's file, not a network file", hint=hint)
+    with open_file(path) as stream:
+        file = YamlFile(read_limited(stream, str(path), MOST_BYTES), str(path))
+    keys = file.fields(file.root, "the network", KEYS, SPELLINGS) if file.root else {}
+    if "layers" not in keys:
+        raise InputError(
+            "the network has no `layers`", Place(file.name), hint="`fwdcalc new 2-3-1` prints one"
+        )
+
+    arrays = ArrayReader(file, path.parent)
+    weight_rows: WeightRows | None = _choice(file, keys, "weight_rows", get_args(WeightRows))
+    stated: SamplesIn | None = _choice(file, keys, "samples_in", get_args(SamplesIn))
+    network = Network(
+        layers=read_layers(arrays, keys["layers"], weight_rows),
+        name=file.text(keys["name"], "`name`") if "name" in keys else path.stem,
+        description=file.text(keys["description"], "`description`").strip() if "description" in keys else "",
+        weight_rows=weight_rows,
+        samples_in=samples_in or stated or "rows",
+    )
+    if "features" in keys:
+        network = network._replace(features=_features(file, keys["features"], network))
+    if "classes" in keys:
+        network = network._replace(classes=_classes(file, keys["classes"], network))
+    if "normalize" in keys:
+        network = network._replace(normalize=_normalize(arrays, keys["normalize"], network.sizes[0]))
+    if "inputs" in keys and with_inputs:
+        network = network._replace(inputs=_inputs(arrays, keys["inputs"], network))
+    return network._replace(files=(path, *arrays.files))
+
+
+def _choice(file: YamlFile, keys: dict[str, Node], key: str, words: tuple[Word, ...]) -> Word | None:
+    if key not in keys:
+        return None
+    text = file.text(keys[key], f"`{key}`")
+    for word in words:
+        if text.lower() == word:
+            return word
+    raise file.error(keys[key], f"`{key}` is {quoted(text)}, but it must be {' or '.join(words)}")
+
+
+def _labels(file: YamlFile, node: Node, key: str) -> tuple[str, ...]:
+    if not isinstance(node, Sequence):
+        raise file.error(node, f"`{key}` must be a list of names", hint=f"write `{key}: [first, second]`")
+    return tuple(file.text(item, f"each name in `{key}`") for item in node.items)
+
+
+def _features(file: YamlFile, node: Node, network: Network) -> tuple[str, ...]:
+    names = _labels(file, node, "features")
+    first = network.layers[0]
+    if len(names) != first.inputs:
+        other = "inputs" if network.weight_rows == "neurons" else "neurons"
+        raise file.error(
+            node,
+            f"`features` has {counted(len(names), 'name')}, but layer 1 has {counted(first.inputs, 'input')}",
+            hint=f"the weights would fit with `weight_rows: {other}`" if len(names) == first.neurons else "",
+        )
+    if len({name.strip().casefold() for name in names}) < len(names):
+        raise file.error(node, "`features` has a name twice", hint="names pick columns, in any letter case")
+    return names
+
+
+def _classes(file: YamlFile, node: Node, network: Network) -> tuple[str, ...]:
+    names, wanted = _labels(file, node, "classes"), class_count(network)
+    if not wanted:
+        message = f"one {network.layers[-1].activation.name} output does not choose between classes"
+        raise file.error(node, message, hint="end with a sigmoid, or give each class its own neuron")
+    if len(names) != wanted:
+        message = f"`classes` has {counted(len(names), 'name')}, but the output tells {wanted} classes apart"
+        raise file.error(node, message)
+    return names
+
+
+def _normalize(arrays: ArrayReader, node: Node, features: int) -> Normalize:
+    keys = arrays.file.fields(node, "`normalize`", ("subtract", "divide"))
+
+    def per_feature(key: str, default: float) -> Vector:
+        if key not in keys:
+            return np.full(features, default)
+        return arrays.vector(keys[key], features, f"`{key}`", f"there are {counted(features, 'feature')}")
+
+    normalize = Normalize(per_feature("subtract", 0.0), per_feature("divide", 1.0))
+    if not normalize.divide.all():
+        raise arrays.file.error(
+            keys["divide"], "`divide` has a zero", hint="use 1 to leave a feature as it is"
+        )
+    return normalize
+
+
+def _inputs(arrays: ArrayReader, node: Node, network: Network) -> Matrix | Path:
+    if isinstance(node, Mapping):
+        path, key = arrays.reference(node)
+        if key is None and path.suffix.lower() != ".npz":
+            return path  # read in blocks, and only when needed
+    array = arrays.array(node, network.sizes[0])
+    try:
+        return as_samples(array, network)
+    except InputError as error:
+        raise error.at(arrays.file.place(node)) from None

@@ -1,0 +1,57 @@
+"""The one grammar of numbers, for every file and option."""
+
+import math
+import re
+
+from fwdcalc.errors import InputError, quoted
+
+# Full-width characters, typographic dashes and odd spaces, each mapped to one plain character.
+# Unicode's own NFKC would go too far: it turns 10² into 102.
+_PLAIN = {
+    **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)},
+    **str.maketrans("−–‐‑、。【】\u00a0\u2009\u202f\u3000", "----,.[]    "),
+}
+_DECIMAL = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,6})?"
+_NUMBER = re.compile(rf"([-+]?{_DECIMAL})(?:/({_DECIMAL}))?")
+
+
+def plain(text: str) -> str:
+    """The text as an English keyboard would have typed it, character for character."""
+    return text if text.isascii() else text.translate(_PLAIN)
+
+
+def is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(plain(text).strip()))
+
+
+def parse_number(text: str) -> float:
+    """`3`, `3.`, `-.5`, `+1`, `010`, `1e-3` or `1/3`."""
+    match = _NUMBER.fullmatch(plain(text).strip())
+    if not match:
+        found = quoted(text.strip()) if text.strip() else "an empty cell"
+        raise InputError(f"expected a number, found {found}", hint=_advice(plain(text).strip()))
+    numerator, denominator = float(match[1]), float(match[2] or 1)
+    if denominator == 0:
+        raise InputError(f"{quoted(text)} divides by zero")
+    value = numerator / denominator
+    if not (math.isfinite(value) and math.isfinite(denominator)):
+        raise InputError(f"{quoted(text)} is too large: numbers end at ±1.8e308")
+    return value
+
+
+def decimals_typed(text: str) -> int | None:
+    """The decimal place of a number's last digit: 3 for `0.650`, 10 for `3.03e-08`, None for a fraction."""
+    if "/" in plain(text):
+        return None
+    digits, _, exponent = plain(text).strip().lower().partition("e")
+    return len(digits.partition(".")[2]) - int(exponent or 0)
+
+
+def _advice(text: str) -> str:
+    if re.fullmatch(r"|[-+.]*(nan|inf|infinity)|na|n/a|null|none|#.*", text, re.IGNORECASE):
+        return "every value must be a finite number: fill this one in, or remove its row"
+    if text in ("...", "…"):
+        return "this was shortened when it was printed; save it with np.save instead"
+    if re.fullmatch(r"[-+]?[0-9][0-9.,' ]*", text) and re.search(r"[,' ]", text):
+        return "write it with a decimal point and no thousands separator, as in 1234.5"
+    return "numbers look like 3, -0.5, 1e-3 or 1/3"

@@ -1,0 +1,93 @@
+"""Answer sheets. They come from students, so they are small, name no files, and keep the digits as typed."""
+
+from collections.abc import Iterator, Sequence
+from io import BufferedReader
+
+from fwdcalc.core.quantities import Quantity, quantity_named
+from fwdcalc.core.sheet import BLANK, Answer, Answers, Sheet
+from fwdcalc.core.trace import Trace
+from fwdcalc.errors import InputError, Place, counted, quoted
+from fwdcalc.read.files import MEGABYTE, read_limited
+from fwdcalc.read.matrix_text import Cells, decimal_comma_hint, matrix_from_option
+from fwdcalc.read.numbers import decimals_typed, parse_number, plain
+from fwdcalc.read.yaml_matrix import yaml_cells
+from fwdcalc.read.yaml_tree import YamlFile, is_null
+
+MOST_BYTES = MEGABYTE
+MOST_VALUES = 500_000  # as many as a megabyte holds without aliases
+
+
+def read_sheet(stream: BufferedReader | None, name: str, expected: Sequence[str], trace: Trace) -> Sheet:
+    """The answers in a file, if there is one, and in each `--expect NAME=VALUES`."""
+    sheet: Sheet = {}
+    file = YamlFile(read_limited(stream, name, MOST_BYTES), name, MOST_VALUES) if stream else None
+    for key, cells, place in (*(_in_file(file) if file else ()), *map(_in_option, expected)):
+        try:
+            quantity = _answerable(key, trace)
+            if quantity in sheet:
+                hint = "keep one of the two" + ("; `output` is the last A" if quantity.kind == "A" else "")
+                raise InputError(f"{quantity} is given twice", hint=hint)
+            if cells:
+                sheet[quantity] = _answers(quantity, cells, trace)
+        except InputError as error:
+            raise error.at(place) from None
+    if not any(answer for answers in sheet.values() for row in answers for answer in row):
+        hint = "write each step on a line, as in `Z1: [0.28, 0.67]`"
+        raise InputError("there are no answers to mark", Place(name), hint=hint)
+    return sheet
+
+
+def _in_file(file: YamlFile) -> Iterator[tuple[str, Cells | None, Place]]:
+    pairs = file.pairs(file.root, "an answer sheet") if file.root else []
+    for key, node in pairs:
+        yield key.text, None if is_null(node) else yaml_cells(file, node), file.place(key)
+
+
+def _in_option(text: str) -> tuple[str, Cells, Place]:
+    name, equals, values = plain(text).partition("=")
+    place = Place("--expect", 1, 0, text)
+    if not equals:
+        raise InputError(f"expected NAME=VALUES, found {quoted(text)}", hint="write --expect 'A1=0.57,0.66'")
+    return name, matrix_from_option(" " * len(name + equals) + values, "--expect"), place
+
+
+def _answerable(name: str, trace: Trace) -> Quantity:
+    quantity = quantity_named(name, len(trace.layers))
+    if quantity.kind in ("W", "b"):
+        raise InputError(f"{quantity} is part of the network, not an answer", hint="give XW, Z or A")
+    return quantity
+
+
+def _answers(quantity: Quantity, cells: Cells, trace: Trace) -> Answers:
+    """The cells laid out as [sample][neuron]."""
+    samples, neurons = trace.value(quantity).shape
+    cells = cells.as_one_list(max(samples, neurons))
+    rows = cells.read(_answer)
+    if rows == [[BLANK]]:  # one `_` leaves the whole step blank
+        return [[BLANK] * neurons for _ in range(samples)]
+    if 1 in (samples, neurons) and sorted(cells.shape) == sorted((samples, neurons)):
+        answers = iter([answer for row in rows for answer in row])
+        return [[next(answers) for _ in range(neurons)] for _ in range(samples)]
+    in_columns = trace.network.samples_in == "columns"
+    wanted = (neurons, samples) if in_columns else (samples, neurons)
+    if cells.shape == wanted:
+        return [list(column) for column in zip(*rows, strict=True)] if in_columns else rows
+
+    first = cells.rows[0][0]
+    line = "column" if in_columns else "row"
+    hint = decimal_comma_hint(cells.locate(first.line, first.column).text)
+    if cells.shape == wanted[::-1]:
+        hint = f"it looks transposed: give one {line} for each sample"
+    raise InputError(
+        f"{quantity} has shape {cells.shape}, but it should be {wanted}",
+        detail=f"that is {counted(samples, 'sample')}, each a {line} of {counted(neurons, 'value')}",
+        hint=hint or "write `_` for a value that you have not worked out",
+    )
+
+
+def _answer(text: str) -> Answer | None:
+    if text.lower() in ("null", "~", ""):
+        return None
+    if set(plain(text)) == {"_"}:
+        return BLANK
+    return Answer(text, parse_number(text), decimals_typed(text))

@@ -1,0 +1,187 @@
+"""YAML as a tree that remembers what was typed and where.
+
+`yaml.safe_load` reads 010 as 8, `no` as false and 0.650 as 0.65, and forgets the line. The parser's
+events have none of those faults, and they are several times faster.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, TypeAlias
+
+import yaml
+
+from fwdcalc.errors import InputError, Place, quoted, suggestion
+from fwdcalc.read.files import MEGABYTE
+
+MOST_BYTES = 64 * MEGABYTE
+MOST_VALUES = 20_000_000
+MOST_LEVELS = 32
+
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # some builds lack the C parser
+_TOO_DEEP = f"this is nested more than {MOST_LEVELS} levels deep"
+_NULLS = ("", "~", "null", "Null", "NULL")
+
+
+class Scalar(NamedTuple):
+    text: str
+    line: int
+    column: int
+    style: str  # "" when unquoted, or one of ' " | >
+    last_line: int
+
+
+class Sequence(NamedTuple):
+    items: list["Node"]
+    line: int
+    column: int
+    bracketed: bool
+
+
+class Mapping(NamedTuple):
+    pairs: list[tuple["Node", "Node"]]
+    line: int
+    column: int
+
+
+Node: TypeAlias = Scalar | Sequence | Mapping
+
+
+def is_null(node: Node | None) -> bool:
+    return node is None or (isinstance(node, Scalar) and not node.style and node.text in _NULLS)
+
+
+class YamlFile:
+    """A parsed file, and the ways to ask it for things and to point into it."""
+
+    def __init__(self, data: bytes, name: str, most_values: int = MOST_VALUES) -> None:
+        self.name = name
+        self._data = data
+        self._most_values = most_values
+        self._values = 0
+        self._anchors: dict[str, tuple[Node, int]] = {}  # each with its count of values
+        if data.count(b",") > most_values:  # known without the wait for parsing
+            raise self._too_many_values()
+        try:
+            self.root = self._document(yaml.parse(data, _Loader))
+        except yaml.reader.ReaderError:
+            hint = "save it as plain text in UTF-8"
+            raise InputError("this is not UTF-8 text", Place(name), hint=hint) from None
+        except yaml.MarkedYAMLError as error:
+            raise self._syntax_error(error) from None
+
+    def locate(self, line: int, column: int) -> Place:
+        lines = self._data.decode("utf-8-sig", "replace").splitlines() if b"\0" not in self._data else []
+        return Place(self.name, line, column, lines[line - 1] if 0 < line <= len(lines) else "")
+
+    def place(self, node: Node) -> Place:
+        return self.locate(node.line, node.column)
+
+    def error(self, node: Node, message: str, *, detail: str = "", hint: str = "") -> InputError:
+        return InputError(message, self.place(node), detail=detail, hint=hint)
+
+    def text(self, node: Node, what: str) -> str:
+        if not isinstance(node, Scalar):
+            raise self.error(node, f"{what} must be text", hint="put it in quotes")
+        return node.text
+
+    def pairs(self, node: Node, what: str) -> list[tuple[Scalar, Node]]:
+        if not isinstance(node, Mapping):
+            hint = "write each as `key: value`, with a space after the colon"
+            raise self.error(node, f"{what} must consist of keys and values", hint=hint)
+        pairs = []
+        for key, value in node.pairs:
+            if not isinstance(key, Scalar):
+                raise self.error(key, "a key must be text")
+            pairs.append((key, value))
+        return pairs
+
+    def fields(
+        self, node: Node, what: str, keys: Iterable[str], spellings: dict[str, str] | None = None
+    ) -> dict[str, Node]:
+        """A mapping's values by key, without the empty ones. An unknown or repeated key is an error."""
+        known = {key: key for key in keys} | (spellings or {})
+        found: dict[str, tuple[Scalar, Node]] = {}
+        for key, value in self.pairs(node, what):
+            name = known.get(key.text.lower())
+            if name is None:
+                hint = suggestion(key.text, dict.fromkeys(known.values()))
+                raise self.error(key, f"unknown key {quoted(key.text)} in {what}", hint=hint)
+            if name in found:
+                detail = f"it is first given on line {found[name][0].line}"
+                raise self.error(key, f"{what} has `{name}` twice", detail=detail, hint="keep one of the two")
+            found[name] = (key, value)
+        return {name: value for name, (_, value) in found.items() if not is_null(value)}
+
+    def _document(self, events: Iterator[Any]) -> Node | None:
+        roots: list[Node] = []
+        for event in events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                roots += [root for root in self._children(events, 0) if not is_null(root)]
+            if len(roots) > 1:
+                raise self.error(roots[1], "a second YAML document starts here", hint="remove the `---`")
+        return roots[0] if roots else None
+
+    def _children(self, events: Iterator[Any], level: int) -> list[Node]:
+        """The nodes up to the end of the list, mapping or document that has just begun."""
+        nodes: list[Node] = []
+        for event in events:
+            kind, mark, before = type(event), event.start_mark, self._values
+            line, column = mark.line + 1, mark.column + 1
+            node: Node
+            if kind is yaml.ScalarEvent:
+                node = Scalar(event.value, line, column, event.style or "", event.end_mark.line + 1)
+                self._values += 1
+            elif kind is yaml.AliasEvent:
+                nodes.append(self._alias(event.anchor, line, column))
+                continue
+            elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
+                node = self._collection(event, events, level + 1)
+            else:
+                break
+            if event.tag:
+                raise self.error(node, "YAML tags are not read", hint="remove the word that starts with `!`")
+            if event.anchor:
+                self._anchors[event.anchor] = (node, self._values - before)
+            if self._values > self._most_values:
+                raise self._too_many_values()
+            nodes.append(node)
+        return nodes
+
+    def _collection(self, start: Any, events: Iterator[Any], level: int) -> Node:
+        line, column = start.start_mark.line + 1, start.start_mark.column + 1
+        if level > MOST_LEVELS:
+            raise InputError(_TOO_DEEP, self.locate(line, column))
+        nodes = self._children(events, level)
+        self._values += not nodes
+        if isinstance(start, yaml.SequenceStartEvent):
+            return Sequence(nodes, line, column, bool(start.flow_style))
+        return Mapping(list(zip(nodes[::2], nodes[1::2], strict=True)), line, column)
+
+    def _alias(self, anchor: str, line: int, column: int) -> Node:
+        if anchor not in self._anchors:
+            raise InputError(f"{quoted('*' + anchor)} refers to nothing before it", self.locate(line, column))
+        node, values = self._anchors[anchor]
+        self._values += values
+        if self._values > self._most_values:
+            raise self._too_many_values()
+        return node
+
+    def _too_many_values(self) -> InputError:
+        message = f"the file holds more than the limit of {self._most_values:,} values"
+        return InputError(message, Place(self.name), detail="each alias counts as all that it stands for")
+
+    def _syntax_error(self, error: yaml.MarkedYAMLError) -> InputError:
+        unclosed = "flow" in (error.context or "") or "quoted" in (error.context or "")
+        mark = error.context_mark if unclosed else error.problem_mark
+        place = self.locate(mark.line + 1, mark.column + 1) if mark else Place(self.name)
+        if "depth" in (error.problem or ""):  # the parser reads ahead, and may meet its own limit first
+            return InputError(_TOO_DEEP, place)
+        if "\t" in place.text:
+            hint = "indent with spaces, not tabs"
+        elif re.search(r"\[\s*\[[^],]*\]\s*($|\[)|(array|tensor)\(", place.text[:200]):
+            hint = "put commas between the rows, or paste the matrix under `|`, as a block"
+        elif unclosed:
+            hint = "check that each bracket and quote is closed, with commas between the items"
+        else:
+            hint = "check the indentation, and put quotes around text that has `: ` in it"
+        return InputError(f"this is not valid YAML: {error.problem}", place, hint=hint)
