@@ -1,0 +1,104 @@
+"""A document is a list of blocks. It holds what a page says, and nothing about how that looks."""
+
+from typing import Literal, NamedTuple, TypeAlias
+
+from fwdcalc.core.quantities import Quantity
+from fwdcalc.show.expression import Equation
+
+Tone = Literal["plain", "strong", "dim", "good", "fair", "bad"]
+
+GAP = "…"  # stands for the rows or columns that a grid leaves out
+
+
+class Heading(NamedTuple):
+    text: str
+    level: int = 2  # 1 for the title, 2 for a section, 3 for a step
+
+
+class Paragraph(NamedTuple):
+    text: str
+    tone: Tone = "plain"
+
+
+class Cell(NamedTuple):
+    text: str
+    tone: Tone = "plain"
+    bar: float | None = None  # a share from 0 to 1, drawn before the text
+
+
+class Axis(NamedTuple):
+    """The rows or the columns of a grid."""
+
+    labels: list[str]
+    numbers: list[int | None]  # each one's sample, input or neuron, from 1; None for the gap
+
+
+class Grid(NamedTuple):
+    """One matrix."""
+
+    title: str
+    shape: str
+    rows: Axis
+    columns: Axis
+    cells: list[list[Cell]]
+    note: str = ""
+    quantity: Quantity | None = None
+
+    def part(self, start: int, stop: int) -> "Grid":
+        """Some of the columns, for a page too narrow for all of them."""
+        return self._replace(
+            shape="continued" if start else self.shape,
+            columns=Axis(self.columns.labels[start:stop], self.columns.numbers[start:stop]),
+            cells=[row[start:stop] for row in self.cells],
+            note=self.note if stop >= len(self.columns.labels) else "",
+        )
+
+
+class Grids(NamedTuple):
+    """Matrices that belong side by side, with a sign such as @ or → between each two if they are related."""
+
+    grids: list[Grid]
+    signs: tuple[str, ...] = ()
+
+
+class Working(NamedTuple):
+    """Lines of arithmetic."""
+
+    equations: list[Equation]
+    title: str = ""
+    sample: int | None = None  # if they are all about one
+
+
+class Table(NamedTuple):
+    columns: list[str]
+    rows: list[list[Cell]]
+    align: str  # a letter for each column: l or r
+
+
+class Neuron(NamedTuple):
+    number: int
+    label: str
+    values: dict[int, str]  # by sample, as are the next two
+    strengths: dict[int, float]  # from -1 to 1, relative to the rest of the layer
+    working: dict[int, list[Equation]]
+
+
+class Edge(NamedTuple):
+    layer: int
+    source: int  # the number of an input, or of a neuron in the layer before
+    target: int
+    weight: str
+    strength: float  # from -1 to 1
+
+
+class Diagram(NamedTuple):
+    """The network as a picture. Only HTML draws it; the text around it says all that it shows."""
+
+    titles: list[str]
+    columns: list[list[Neuron | None]]  # the inputs, then each layer; None for the gap
+    edges: list[Edge]
+    samples: list[int]
+
+
+Block: TypeAlias = Heading | Paragraph | Grids | Working | Table | Diagram
+Document: TypeAlias = list[Block]

@@ -1,0 +1,1 @@
+"""What to say: each page turns a result into a document."""

@@ -1,0 +1,230 @@
+"""The page of `fwdcalc explain`: the pass as a worked solution."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from fwdcalc.core.loop import LoopCheck
+from fwdcalc.core.network import Network
+from fwdcalc.core.paper import paper_pass
+from fwdcalc.core.quantities import Quantity, input_of
+from fwdcalc.core.trace import Trace
+from fwdcalc.errors import counted
+from fwdcalc.show.document import Document, Grids, Heading, Paragraph, Working
+from fwdcalc.show.expression import Equation
+from fwdcalc.show.pages.arithmetic import LARGEST, MOST_TERMS, Arithmetic, definition, exponent_shift
+from fwdcalc.show.pages.common import layer_heading, loop_report, normalize_formula, prediction, title
+from fwdcalc.show.pages.diagram import diagram
+from fwdcalc.show.pages.grids import MOST, GridMaker, product_name, transposed
+from fwdcalc.show.pages.run import inputs_grids
+
+
+class Focus(NamedTuple):
+    """What to explain, and how finely."""
+
+    decimals: int = 6
+    carried: int | None = None  # round every Z and A to this many decimals, as on paper
+    layer: int | None = None
+    neuron: int | None = None
+    full: bool = False
+    picture: bool = False  # whether the format can draw the network
+
+
+def samples_to_show(network: Network, focus: Focus) -> int:
+    """A picture shows one sample at a time, so it can offer more than a page has room for."""
+    if focus.picture:
+        return MOST
+    return 4 if max(network.sizes) <= MOST else 1
+
+
+def explain_page(exact: Trace, total: int, focus: Focus, loop: LoopCheck | None = None) -> Document:
+    """Work through the samples of `exact`, which are some of `total`."""
+    network = exact.network
+    trace = exact if focus.carried is None else paper_pass(exact, focus.carried)
+    decimals = focus.decimals if focus.carried is None else max(focus.decimals, focus.carried + 2)
+    grids = GridMaker(trace, total, decimals, focus.full, focus.neuron)
+    arithmetic = Arithmetic(decimals, focus.full, focus.carried)
+    layers = [
+        number
+        for number, layer in enumerate(network.layers, 1)
+        if focus.layer in (None, number) and (focus.neuron or 1) <= layer.neurons
+    ]
+
+    page = title(network, total) + _remarks(trace, total, focus)
+    if focus.picture:
+        page.append(diagram(grids, arithmetic))
+    page += _transposing(grids, layers)
+    if network.normalize and 1 in layers:
+        page += _normalising(grids, arithmetic)
+    for number in layers:
+        page += _LayerSection(grids, arithmetic, number).blocks()
+    if len(network.layers) in layers:
+        page += _result(grids, exact, focus)
+    return page if loop is None else [*page, loop_report(loop)]
+
+
+def _remarks(trace: Trace, total: int, focus: Focus) -> Document:
+    remarks = []
+    shown = trace.samples.tolist()
+    if len(shown) < total:
+        which = f"sample {shown[0]}" if len(shown) == 1 else f"the first {len(shown)} samples"
+        remarks.append(
+            f"Only {which} of {total:,} {'is' if len(shown) == 1 else 'are'} shown; --sample picks any."
+        )
+    if focus.carried is not None:
+        remarks.append(
+            f"Every Z and A is rounded to {counted(focus.carried, 'decimal')} and carried on that way."
+        )
+    return [Paragraph(remark, "dim") for remark in remarks]
+
+
+def _transposing(grids: GridMaker, layers: list[int]) -> Document:
+    network = grids.trace.network
+    page: Document = []
+    if network.samples_in == "columns" and 1 in layers:
+        rows = grids.per_sample(grids.trace.raw, 0, "transposed")
+        written = transposed(rows, "the inputs in columns", str((network.sizes[0], grids.total)))
+        text = "Here the inputs are written with a sample in each column. X needs a sample in each row."
+        page += [Paragraph(text), Grids([written, rows], ("→",))]
+    if network.weight_rows == "neurons":
+        page.append(
+            Paragraph("The file has a neuron's weights in each row. X @ W needs them in each column.")
+        )
+        for number in layers:
+            weights = grids.weights(number)
+            shape = str(network.layers[number - 1].weights.T.shape)
+            page.append(Grids([transposed(weights, f"W{number} as written", shape), weights], ("→",)))
+    return [Heading("Transposing"), *page] if page else []
+
+
+def _for_each(grids: GridMaker, equations: Callable[[int], list[Equation]]) -> Iterator[Working]:
+    """The same step for each sample."""
+    for row, sample in enumerate(grids.trace.samples.tolist()):
+        yield Working(equations(row), f"Sample {sample}" if grids.total > 1 else "", sample)
+
+
+def _normalising(grids: GridMaker, arithmetic: Arithmetic) -> Document:
+    trace = grids.trace
+    assert trace.network.normalize
+    subtract, divide = trace.network.normalize
+    names = trace.network.feature_names
+
+    def equations(row: int) -> list[Equation]:
+        return [
+            arithmetic.normalized(names[i], trace.raw[row, i], subtract[i], divide[i], trace.X[row, i])
+            for i in grids.columns(0)
+        ]
+
+    text = f"Each input is scaled before it reaches layer 1: X = {normalize_formula(trace.network)}."
+    return [Heading("Normalising"), Paragraph(text), *_for_each(grids, equations), inputs_grids(grids)]
+
+
+class _LayerSection:
+    """One layer's part of the page."""
+
+    def __init__(self, grids: GridMaker, arithmetic: Arithmetic, number: int) -> None:
+        self.grids = grids
+        self.arithmetic = arithmetic
+        self.number = number
+        self.step = grids.trace.layers[number - 1]
+        self.layer = self.step.layer
+        self.neurons = grids.columns(number)
+
+    def blocks(self) -> Document:
+        return [
+            layer_heading(self.grids.trace.network, self.number),
+            *self._shape_rule(),
+            *self._sums(),
+            *self._product(),
+            *self._bias(),
+            *self._activation(),
+        ]
+
+    def _per_neuron(self, equation: Callable[[str, int, int], Equation]) -> Iterator[Working]:
+        return _for_each(self.grids, lambda row: [equation(f"neuron {j + 1}", row, j) for j in self.neurons])
+
+    def _shape_rule(self) -> Document:
+        number, (inputs, neurons) = self.number, self.layer.weights.shape
+        shapes = f"{input_of(number)} {self.grids.shape(number - 1)} @ W{number} {(inputs, neurons)}"
+        rule = (
+            f"{shapes} → {self.grids.shape(number)}. The inner sizes match, {inputs} and {inputs}: "
+            "each neuron has one weight for each input. The outer sizes remain: "
+            "a row for each sample, and a column for each neuron."
+        )
+        if 1 < len(self.neurons) < neurons:
+            shown = f"Only {len(self.neurons)} of the {neurons:,} neurons are shown; --neuron picks any."
+            return [Paragraph(rule), Paragraph(shown, "dim")]
+        return [Paragraph(rule)]
+
+    def _sums(self) -> Document:
+        step, layer = self.step, self.layer
+        blocks: Document = [Heading("Each neuron multiplies its inputs by its weights, and adds its bias", 3)]
+        if layer.inputs > MOST_TERMS and not self.arithmetic.full:
+            text = (
+                f"Each sum has {layer.inputs:,} products. The {LARGEST} largest are shown, "
+                f"then the total of the other {layer.inputs - LARGEST:,}, then the bias."
+            )
+            blocks.append(Paragraph(text, "dim"))
+        sums = self._per_neuron(
+            lambda label, row, j: self.arithmetic.weighted_sum(
+                label, step.inputs[row], layer, j, step.Z[row, j]
+            )
+        )
+        return [*blocks, *sums]
+
+    def _product(self) -> Document:
+        grids, number = self.grids, self.number
+        product = grids.values(Quantity("XW", number), product_name(number))
+        shown = [grids.values(input_of(number), whole=True), grids.weights(number), product]
+        heading = Heading("The same products at once: each cell is a row times a column", 3)
+        return [heading, Grids(shown, ("@", "→"))]
+
+    def _bias(self) -> Document:
+        step, bias, number = self.step, self.layer.bias, self.number
+        sums = self._per_neuron(
+            lambda label, row, j: self.arithmetic.bias_added(label, step.XW[row, j], bias[j], step.Z[row, j])
+        )
+        z = self.grids.values(Quantity("Z", number), f"Z{number} = {product_name(number)} + b{number}")
+        return [Heading("The bias is added to every row, item by item", 3), *sums, Grids([z])]
+
+    def _activation(self) -> Document:
+        step, activation, number = self.step, self.layer.activation, self.number
+
+        def equations(row: int) -> list[Equation]:
+            z, a = step.Z[row], step.A[row]
+            lines = [
+                self.arithmetic.activated(f"neuron {j + 1}", activation, z, j, a[j]) for j in self.neurons
+            ]
+            return [self.arithmetic.sum_of_exponentials(z), *lines] if activation.whole_row else lines
+
+        blocks: Document = [Heading(f"The activation is {activation}", 3)]
+        if activation.name == "linear":
+            blocks.append(Paragraph("It leaves every z as it is."))
+        else:
+            blocks += [
+                Working(definition(activation)),
+                *self._about_the_sum(),
+                *_for_each(self.grids, equations),
+            ]
+        last = number == len(self.grids.trace.layers)
+        onward = "is the network's output" if last else f"is handed on as the input of layer {number + 1}"
+        a = self.grids.values(Quantity("A", number), f"A{number} = {activation.name}(Z{number})")
+        return [*blocks, Grids([a]), Paragraph(f"A{number} {onward}.")]
+
+    def _about_the_sum(self) -> Document:
+        if not self.layer.activation.whole_row:
+            return []
+        text = "S is the sum of the exponentials of one sample's z values."
+        if any(map(exponent_shift, self.step.Z)):
+            text += " To keep them small, the largest z may first be taken off each; that cancels out."
+        if self.layer.neurons > MOST_TERMS and not self.arithmetic.full:
+            text += f" The {LARGEST} largest are shown, then the total of the rest."
+        return [Paragraph(text)]
+
+
+def _result(grids: GridMaker, exact: Trace, focus: Focus) -> Document:
+    page: Document = []
+    if focus.carried is not None:
+        output = Quantity("A", len(exact.layers))
+        unrounded = grids._replace(trace=exact).values(output, "unrounded")._replace(quantity=None)
+        page += [Heading("The effect of rounding"), Grids([grids.values(output, "as on paper"), unrounded])]
+    return page if focus.neuron else prediction(grids.trace, grids.decimals) + page

@@ -1,0 +1,53 @@
+"""The page of `fwdcalc run`: every matrix of the pass, with its shape."""
+
+from fwdcalc.core.loop import LoopCheck
+from fwdcalc.core.quantities import Quantity, X
+from fwdcalc.show.document import Document, Grids, Paragraph
+from fwdcalc.show.pages.common import layer_heading, loop_report, normalize_formula, prediction, title
+from fwdcalc.show.pages.grids import FIRST, LAST, MOST, GridMaker, product_name
+
+
+def run_page(grids: GridMaker, loop: LoopCheck | None) -> Document:
+    network = grids.trace.network
+    page = [*title(network, grids.total), *_left_out(grids), inputs_grids(grids)]
+    for number in range(1, len(network.layers) + 1):
+        page += _layer(grids, number)
+    page.append(Paragraph("Shapes: " + " → ".join(grids.shape(layer) for layer in range(len(network.sizes)))))
+    if loop is not None:
+        page.append(loop_report(loop))
+    return page + prediction(grids.trace, grids.decimals)
+
+
+def inputs_grids(grids: GridMaker) -> Grids:
+    trace = grids.trace
+    if trace.network.normalize is None:
+        return Grids([grids.values(X)])
+    shown = [grids.per_sample(trace.raw, 0, "raw")]
+    for name, values in trace.network.normalize._asdict().items():
+        if (values != values[0]).any():
+            shown.append(grids.vector(values, 0, name))
+    return Grids([*shown, grids.values(X, f"X = {normalize_formula(trace.network)}")])
+
+
+def _layer(grids: GridMaker, number: int) -> Document:
+    layer = grids.trace.network.layers[number - 1]
+    product = product_name(number)
+    shapes = f"{grids.shape(number - 1)} @ {layer.weights.shape} → {grids.shape(number)}"
+    z = grids.values(Quantity("Z", number), f"Z{number} = {product} + b{number}")
+    a = grids.values(Quantity("A", number), f"A{number} = {layer.activation.name}(Z{number})")
+    return [
+        layer_heading(grids.trace.network, number),
+        Grids([grids.weights(number), grids.bias(number)]),
+        Grids([grids.values(Quantity("XW", number), product, shapes), grids.broadcast(number)]),
+        Grids([z, a]),
+    ]
+
+
+def _left_out(grids: GridMaker) -> Document:
+    sizes = grids.trace.network.sizes
+    if grids.full or (max(sizes) <= MOST and len(grids.trace.samples) in (1, grids.total)):
+        return []
+    text = (
+        f"Of more than {MOST} rows or columns, all but the first {FIRST} and the last {LAST} are left out (…)"
+    )
+    return [Paragraph(f"{text}; --full shows them.", "dim")]
