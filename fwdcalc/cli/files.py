@@ -1,0 +1,74 @@
+"""Writing files: whole or not at all, and never over one of the command's inputs."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TypeVar
+
+from fwdcalc.cli.streams import say
+from fwdcalc.errors import InputError
+
+Format = TypeVar("Format", bound=str)
+
+
+def choose_format(
+    asked: Format | None, path: Path | None, suffixes: Mapping[Format, tuple[str, ...]]
+) -> Format:
+    """`--format`, or else what the output's suffix means, or else the first of `suffixes`."""
+    implied = [name for name, endings in suffixes.items() if path and path.suffix.lower() in endings]
+    default = next(iter(suffixes))
+    if asked and implied and implied[0] not in (asked, default):
+        raise InputError(
+            f"--format {asked} does not suit the name {path}", hint="leave --format out, or rename"
+        )
+    return asked or (implied[0] if implied else default)
+
+
+def refuse_clobbering(path: Path, inputs: Iterable[Path | int], force: bool = True) -> None:
+    """`inputs` are paths or open descriptors. Without `force`, any existing file is safe too."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, not a file")
+    if not path.is_file():
+        return
+    for source in inputs:
+        if os.path.exists(source) and os.path.samestat(path.stat(), os.stat(source)):  # noqa: PTH110, PTH116
+            raise InputError(f"{path} is an input of this command", hint="write to another name")
+    if not force:
+        raise InputError(f"{path} already exists", hint="add --force to replace it")
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[IO[bytes]]:
+    """A stream whose content takes the place of `path` only once the block has ended well."""
+    if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
+        with path.open("wb") as stream:
+            yield stream
+        return
+    target = path.resolve()
+    draft = target.with_name(f".fwdcalc-{os.urandom(6).hex()}.part")
+    try:
+        with draft.open("xb") as stream:
+            yield stream
+        if target.exists():
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def write_all(files: Mapping[Path, str | bytes]) -> None:
+    for path, content in files.items():
+        with whole_file(path) as stream:
+            stream.write(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
+
+
+def deliver(text: str, path: Path | None) -> None:
+    """To the file if there is one, and otherwise to stdout."""
+    if path is None:
+        say(text)
+    else:
+        write_all({path: text})
