@@ -5,12 +5,11 @@ from typing import Annotated
 import typer
 
 from fwdcalc.cli import options
-from fwdcalc.cli.files import choose_format, deliver, refuse_clobbering
+from fwdcalc.cli.files import choose_format, deliver_page, refuse_clobbering
 from fwdcalc.cli.passes import Pass
-from fwdcalc.cli.streams import show
 from fwdcalc.core.network import Network
 from fwdcalc.errors import InputError, counted
-from fwdcalc.show.formats import SUFFIXES, DocumentFormat, render_as
+from fwdcalc.show.formats import SUFFIXES, DocumentFormat
 from fwdcalc.show.pages.explain import Focus, explain_page, samples_to_show
 
 
@@ -59,13 +58,8 @@ def command(
         trace = job.whole("--full", "pick a --sample", loop, sample)
     else:
         trace = job.excerpt(job.traces(loop=loop, sample=sample), samples_to_show(job.network, focus))
-    page = explain_page(trace, job.count, focus, job.loop)
-    on_screen = chosen == "terminal" and output is None
-    if on_screen:
-        show(page)
-    else:
-        deliver(render_as(chosen, page), output)
-    job.end_loop_check(on_the_page=on_screen)
+    deliver_page(explain_page(trace, job.count, focus, job.loop), output, chosen)
+    job.end_loop_check(on_the_page=chosen == "terminal" and output is None)
 
 
 def _refuse_absent(network: Network, layer: int | None, neuron: int | None) -> None:

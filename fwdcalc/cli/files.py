@@ -4,10 +4,14 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO, TYPE_CHECKING, TypeVar
 
-from fwdcalc.cli.streams import say
+from fwdcalc.cli.streams import say, show
 from fwdcalc.errors import InputError
+
+if TYPE_CHECKING:
+    from fwdcalc.show.document import Document
+    from fwdcalc.show.formats import DocumentFormat
 
 Format = TypeVar("Format", bound=str)
 
@@ -18,7 +22,7 @@ def choose_format(
     """`--format`, or else what the output's suffix means, or else the first of `suffixes`."""
     implied = [name for name, endings in suffixes.items() if path and path.suffix.lower() in endings]
     default = next(iter(suffixes))
-    if asked and implied and implied[0] not in (asked, default):
+    if asked and implied and asked not in implied and default not in implied:
         raise InputError(
             f"--format {asked} does not suit the name {path}", hint="leave --format out, or rename"
         )
@@ -72,3 +76,12 @@ def deliver(text: str, path: Path | None) -> None:
         say(text)
     else:
         write_all({path: text})
+
+
+def deliver_page(page: "Document", path: Path | None, form: "DocumentFormat" = "terminal") -> None:
+    from fwdcalc.show.formats import render_as
+
+    if form == "terminal" and path is None:
+        show(page)
+    else:
+        deliver(render_as(form, page), path)

@@ -72,3 +72,15 @@ Output = Annotated[
     typer.Option("--output", "-o", metavar="FILE", help="Write to a file; its suffix picks the format."),
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace files that exist.")]
+Sizes = Annotated[
+    str, typer.Argument(metavar="SIZES", help="The number of inputs, then of each layer's neurons: 2-3-1.")
+]
+Activations = Annotated[
+    str,
+    typer.Option(
+        "--activation", metavar="NAMES", help="One for each layer, as in relu,softmax; or one for all."
+    ),
+]
+Seed = Annotated[
+    int, typer.Option("--seed", min=0, metavar="N", help="The same seed gives the same numbers.")
+]

@@ -13,7 +13,7 @@ from fwdcalc.cli.streams import progress, tell
 from fwdcalc.core.arrays import Integers, Matrix
 from fwdcalc.core.forward import forward
 from fwdcalc.core.loop import LoopCheck, check_by_loop, combined
-from fwdcalc.core.network import Network, SamplesIn
+from fwdcalc.core.network import SamplesIn
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError, counted
 from fwdcalc.read.files import open_file
@@ -21,16 +21,6 @@ from fwdcalc.read.network import read_network
 from fwdcalc.read.rows import in_blocks, input_source, stream_rows
 
 MOST_VALUES = 20_000_000  # of a pass that is held whole
-
-
-def open_network(net: str, samples_in: SamplesIn | None = None, with_inputs: bool = True) -> Network:
-    network = read_network(net, samples_in, with_inputs=with_inputs)
-    if network.layout_is_ambiguous:
-        tell(
-            "note: square weights fit either way; each row was read as an input. "
-            "Add `weight_rows: inputs` to the file, or `weight_rows: neurons` if each row is a neuron."
-        )
-    return network
 
 
 def standard_input() -> BufferedReader:
@@ -43,9 +33,19 @@ class Pass:
     """A network and its input rows, which can be run through once."""
 
     def __init__(
-        self, net: str, inputs: Sequence[str] | None, samples_in: SamplesIn | None, drop: Sequence[str] | None
+        self,
+        net: str,
+        inputs: Sequence[str] | None,
+        samples_in: SamplesIn | None,
+        drop: Sequence[str] | None,
+        quiet: bool = False,
     ) -> None:
-        self.network = open_network(net, samples_in, with_inputs=not inputs)
+        self.network = read_network(net, samples_in, with_inputs=not inputs)
+        if self.network.layout_is_ambiguous and not quiet:
+            tell(
+                "note: square weights fit either way; each row was read as an input. "
+                "Add `weight_rows: inputs` to the file, or `weight_rows: neurons` if each row is a neuron."
+            )
         self.count = 0  # the rows read so far
         self.loop: LoopCheck | None = None
         self._drop = drop or ()
@@ -91,16 +91,15 @@ class Pass:
         if sample is not None and sample > self.count:
             raise InputError(f"there is no sample {sample}: the input has {counted(self.count, 'sample')}")
 
-    def held(self, traces: Iterable[Trace], what: str, hint: str) -> list[Trace]:
+    def held(self, traces: Iterable[Trace], what: str, hint: str, most: int = MOST_VALUES) -> list[Trace]:
         """Every block at once, for a result that cannot be made piece by piece."""
         sizes = self.network.sizes
-        values = sum(layer.parameters for layer in self.network.layers)
-        kept = []
+        values, kept = 0, []
         for trace in traces:
             kept.append(trace)
             values += len(trace.samples) * (sizes[0] + 3 * sum(sizes[1:]) + sizes[-1])
-            if values > MOST_VALUES:
-                raise InputError(f"{what} is limited to {MOST_VALUES:,} values (20 million)", hint=hint)
+            if values > most:
+                raise InputError(f"{what} is limited to {most // 10**6} million values ({most:,})", hint=hint)
         return kept
 
     def excerpt(self, traces: Iterable[Trace], first: int, last: int = 0) -> Trace:

@@ -6,9 +6,8 @@ from typing import Annotated, Literal
 import typer
 
 from fwdcalc.cli import options
-from fwdcalc.cli.files import choose_format, deliver, refuse_clobbering
+from fwdcalc.cli.files import choose_format, deliver, deliver_page, refuse_clobbering
 from fwdcalc.cli.passes import Pass
-from fwdcalc.cli.streams import show
 from fwdcalc.cli.values import Selection, write_values
 from fwdcalc.errors import InputError
 from fwdcalc.show.data import json_text, trace_json
@@ -70,7 +69,6 @@ def command(
 def _tables(
     job: Pass, loop: bool, sample: int | None, decimals: int, full: bool, output: Path | None
 ) -> None:
-    from fwdcalc.show.formats import render_as
     from fwdcalc.show.pages.grids import LAST, MOST, GridMaker, edges
     from fwdcalc.show.pages.run import run_page
 
@@ -79,8 +77,4 @@ def _tables(
     else:
         trace = job.excerpt(job.traces(loop=loop, sample=sample), MOST, LAST)
         trace = trace.only(edges(len(trace.samples)))
-    page = run_page(GridMaker(trace, job.count, decimals, full), job.loop)
-    if output:
-        deliver(render_as("terminal", page), output)
-    else:
-        show(page)
+    deliver_page(run_page(GridMaker(trace, job.count, decimals, full), job.loop), output)

@@ -1,0 +1,139 @@
+"""`fwdcalc grade`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from fwdcalc.cli import marking, options
+from fwdcalc.cli.files import choose_format, deliver, deliver_page, refuse_clobbering, write_all
+from fwdcalc.cli.passes import Pass
+from fwdcalc.cli.streams import progress, tell
+from fwdcalc.errors import InputError, listed
+from fwdcalc.marking.gradebook import Submission, commonest_mistakes, submissions
+from fwdcalc.marking.marker import Marker
+from fwdcalc.marking.results import Student
+from fwdcalc.read.files import open_file
+from fwdcalc.read.sheet import read_sheet
+from fwdcalc.show.data import json_text
+from fwdcalc.show.document import Document, Heading, Paragraph
+from fwdcalc.show.formats import render_as
+from fwdcalc.show.marks_data import gradebook_csv, gradebook_json
+from fwdcalc.show.pages.check import check_page
+from fwdcalc.show.pages.grade import grade_page
+
+Format = Literal["table", "csv", "json"]
+SUFFIXES: dict[Format, tuple[str, ...]] = {"table": (), "csv": (".csv",), "json": (".json",)}
+_LITTER = ("thumbs.db", "desktop.ini", "__macosx")
+
+
+def command(
+    net: Annotated[str, typer.Argument(metavar="NET", help="A network, or a folder made by `exercise`.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="FOLDER", help="The sheets, each named after its student.")
+    ],
+    inputs: options.Inputs = None,
+    samples_in: options.SamplesInOption = None,
+    drop: options.Drop = None,
+    require: marking.RequireOption = "all",
+    min_decimals: marking.MinDecimals = 2,
+    tolerance: marking.Tolerance = None,
+    strict: marking.Strict = False,
+    hide_answers: marking.HideAnswers = False,
+    feedback: Annotated[
+        Path | None, typer.Option("--feedback", metavar="DIR", help="Write each student's report there.")
+    ] = None,
+    asked: Annotated[
+        Format | None, typer.Option("--format", metavar="FORMAT", help="table, csv or json.")
+    ] = None,
+    output: options.Output = None,
+) -> None:
+    """Mark a class's sheets, with follow-through marks, into a gradebook.
+
+    Example: fwdcalc grade two-three-one handed-in --feedback reports --output marks.csv
+    """
+    rules = marking.chosen_rules(require, min_decimals, tolerance, strict)
+    chosen = choose_format(asked, output, SUFFIXES)
+    own_networks = _own_networks(Path(net))
+    if own_networks and inputs:
+        raise InputError("each student's exercise has its own inputs", hint="leave --input out")
+    job = None if own_networks else Pass(net, inputs, samples_in, drop)
+    sources = job.files if job else list[Path | int](own_networks.values())
+    handed_in = _files_in(
+        folder, ignoring=[*sources, *([output] if output and output.suffix == ".csv" else [])]
+    )
+    entries = submissions(handed_in, own_networks or None)
+    if not entries:
+        raise InputError(f"{folder} has no sheets in it", hint="each is a file such as ada.yaml")
+    report_paths = {entry.student: feedback / f"{entry.student}.txt" for entry in entries} if feedback else {}
+    if feedback and feedback.resolve() == folder.resolve():
+        raise InputError("the reports would be mixed with the sheets", hint="give --feedback another folder")
+    for path in (*report_paths.values(), *([output] if output else [])):
+        refuse_clobbering(path, [*sources, *handed_in])
+
+    common = marking.marker_for(job, rules) if job else None
+    students, reports = [], {}
+    with progress("sheets") as report:
+        for entry in entries:
+            own = own_networks.get(entry.student)
+            marker = marking.marker_for(Pass(str(own), None, samples_in, None), rules) if own else common
+            students.append(student := _marked(entry, marker))
+            if feedback:
+                reports[report_paths[student.name]] = render_as(
+                    "terminal", _report(student, marker, hide_answers)
+                )
+            report(len(students), len(students) / len(entries))
+
+    if feedback:
+        feedback.mkdir(parents=True, exist_ok=True)
+        write_all(reports)
+    if chosen == "table":
+        deliver_page(grade_page(students, commonest_mistakes(students)), output)
+    else:
+        deliver(
+            gradebook_csv(students) if chosen == "csv" else json_text(gradebook_json(students, hide_answers)),
+            output,
+        )
+
+
+def _own_networks(net: Path) -> dict[str, Path]:
+    """Each student's network, if NET is a folder made by `exercise`."""
+    return {path.stem: path for path in (net / "networks").glob("*.yaml") if not path.name.startswith(".")}
+
+
+def _files_in(folder: Path, ignoring: Iterable[Path | int]) -> list[Path]:
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder", hint="`fwdcalc check` marks a single sheet")
+    ignored = {path.resolve() for path in ignoring if isinstance(path, Path)}
+    paths = [
+        path
+        for path in folder.iterdir()
+        if not path.name.startswith((".", "~$")) and path.name.lower() not in _LITTER
+        if folder.resolve() / path.name not in ignored
+    ]
+    inner = sorted(path.name for path in paths if path.is_dir() and not path.suffix)
+    if inner:
+        tell(f"note: sheets in inner folders are not marked: {listed(inner)}")
+    return [path for path in paths if path.name not in inner]
+
+
+def _marked(entry: Submission, marker: Marker | None) -> Student:
+    """Whatever is wrong with a sheet stops here, in that student's row."""
+    path, error = entry.sheet, entry.error
+    if path and (path.is_symlink() or not path.is_file()):  # a link could point at another's answers
+        error = f"{path.name} is not an ordinary file"
+    elif path and marker:
+        try:
+            with open_file(path) as stream:
+                return Student(entry.student, marker.mark(read_sheet(stream, path.name, (), marker.trace)))
+        except InputError as fault:
+            error = str(fault)
+    return Student(entry.student, None, error, marker.max_score if marker else 0)
+
+
+def _report(student: Student, marker: Marker | None, hide_answers: bool) -> Document:
+    heading = Heading(student.name, 1)
+    if student.marks and marker:
+        return [heading, *check_page(marker.trace, student.marks, hide_answers)]
+    return [heading, Paragraph(f"Not marked: {student.error}")]

@@ -1,0 +1,165 @@
+"""What looks unhealthy in a network. Each check is a function, whose name is the finding's id."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from fwdcalc.core.forward import Overflow
+from fwdcalc.core.network import Layer, Network
+from fwdcalc.core.statistics import Statistics, flat_beyond
+from fwdcalc.errors import counted, listed
+
+
+class Symptom(NamedTuple):
+    layer: int
+    evidence: str
+    remedy: str
+    equivalent: Layer | None = None  # one layer that does the work of several
+
+
+class Finding(NamedTuple):
+    id: str
+    symptom: Symptom
+
+
+class Patient(NamedTuple):
+    network: Network
+    statistics: Statistics
+    overflow: Overflow | None  # what stopped the pass, if anything did
+
+    @property
+    def samples(self) -> int:
+        return self.statistics.X.count
+
+    @property
+    def layers(self) -> Iterator[tuple[int, Layer]]:
+        return enumerate(self.network.layers, 1)
+
+
+def identical_neurons(patient: Patient) -> Iterator[Symptom]:
+    for number, layer in patient.layers:
+        alike = defaultdict(list)
+        for neuron, numbers in enumerate(np.vstack([layer.weights, layer.bias]).T + 0.0, 1):
+            alike[numbers.tobytes()].append(neuron)
+        twins = max(alike.values(), key=len)
+        if len(twins) > 1:
+            evidence = f"Neurons {listed(twins)} have the same weights and bias, so they always agree."
+            yield Symptom(number, evidence, "Start from random weights, as `fwdcalc new --init xavier` does.")
+
+
+def constant_output(patient: Patient) -> Iterator[Symptom]:
+    last, inputs, output = len(patient.network.layers), patient.statistics.X, patient.statistics.layers[-1].A
+    for number, layer in patient.layers:
+        if not layer.weights.any():
+            evidence = f"Every weight of layer {number} is 0, so no input can change the output."
+            yield Symptom(last, evidence, "Give it weights that are not zero.")
+            return
+    # A few samples can well fall on the same side of a threshold.
+    enough = 8 if any(layer.activation.threshold for _, layer in patient.layers) else 2
+    varied = patient.samples >= enough and (inputs.highs > inputs.lows).any()
+    if varied and np.allclose(output.highs, output.lows, rtol=1e-12, atol=1e-12):
+        evidence = f"All {patient.samples:,} samples give the same output, though they differ."
+        yield Symptom(last, evidence, "Look for a dead or saturated layer before it.")
+
+
+def dead_relu(patient: Patient) -> Iterator[Symptom]:
+    """A ReLU is meant to be off for some samples. A dead one is off for so many, or so far, that it is no chance."""
+    for (number, layer), gathered in zip(patient.layers, patient.statistics.layers, strict=True):
+        if layer.activation.name != "relu" or not patient.samples:
+            continue
+        z = gathered.Z
+        silent = z.highs <= 0
+        far_off = (z.means < -6 * z.deviations) & (z.deviations > 0) & (patient.samples >= 3)
+        dead = silent & (far_off | (patient.samples >= 30))
+        if silent.all() and (patient.samples >= 3 or number < len(patient.network.layers)):
+            dead = silent
+        if dead.mean() >= 0.2:
+            evidence = (
+                f"{dead.sum():,} of {counted(layer.neurons, 'neuron')} ({listed(np.flatnonzero(dead) + 1)}) "
+                f"gave 0 for every sample of {patient.samples:,}: z never rose above 0."
+            )
+            yield Symptom(number, evidence, "Raise their biases, scale the inputs, or use leaky_relu.")
+
+
+def saturated(patient: Patient) -> Iterator[Symptom]:
+    for (number, layer), gathered in zip(patient.layers, patient.statistics.layers, strict=True):
+        values = patient.samples * layer.neurons
+        if gathered.flat > values / 2:
+            evidence = (
+                f"{gathered.flat:,} of {counted(values, 'value')} of Z lie beyond "
+                f"±{flat_beyond(patient.network, number):g}, where {layer.activation.name} is flat."
+            )
+            yield Symptom(number, evidence, "Scale the inputs down, or use smaller weights.")
+
+
+def unscaled_input(patient: Patient) -> Iterator[Symptom]:
+    """Large inputs do no harm if the first layer's weights are small to match."""
+    x, z = patient.statistics.X, patient.statistics.layers[0].Z
+    if patient.samples and np.hypot(x.means, x.deviations).max() > 10 and z.largest > 4:
+        evidence = f"The inputs reach {x.largest:.6g} in size, and drive Z to {z.largest:.6g}."
+        by = "a larger `divide`" if patient.network.normalize else f"`normalize: {{divide: {x.largest:.6g}}}`"
+        yield Symptom(1, evidence, f"Bring them near -1 to 1, as with {by}, and train the weights on those.")
+
+
+def linear_collapse(patient: Patient) -> Iterator[Symptom]:
+    layers = patient.network.layers
+    for is_linear, run in groupby(
+        range(len(layers) - 1), lambda index: layers[index].activation.name == "linear"
+    ):
+        if not is_linear:
+            continue
+        indexes = list(run)
+        first, last = indexes[0], indexes[-1] + 1
+        merged = layers[first]
+        for layer in layers[first + 1 : last + 1]:
+            merged = Layer(
+                merged.weights @ layer.weights, merged.bias @ layer.weights + layer.bias, layer.activation
+            )
+        product = " @ ".join(f"W{index + 1}" for index in range(first, last + 1))
+        evidence = (
+            f"With no activation between them, layers {listed(range(first + 1, last + 2))} "
+            f"equal one layer, whose W is {product}."
+        )
+        finite = np.isfinite(merged.weights).all() and np.isfinite(merged.bias).all()
+        yield Symptom(
+            first + 1, evidence, "Put an activation such as relu between them.", merged if finite else None
+        )
+
+
+def softmax_single_neuron(patient: Patient) -> Iterator[Symptom]:
+    for number, layer in patient.layers:
+        if layer.activation.whole_row and layer.neurons == 1:
+            evidence = "A softmax shares 1 among its neurons, so a lone neuron gets it all whatever its z."
+            yield Symptom(number, evidence, "Use sigmoid, or a neuron for each class.")
+
+
+def overflow(patient: Patient) -> Iterator[Symptom]:
+    if error := patient.overflow:
+        yield Symptom(
+            error.quantity.layer or 1, f"The pass stops, as {error.message}.", f"{error.hint.capitalize()}."
+        )
+
+
+CHECKS: tuple[Callable[[Patient], Iterator[Symptom]], ...] = (
+    overflow,
+    unscaled_input,
+    identical_neurons,
+    dead_relu,
+    saturated,
+    linear_collapse,
+    softmax_single_neuron,
+    constant_output,
+)
+
+
+def examine(patient: Patient) -> list[Finding]:
+    with np.errstate(all="ignore"):
+        found = [
+            Finding(check.__name__.replace("_", "-"), symptom)
+            for check in CHECKS
+            for symptom in check(patient)
+        ]
+    return sorted(found, key=lambda finding: finding.symptom.layer)

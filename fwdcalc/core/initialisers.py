@@ -1,0 +1,68 @@
+"""Ways to draw the numbers of a new network."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+from numpy.random import Generator
+
+from fwdcalc.core.activations import Activation
+from fwdcalc.core.arrays import Array
+from fwdcalc.core.network import Layer, Network
+
+Initialiser = Literal["hand", "xavier", "kaiming", "zeros"]
+_DECIMALS = 6  # enough for any use, and short enough to read
+
+
+def tenths(rng: Generator, *shape: int) -> Array:
+    """Numbers from ±0.1 to ±0.9. None is zero, so each one matters to the result."""
+    return rng.choice([*range(-9, 0), *range(1, 10)], shape) / 10
+
+
+def hand(rng: Generator, inputs: int, neurons: int) -> Layer:
+    """One-decimal numbers, for working by hand."""
+    return Layer(tenths(rng, inputs, neurons), tenths(rng, neurons))
+
+
+def xavier(rng: Generator, inputs: int, neurons: int) -> Layer:
+    """Normal weights of variance 2 / (inputs + neurons), for sigmoid and tanh."""
+    return _normal(rng, inputs, neurons, variance=2 / (inputs + neurons))
+
+
+def kaiming(rng: Generator, inputs: int, neurons: int) -> Layer:
+    """Normal weights of variance 2 / inputs, for ReLU."""
+    return _normal(rng, inputs, neurons, variance=2 / inputs)
+
+
+def zeros(rng: Generator, inputs: int, neurons: int) -> Layer:
+    """All zeros, which leaves every neuron of a layer the same."""
+    return Layer(np.zeros((inputs, neurons)), np.zeros(neurons))
+
+
+INITIALISERS: dict[Initialiser, Callable[[Generator, int, int], Layer]] = {
+    "hand": hand,
+    "xavier": xavier,
+    "kaiming": kaiming,
+    "zeros": zeros,
+}
+
+
+def draw_network(
+    sizes: Sequence[int],
+    activations: Sequence[Activation],
+    init: Initialiser,
+    rng: Generator,
+    samples: int = 1,
+) -> Network:
+    """A new network. One for working by hand also gets some samples."""
+    layers = tuple(
+        INITIALISERS[init](rng, *shape)._replace(activation=activation)
+        for shape, activation in zip(pairwise(sizes), activations, strict=True)
+    )
+    inputs = tenths(rng, samples, sizes[0]) if init == "hand" else None
+    return Network(layers, name="-".join(map(str, sizes)), inputs=inputs)
+
+
+def _normal(rng: Generator, inputs: int, neurons: int, variance: float) -> Layer:
+    return Layer(rng.normal(0, variance**0.5, (inputs, neurons)).round(_DECIMALS), np.zeros(neurons))

@@ -1,0 +1,104 @@
+"""Drawing problems that are fair to work by hand, and on which a mistake cannot hide."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.random import Generator, default_rng
+
+from fwdcalc.core.activations import Activation
+from fwdcalc.core.arrays import Array, Vector
+from fwdcalc.core.forward import forward
+from fwdcalc.core.initialisers import draw_network
+from fwdcalc.core.paper import paper_pass
+from fwdcalc.core.trace import Trace
+from fwdcalc.errors import InputError
+from fwdcalc.marking.mistakes import TOO_FEW_DIGITS
+from fwdcalc.marking.steps import Steps
+from fwdcalc.marking.suspects import Suspect, all_suspects, outcomes
+
+MOST_DRAWS = 1000
+PROBES = 40  # problems drawn to learn how far each mistake tends to move this architecture's output
+# A slip in a single term is made to show too, in a network this small and for this many draws.
+FEW_PARAMETERS, FUSSY_DRAWS = 50, 200
+
+
+class Setter:
+    """Sets problems of one architecture."""
+
+    def __init__(self, sizes: Sequence[int], activations: Sequence[Activation], samples: int, decimals: int):
+        self.sizes, self.activations, self.samples, self.decimals = sizes, activations, samples, decimals
+        rng, visible = default_rng(0), 3 * 10.0**-decimals
+        probes = [self._draw(rng) for _ in range(PROBES)]
+        self._suspects = _suspects(Steps(probes[0]))
+        moves = np.array([_output_moves(probe) for probe in probes])
+        self._is_slip = np.array([not suspect.entry.whole_layer for suspect in self._suspects])
+        # Some mistakes cannot show, such as ReLU applied twice. Of the others, a large one must stay large.
+        can_show = (moves > visible).any(axis=0)
+        wanted = np.where(self._is_slip, 0, np.minimum(np.median(moves, axis=0) / 10, 0.02))
+        self._least_moves = np.maximum(wanted, visible) * can_show
+
+    def problem(self, seed: int, student: str) -> Trace:
+        """The pass that one student is to work. It depends on the seed and the ID alone."""
+        rng = default_rng(list(hashlib.sha256(f"{seed}:{student}".encode()).digest()))
+        faults: Counter[str] = Counter()
+        for draw in range(MOST_DRAWS):
+            trace = self._draw(rng)
+            fault = _saturation(trace) or self._tie(trace) or self._hidden_mistake(trace, draw < FUSSY_DRAWS)
+            if not fault:
+                return trace
+            faults[fault] += 1
+        raise InputError(
+            f"no fair problem turned up in {MOST_DRAWS:,} draws",
+            detail=f"most often, {faults.most_common(1)[0][0]}",
+            hint="try fewer or smaller layers, other activations, or another number of --samples or --decimals",
+        )
+
+    def _draw(self, rng: Generator) -> Trace:
+        network = draw_network(self.sizes, self.activations, "hand", rng, self.samples)
+        assert isinstance(network.inputs, np.ndarray)
+        return forward(network, network.inputs, tidy=True)
+
+    def _tie(self, trace: Trace) -> str:
+        """A value that could be rounded either way, for someone with a calculator or someone with paper."""
+
+        def near_a_tie(values: Array) -> bool:
+            return bool((np.abs(np.abs(values) * 10**self.decimals % 1 - 0.5) < 0.01).any())
+
+        tied = any(near_a_tie(step.Z) or near_a_tie(step.A) for step in trace.layers) or any(
+            near_a_tie(step.XW + step.layer.bias) or near_a_tie(step.layer.activation(step.Z))
+            for step in paper_pass(trace, self.decimals).layers
+        )
+        at_threshold = any(step.layer.activation.threshold and not step.Z.all() for step in trace.layers)
+        return "a value fell on a tie" if tied or at_threshold else ""
+
+    def _hidden_mistake(self, trace: Trace, slips_too: bool) -> str:
+        hidden = (_output_moves(trace) < self._least_moves) & (slips_too | ~self._is_slip)
+        for index in np.flatnonzero(hidden)[:1]:
+            suspect = self._suspects[index]
+            return f"{suspect.entry.id} in layer {suspect.layers[0]} gave nearly the right output"
+        return ""
+
+
+def _saturation(trace: Trace) -> str:
+    for step in trace.layers:
+        activation = step.layer.activation
+        spread = np.ptp(step.Z, axis=1) if activation.whole_row else np.abs(step.Z)
+        if spread.max() > (4.0 if activation.whole_row else activation.flat_beyond or np.inf):
+            return f"a {activation.name} was saturated"
+    return ""
+
+
+def _suspects(steps: Steps) -> list[Suspect]:
+    """With no weight zero, these are the same, in the same order, for every problem of an architecture."""
+    small = sum(layer.parameters for layer in steps.trace.network.layers) <= FEW_PARAMETERS
+    return [each for each in all_suspects(steps, slips=small) if each.entry is not TOO_FEW_DIGITS]
+
+
+def _output_moves(trace: Trace) -> Vector:
+    """For each suspect, the most that it changes any output."""
+    steps = Steps(trace)
+    with np.errstate(all="ignore"):
+        *_, output = outcomes(steps, _suspects(steps), {}, with_gain=False)
+        return np.nan_to_num(np.abs(output.values - trace.output).max(axis=(1, 2)), nan=1.0, posinf=1.0)

@@ -1,0 +1,57 @@
+"""Who in a class is marked on which file, and what the class got wrong most."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from fwdcalc.errors import listed
+from fwdcalc.marking.results import Student
+
+SHEET_SUFFIXES = (".yaml", ".yml", ".json", ".txt")
+
+
+class Submission(NamedTuple):
+    student: str
+    sheet: Path | None
+    error: str | None = None  # why there is no sheet to mark
+
+
+def submissions(files: Iterable[Path], enrolled: Iterable[str] | None) -> list[Submission]:
+    """One for each stem among the files, and for each enrolled student if the class is known."""
+    handed_in: dict[str, list[Path]] = defaultdict(list)
+    for path in sorted(files):
+        handed_in[_key(path.stem)].append(path)
+    ids = {_key(name): name for name in enrolled or ()}
+
+    found = []
+    for key in sorted({*handed_in, *ids}):
+        paths = handed_in[key]
+        sheets = [path for path in paths if path.suffix.lower() in SHEET_SUFFIXES]
+        error = None
+        if enrolled is not None and key not in ids:
+            error = f"unknown student: no exercise was set for {paths[0].name}"
+        elif not paths:
+            error = "no sheet was handed in"
+        elif not sheets:
+            error = f"{paths[0].name} is not an answer sheet, which is a .yaml file"
+        elif len(sheets) > 1:
+            error = f"more than one sheet: {listed(path.name for path in sheets)}"
+        found.append(Submission(ids.get(key) or paths[0].stem, None if error else sheets[0], error))
+    return found
+
+
+def commonest_mistakes(students: Iterable[Student]) -> dict[str, list[str]]:
+    """Who made each mistake, the commonest first. Of mistakes that tie on a sheet, the likeliest counts."""
+    made: dict[str, list[str]] = defaultdict(list)
+    for student in students:
+        causes = student.marks.diagnosis.causes if student.marks else ()
+        for mistake in dict.fromkeys(ties[0].id for ties in causes):
+            made[mistake].append(student.name)
+    return dict(sorted(made.items(), key=lambda item: -len(item[1])))
+
+
+def _key(name: str) -> str:
+    """File systems and people change a name's letter case, and how its accents are stored."""
+    return unicodedata.normalize("NFC", name).casefold()

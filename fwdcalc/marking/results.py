@@ -1,0 +1,75 @@
+"""The rules of a marking, and what comes out of one."""
+
+from typing import Literal, NamedTuple
+
+from fwdcalc.core.quantities import Quantity
+
+Verdict = Literal["right", "rounded", "carried", "wrong", "missing"]
+Require = Literal["given", "output", "all"]
+
+
+class Rules(NamedTuple):
+    require: Require = "given"
+    min_decimals: int = 2  # a value with fewer is read as padded with zeros
+    tolerance: float = 0.0  # anything this near the true value is accepted too
+    strict: bool = False  # only `right` is accepted
+
+
+class MarkedCell(NamedTuple):
+    quantity: Quantity
+    sample: int  # from 1, as is the neuron
+    neuron: int
+    given: str | None  # as typed
+    true: float
+    verdict: Verdict
+    score: int | None  # None if the cell is not required
+
+
+class Mistake(NamedTuple):
+    id: str
+    layers: tuple[int, ...]  # one, or each layer in which it was repeated
+    what: str  # what was done, with no true value in it
+    advice: str
+
+    @property
+    def message(self) -> str:
+        return f"{self.what} {self.advice}"
+
+
+class Diagnosis(NamedTuple):
+    causes: tuple[tuple[Mistake, ...], ...] = ()  # for each cause, the mistakes that fit it equally well
+    unexplained: int = 0  # wrong cells that none of them accounts for
+    notes: tuple[str, ...] = ()
+
+    @property
+    def mistakes(self) -> list[Mistake]:
+        return [mistake for ties in self.causes for mistake in ties]
+
+
+class Marks(NamedTuple):
+    cells: list[MarkedCell]  # in the order of the pass
+    diagnosis: Diagnosis = Diagnosis()
+
+    @property
+    def passed(self) -> bool:
+        return all(cell.verdict in ("right", "rounded") for cell in self.cells)
+
+    @property
+    def score(self) -> int:
+        return sum(cell.score or 0 for cell in self.cells)
+
+    @property
+    def max_score(self) -> int:
+        return sum(cell.score is not None for cell in self.cells)
+
+    def marked(self, verdict: Verdict) -> list[MarkedCell]:
+        return [cell for cell in self.cells if cell.verdict == verdict]
+
+
+class Student(NamedTuple):
+    """One row of a gradebook."""
+
+    name: str
+    marks: Marks | None  # None if there was no sheet to mark
+    error: str | None = None  # and then, why not
+    max_score: int = 0

@@ -1,0 +1,176 @@
+"""The page of `fwdcalc check`: the verdict, the first wrong step and its cause, then the marked sheet."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from fwdcalc.core.quantities import Quantity
+from fwdcalc.core.trace import Trace
+from fwdcalc.errors import counted, listed
+from fwdcalc.marking.results import Diagnosis, MarkedCell, Marks, Verdict
+from fwdcalc.show.document import GAP, Cell, Document, Grid, Grids, Heading, Paragraph, Table, Tone, Working
+from fwdcalc.show.numbers import sized
+from fwdcalc.show.pages.arithmetic import Arithmetic
+from fwdcalc.show.pages.grids import MOST, numbered_axis
+
+MARKS: dict[Verdict, tuple[str, Tone, str]] = {
+    "right": ("✓", "good", "right"),
+    "rounded": ("≈", "good", "off only by rounding"),
+    "carried": ("↳", "fair", "carried on from a wrong value"),
+    "wrong": ("✗", "bad", "wrong"),
+    "missing": ("?", "fair", "missing"),
+}
+
+
+def check_page(trace: Trace, marks: Marks, hide_answers: bool) -> Document:
+    notes = [Paragraph(note, "fair") for note in marks.diagnosis.notes]
+    if marks.passed:
+        rounded = len(marks.marked("rounded"))
+        verdict = (
+            "your value is right" if len(marks.cells) == 1 else f"all {len(marks.cells):,} values are right"
+        )
+        allowance = (
+            f", allowing for rounding in {rounded:,}" if len(marks.cells) > 1 else ", allowing for rounding"
+        )
+        return [Paragraph(f"✓ Passed: {verdict}{allowance if rounded else ''}.", "good"), *notes]
+    page: Document = [Paragraph(f"✗ Score {marks.score} of {marks.max_score}: {tally(marks.cells)}.", "bad")]
+    wrong = marks.marked("wrong")
+    if wrong:
+        page += _first_wrong_step(trace, wrong[0], hide_answers)
+        page += [*_causes(marks.diagnosis), *_consequences(marks), *notes]
+    page += [Heading("Your sheet"), *_sheet(trace, marks.cells)]
+    if len(wrong) > 1 and not hide_answers:
+        page += _corrections(trace, wrong)
+    return page
+
+
+def tally(cells: Sequence[MarkedCell]) -> str:
+    """`4 right, 3 carried and 1 wrong`."""
+    counts = Counter(cell.verdict for cell in cells)
+    return listed(f"{counts[verdict]:,} {verdict}" for verdict in MARKS if counts[verdict])
+
+
+def cell_name(trace: Trace, cell: MarkedCell) -> str:
+    """`Z1, neuron 2`, with the sample if there are several."""
+    sample = f", sample {cell.sample}" if len(trace.X) > 1 else ""
+    return f"{cell.quantity}{sample}, {'neuron' if cell.quantity.layer else 'feature'} {cell.neuron}"
+
+
+def true_text(cell: MarkedCell) -> str:
+    return sized(cell.true, _decimals(cell))
+
+
+def _decimals(cell: MarkedCell) -> int:
+    """Enough to show where the given value parts from the true one."""
+    return min(15, max(6, len((cell.given or "").partition(".")[2])))
+
+
+def _first_wrong_step(trace: Trace, cell: MarkedCell, hide_answers: bool) -> Document:
+    heading = Heading(f"First wrong step: {cell_name(trace, cell)}")
+    if hide_answers:
+        return [heading, Paragraph(f"You wrote {cell.given}.")]
+    arithmetic, row, j = Arithmetic(_decimals(cell)), cell.sample - 1, cell.neuron - 1
+    equations = []
+    if cell.quantity.layer:
+        step = trace.layers[cell.quantity.layer - 1]
+        with_bias = cell.quantity.kind != "XW"
+        total = step.Z[row, j] if with_bias else cell.true
+        equations.append(arithmetic.weighted_sum("", step.inputs[row], step.layer, j, total, with_bias))
+        if cell.quantity.kind == "A":
+            activation = step.layer.activation
+            equations += [
+                arithmetic.sum_of_exponentials(step.Z[row])._replace(label="")
+            ] * activation.whole_row
+            equations.append(arithmetic.activated("", activation, step.Z[row], j, cell.true))
+    elif normalize := trace.network.normalize:
+        subtract, divide = normalize.subtract[j], normalize.divide[j]
+        equations.append(arithmetic.normalized("", trace.raw[row, j], subtract, divide, cell.true))
+    said = Paragraph(f"You wrote {cell.given}, but it is {true_text(cell)}.")
+    return [heading, said, Working(equations)] if equations else [heading, said]
+
+
+def _causes(diagnosis: Diagnosis) -> Document:
+    page: Document = []
+    for likeliest, *others in diagnosis.causes:
+        sure = "Possible" if others else "Likely"
+        page += [Heading(f"{sure} mistake: {likeliest.id}", 3), Paragraph(likeliest.message)]
+        page += [Paragraph(f"Your numbers also fit {other.id}. {other.what}", "dim") for other in others]
+    if diagnosis.unexplained:
+        which = counted(diagnosis.unexplained, "other wrong value")
+        if not diagnosis.causes:
+            which = "this value" if diagnosis.unexplained == 1 else "these values"
+        text = f"No common mistake gives {which}. Look for a slip in the arithmetic or in copying."
+        page += [Heading("Unexplained", 3), Paragraph(text)]
+    return page
+
+
+def _consequences(marks: Marks) -> Document:
+    """Whether the steps after the first wrong one follow from it."""
+    first = marks.marked("wrong")[0].quantity
+    last_of_it = max(index for index, cell in enumerate(marks.cells) if cell.quantity == first)
+    later = [cell for cell in marks.cells[last_of_it + 1 :] if cell.verdict != "missing"]
+    wrong_too = dict.fromkeys(cell.quantity for cell in later if cell.verdict == "wrong")
+    if wrong_too:
+        return [Paragraph(f"Even going on from your {first}, there is more to mend in {listed(wrong_too)}.")]
+    if any(cell.verdict == "carried" for cell in later):
+        return [Paragraph(f"Your later steps follow correctly from your {first}: mend it, and rework them.")]
+    return [Paragraph("Your later steps are right.")] if later else []
+
+
+def _sheet(trace: Trace, cells: Sequence[MarkedCell]) -> Document:
+    steps = [(quantity, list(group)) for quantity, group in groupby(cells, lambda cell: cell.quantity)]
+    page: Document = [
+        Grids([_grid(trace, *step) for step in layer])
+        for _, layer in groupby(steps, lambda step: step[0].layer)
+    ]
+    used = {cell.verdict for cell in cells}
+    key = "   ".join(
+        f"{symbol} {meaning}" for verdict, (symbol, _, meaning) in MARKS.items() if verdict in used
+    )
+    return [*page, Paragraph(key, "dim")]
+
+
+def _grid(trace: Trace, quantity: Quantity, cells: Sequence[MarkedCell]) -> Grid:
+    """Of a large step, the rows and columns shown are those with the worst cells."""
+    samples, neurons = trace.value(quantity).shape
+    worst_first = sorted(cells, key=lambda cell: (cell.verdict != "wrong", cell.verdict != "missing"))
+
+    def first_few(numbers: Iterable[int]) -> list[int]:
+        return sorted(list(dict.fromkeys(numbers))[:MOST])
+
+    shown = first_few(cell.sample for cell in worst_first)
+    rows = numbered_axis(shown, [f"sample {number}" for number in shown], samples)
+    shown, labels = first_few(cell.neuron for cell in worst_first), trace.network.labels(quantity.layer)
+    columns = numbered_axis(shown, [labels[number - 1] for number in shown], neurons)
+
+    at: dict[tuple[int | None, int | None], MarkedCell] = {(cell.sample, cell.neuron): cell for cell in cells}
+    by_column = [_lined_up([at.get((row, column)) for row in rows.numbers]) for column in columns.numbers]
+    return Grid(str(quantity), "", rows, columns, [list(row) for row in zip(*by_column, strict=True)])
+
+
+def _lined_up(column: Sequence[MarkedCell | None]) -> list[Cell]:
+    """The values as typed, with their decimal points under each other, and their marks."""
+
+    def tail(cell: MarkedCell) -> int:
+        return len(_typed(cell)) - len(_typed(cell).partition(".")[0])
+
+    longest = max((tail(cell) for cell in column if cell), default=0)
+    return [
+        Cell(f"{_typed(cell)}{' ' * (longest - tail(cell))} {MARKS[cell.verdict][0]}", MARKS[cell.verdict][1])
+        if cell
+        else Cell(GAP, "dim")
+        for cell in column
+    ]
+
+
+def _typed(cell: MarkedCell) -> str:
+    return cell.given or "_"
+
+
+def _corrections(trace: Trace, wrong: Sequence[MarkedCell]) -> Document:
+    rows = [
+        [Cell(cell_name(trace, cell)), Cell(_typed(cell)), Cell(true_text(cell))] for cell in wrong[:MOST]
+    ]
+    table = Table(["wrong value", "you wrote", "true"], rows, "lrr")
+    rest = len(wrong) - len(rows)
+    return [table, Paragraph(f"… and {counted(rest, 'other')}.", "dim")] if rest else [table]

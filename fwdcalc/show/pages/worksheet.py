@@ -1,0 +1,47 @@
+"""A student's worksheet: the numbers, the conventions, and no answers."""
+
+from fwdcalc.core.quantities import Quantity, X
+from fwdcalc.core.trace import Trace
+from fwdcalc.errors import counted, listed
+from fwdcalc.show.document import Cell, Document, Grid, Grids, Heading, Paragraph, Working
+from fwdcalc.show.pages.arithmetic import definition
+from fwdcalc.show.pages.common import layer_heading, sizes_text
+from fwdcalc.show.pages.grids import GridMaker, product_name
+
+
+def worksheet_page(trace: Trace, student: str, decimals: int) -> Document:
+    network, samples = trace.network, len(trace.X)
+    grids = GridMaker(trace, samples, decimals, full=True)
+    asked = [f"{kind}{number}" for number in range(1, len(network.layers) + 1) for kind in "ZA"]
+    page: Document = [
+        Heading(f"Forward pass worksheet: {student}", 1),
+        Paragraph(f"Send {counted(samples, 'sample')} through this {sizes_text(network)} network by hand."),
+        Paragraph(
+            "Each row of X is a sample. Each row of W belongs to an input, and each column to a neuron. "
+            "The bias is added to every row. One layer's A is the next layer's input."
+        ),
+        Paragraph(
+            f"Keep {decimals} decimals. Write {listed(asked, 20)} in {student}.yaml, in place of each _."
+        ),
+        Grids([grids.values(X)]),
+    ]
+    for number, layer in enumerate(network.layers, 1):
+        name = layer.activation.name
+        page += [
+            layer_heading(network, number),
+            Grids([grids.weights(number), grids.bias(number)]),
+            Paragraph(
+                f"Work out Z{number} = {product_name(number)} + b{number}, then A{number} = {name}(Z{number}):"
+            ),
+            Working(definition(layer.activation)),
+        ]
+        if layer.activation.whole_row:
+            page.append(Paragraph("S is the sum of the exponentials of one sample's z values."))
+        page.append(Grids([_blank(grids.values(Quantity(kind, number)), decimals) for kind in "ZA"]))
+    return page
+
+
+def _blank(grid: Grid, decimals: int) -> Grid:
+    return grid._replace(
+        cells=[[Cell("_" * (decimals + 3), "dim") for _ in row] for row in grid.cells], note=""
+    )
