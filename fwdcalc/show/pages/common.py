@@ -5,7 +5,7 @@ from fwdcalc.core.network import Network
 from fwdcalc.core.prediction import is_classifier, predict
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import counted
-from fwdcalc.show.document import Cell, Document, Heading, Paragraph, Table
+from fwdcalc.show.document import GAP, Cell, Document, Heading, Paragraph, Table
 from fwdcalc.show.numbers import fixed, short
 
 
@@ -45,25 +45,23 @@ def prediction(trace: Trace, decimals: int) -> Document:
     if not is_classifier(trace.network):
         return []
     labels, chosen, probabilities = predict(trace)
-    samples = trace.samples.tolist()
-    rows = []
-    if probabilities is None:
-        for row, (sample, winner) in enumerate(zip(samples, chosen.tolist(), strict=True)):
-            output = short(trace.output[row].max(), decimals)
-            rows.append([Cell(str(sample)), Cell(labels[winner], "strong"), Cell(output)])
-        return [Heading("Prediction"), Table(["sample", "predicted class", "output"], rows, "rlr")]
+    every_class = probabilities is not None and probabilities.size <= 16
+    columns = ["sample", "predicted class", "output" if probabilities is None else "probability"]
+    columns = ["sample", "class", "probability", ""] if every_class else columns
 
-    every_class = probabilities.size <= 16
-    for sample, winner, shares in zip(samples, chosen.tolist(), probabilities.tolist(), strict=True):
+    def measure(row: int, option: int) -> Cell:
+        if probabilities is None:
+            return Cell(short(trace.output[row].max(), decimals))
+        share = float(probabilities[row, option])
+        return Cell(fixed(share, decimals), "good" if option == chosen[row] else "dim", share)
+
+    rows = []
+    for row, (sample, winner) in enumerate(zip(trace.samples.tolist(), chosen.tolist(), strict=True)):
+        if row and sample > trace.samples[row - 1] + 1:
+            rows.append([Cell(GAP, "dim"), *[Cell("")] * (len(columns) - 1)])
         for position, option in enumerate(range(len(labels)) if every_class else [winner]):
-            cells = [
-                Cell("" if position else str(sample)),
-                Cell(labels[option], "strong" if option == winner else "plain"),
-                Cell(fixed(shares[option], decimals), "good" if option == winner else "dim", shares[option]),
-            ]
-            rows.append(
-                [*cells, Cell("predicted" if option == winner else "", "good")] if every_class else cells
-            )
-    if every_class:
-        return [Heading("Prediction"), Table(["sample", "class", "probability", ""], rows, "rlll")]
-    return [Heading("Prediction"), Table(["sample", "predicted class", "probability"], rows, "rll")]
+            name = Cell(labels[option], "strong" if option == winner else "plain")
+            verdict = [Cell("predicted" if option == winner else "", "good")] * every_class
+            rows.append([Cell("" if position else str(sample)), name, measure(row, option), *verdict])
+    align = "rlr" if probabilities is None else "r".ljust(len(columns), "l")
+    return [Heading("Prediction"), Table(columns, rows, align)]

@@ -7,7 +7,7 @@ from fwdcalc.show.document import Diagram, Edge, Neuron
 from fwdcalc.show.expression import Equation
 from fwdcalc.show.numbers import short, sized
 from fwdcalc.show.pages.arithmetic import Arithmetic
-from fwdcalc.show.pages.grids import GridMaker, edges, numbered_axis
+from fwdcalc.show.pages.grids import GridMaker, numbered_axis
 
 
 def diagram(grids: GridMaker, arithmetic: Arithmetic) -> Diagram:
@@ -32,7 +32,7 @@ def _shown(grids: GridMaker, layer: int) -> list[int]:
     """The same neurons as in the grids, and never more than a picture has room for."""
     count = grids.trace.network.sizes[layer]
     chosen = [grids.neuron - 1] if layer and grids.neuron and grids.neuron <= count else []
-    return sorted({*edges(count), *chosen})
+    return sorted({*grids._replace(full=False).columns(layer, whole=True), *chosen})
 
 
 def _column(grids: GridMaker, arithmetic: Arithmetic, layer: int, columns: list[int]) -> list[Neuron | None]:
@@ -47,8 +47,13 @@ def _column(grids: GridMaker, arithmetic: Arithmetic, layer: int, columns: list[
             return []
         step = trace.layers[layer - 1]
         short_sums = arithmetic._replace(full=False)
-        z = short_sums.weighted_sum("", step.inputs[row], step.layer, j, step.Z[row, j])
-        return [z, short_sums.activated("", step.layer.activation, step.Z[row], j, step.A[row, j])]
+        return [
+            short_sums._replace(carried=None).weighted_sum(
+                "", step.inputs[row], step.layer, j, step.XW[row, j], False
+            ),
+            short_sums.bias_added("", step.XW[row, j], step.layer.bias[j], step.Z[row, j]),
+            short_sums.activated("", step.layer.activation, step.Z[row], j, step.A[row, j]),
+        ]
 
     def neuron(j: int) -> Neuron:
         return Neuron(

@@ -15,9 +15,9 @@ MOST = 12  # rows or columns that are shown whole
 FIRST, LAST = 3, 2  # and the edges that are shown of more
 
 
-def edges(count: int, full: bool = False) -> list[int]:
+def edges(count: int, full: bool = False, most: int = MOST) -> list[int]:
     """Which of `count` rows or columns to show, counting from 0."""
-    return list(range(count)) if full or count <= MOST else [*range(FIRST), *range(count - LAST, count)]
+    return list(range(count)) if full or count <= most else [*range(FIRST), *range(count - LAST, count)]
 
 
 def product_name(layer: int) -> str:
@@ -66,7 +66,13 @@ class GridMaker(NamedTuple):
     def columns(self, layer: int, whole: bool = False) -> list[int]:
         if self.neuron and layer and not whole:
             return [self.neuron - 1]
-        return edges(self.trace.network.sizes[layer], self.full)
+        count = self.trace.network.sizes[layer]
+        shown = edges(count, self.full)
+        if layer == 0 and len(shown) < count and self.trace.raw.any() and not self.trace.raw[:, shown].any():
+            # An image's margins are blank, and say nothing of where its sums come from.
+            busiest = int(np.count_nonzero(self.trace.raw, axis=0).argmax())
+            return [0, busiest - 1, busiest, busiest + 1, count - 1]
+        return shown
 
     def values(self, quantity: Quantity, title: str = "", shape: str = "", whole: bool = False) -> Grid:
         """X, XW, Z or A."""

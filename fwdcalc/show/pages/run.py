@@ -4,18 +4,20 @@ from fwdcalc.core.loop import LoopCheck
 from fwdcalc.core.quantities import Quantity, X
 from fwdcalc.show.document import Document, Grids, Paragraph
 from fwdcalc.show.pages.common import layer_heading, loop_report, normalize_formula, prediction, title
-from fwdcalc.show.pages.grids import FIRST, LAST, MOST, GridMaker, product_name
+from fwdcalc.show.pages.grids import FIRST, LAST, MOST, GridMaker, edges, product_name
 
 
 def run_page(grids: GridMaker, loop: LoopCheck | None) -> Document:
-    network = grids.trace.network
+    trace, network = grids.trace, grids.trace.network
+    if not grids.full and max(network.sizes) > MOST:  # its tables are long enough with fewer samples
+        grids = grids._replace(trace=trace.only(edges(len(trace.samples), most=FIRST + LAST + 1)))
     page = [*title(network, grids.total), *_left_out(grids), inputs_grids(grids)]
     for number in range(1, len(network.layers) + 1):
         page += _layer(grids, number)
     page.append(Paragraph("Shapes: " + " → ".join(grids.shape(layer) for layer in range(len(network.sizes)))))
     if loop is not None:
         page.append(loop_report(loop))
-    return page + prediction(grids.trace, grids.decimals)
+    return page + prediction(trace, grids.decimals)
 
 
 def inputs_grids(grids: GridMaker) -> Grids:
@@ -47,7 +49,4 @@ def _left_out(grids: GridMaker) -> Document:
     sizes = grids.trace.network.sizes
     if grids.full or (max(sizes) <= MOST and len(grids.trace.samples) in (1, grids.total)):
         return []
-    text = (
-        f"Of more than {MOST} rows or columns, all but the first {FIRST} and the last {LAST} are left out (…)"
-    )
-    return [Paragraph(f"{text}; --full shows them.", "dim")]
+    return [Paragraph("Rows and columns are left out at each …, and --full shows them.", "dim")]

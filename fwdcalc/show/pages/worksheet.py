@@ -37,11 +37,9 @@ def worksheet_page(trace: Trace, student: str, decimals: int) -> Document:
         ]
         if layer.activation.whole_row:
             page.append(Paragraph("S is the sum of the exponentials of one sample's z values."))
-        page.append(Grids([_blank(grids.values(Quantity(kind, number)), decimals) for kind in "ZA"]))
+        page.append(Grids([_blank(grids.values(Quantity(kind, number))) for kind in "ZA"]))
     return page
 
 
-def _blank(grid: Grid, decimals: int) -> Grid:
-    return grid._replace(
-        cells=[[Cell("_" * (decimals + 3), "dim") for _ in row] for row in grid.cells], note=""
-    )
+def _blank(grid: Grid) -> Grid:
+    return grid._replace(cells=[[Cell("_" * 10, "dim") for _ in row] for row in grid.cells], note="")

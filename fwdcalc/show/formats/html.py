@@ -1,0 +1,174 @@
+"""A document as one HTML file that needs no network. Its script only highlights what is already there."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from fwdcalc.show.document import (
+    Block,
+    Cell,
+    Diagram,
+    Document,
+    Grid,
+    Grids,
+    Heading,
+    Paragraph,
+    Table,
+    Working,
+)
+from fwdcalc.show.expression import Equation, Expression
+from fwdcalc.show.formats.markup import escaped, tag
+from fwdcalc.show.formats.svg import picture
+from fwdcalc.show.notation import Notation
+
+_PAGE = """<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy"
+  content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<style>
+{style}</style>
+</head>
+<body>
+{body}
+</body>
+</html>
+"""
+
+
+class _HtmlNotation(Notation):
+    def power(self, base: str, exponent: Expression) -> str:
+        return f"{base}<sup>{self.write(exponent)}</sup>"
+
+
+_HTML = _HtmlNotation()
+
+
+def render(document: Document) -> str:
+    parts = [_block(block) for block in document]
+    at = next((position for position, block in enumerate(document) if isinstance(block, Diagram)), None)
+    body = tag("main", "\n".join(parts))
+    if at is not None:
+        top, steps = "\n".join(parts[:at]), "\n".join(parts[at + 1 :])
+        body = "\n".join(
+            [tag("header", top), parts[at], tag("main", steps), tag("script", _resource("page.js"))]
+        )
+    title = next(block.text for block in document if isinstance(block, Heading))
+    return _PAGE.format(title=escaped(title), style=_resource("page.css"), body=body)
+
+
+def _resource(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+def _block(block: Block) -> str:
+    if isinstance(block, Heading):
+        return tag(f"h{block.level}", escaped(block.text))
+    if isinstance(block, Paragraph):
+        return tag("p", escaped(block.text), class_=block.tone)
+    if isinstance(block, Working):
+        title = tag("p", escaped(block.title), class_="dim") if block.title else ""
+        return tag("div", title + _equations(block.equations), class_="working", data_sample=block.sample)
+    if isinstance(block, Grids):
+        signs = [
+            "",
+            *(tag("span", escaped(sign), class_="sign") for sign in block.signs),
+            *[""] * len(block.grids),
+        ]
+        grids = (tag("div", sign + _grid(grid)) for sign, grid in zip(signs, block.grids, strict=False))
+        return tag("div", "\n".join(grids), class_="grids")
+    return _table(block) if isinstance(block, Table) else _figure(block)
+
+
+def _equations(equations: Sequence[Equation]) -> str:
+    """Each in pieces, so that a long one wraps between its terms."""
+    lines = []
+    for label, (left, *sides), signs, note in equations:
+        steps = []
+        for sign, side in zip(signs, sides, strict=True):
+            first, *others = _HTML.pieces(side)
+            pieces = (tag("span", piece) for piece in (f"{sign} {first}", *others))
+            steps.append(tag("span", " ".join(pieces), class_="step"))
+        steps += [tag("span", escaped(note), class_="step dim")] * bool(note)
+        name = tag("span", escaped(label), class_="label") if label else ""
+        lines.append(
+            tag(
+                "div",
+                f"{name} {tag('var', _HTML.write(left))} {tag('div', ' '.join(steps))}",
+                class_="equation",
+            )
+        )
+    return "\n".join(lines)
+
+
+def _grid(grid: Grid) -> str:
+    kind, layer = grid.quantity or (None, None)
+    head = "<td></td>" + "".join(tag("th", escaped(label), scope="col") for label in grid.columns.labels)
+    rows = []
+    for label, row, cells in zip(*grid.rows, grid.cells, strict=True):
+        entries = (
+            tag("td", escaped(cell.text), data_column=column, tabindex=0 if kind == "XW" else None)
+            if row and column
+            else tag("td", escaped(cell.text), class_="dim")
+            for column, cell in zip(grid.columns.numbers, cells, strict=True)
+        )
+        rows.append(tag("tr", tag("th", escaped(label), scope="row") + "".join(entries), data_row=row))
+    caption = tag(
+        "caption", f"{tag('b', escaped(grid.title))} {tag('span', escaped(grid.shape), class_='dim')}"
+    )
+    content = caption + tag("thead", tag("tr", head)) + tag("tbody", "\n".join(rows))
+    note = tag("p", escaped(grid.note), class_="dim") if grid.note else ""
+    return tag(
+        "div",
+        tag("table", content, class_="matrix", data_kind=kind, data_layer=layer) + note,
+        class_="scroll",
+    )
+
+
+def _table(table: Table) -> str:
+    def cell(content: Cell, side: str) -> str:
+        bar = "" if content.bar is None else tag("meter", "", value=f"{content.bar:.4f}") + " "
+        return tag("td", bar + escaped(content.text), class_=f"{side} {content.tone}")
+
+    head = "".join(
+        tag("th", escaped(name), class_=side) for name, side in zip(table.columns, table.align, strict=True)
+    )
+    rows = (tag("tr", "".join(map(cell, row, table.align))) for row in table.rows)
+    return tag(
+        "div", tag("table", tag("thead", tag("tr", head)) + tag("tbody", "\n".join(rows))), class_="scroll"
+    )
+
+
+def _figure(diagram: Diagram) -> str:
+    first, *others = diagram.samples
+    choices = "".join(tag("option", str(sample), value=sample) for sample in diagram.samples)
+    picker = (
+        tag("label", f"Sample {tag('select', choices, id='sample')}", id="picker", hidden="")
+        if others
+        else ""
+    )
+    caption = (
+        f"Values for sample {tag('span', str(first), id='showing')}. A solid blue line is a positive weight, "
+        "and a dashed orange line a negative one; thicker is larger."
+    )
+    invitation = tag(
+        "p", "Point at a neuron or at a cell of a product, or reach it with Tab.", id="invitation", hidden=""
+    )
+    figure = tag(
+        "figure", tag("div", picture(diagram), class_="scroll") + tag("figcaption", caption, class_="dim")
+    )
+    readout = tag("div", "\n".join(_sums(diagram)), id="readout", aria_live="polite")
+    return tag("aside", "\n".join([picker, figure, invitation, readout]))
+
+
+def _sums(diagram: Diagram) -> Iterator[str]:
+    """The working of every neuron in the picture, each hidden until it is pointed at."""
+    for layer, column in enumerate(diagram.columns[1:], 1):
+        for neuron in filter(None, column):
+            for sample, equations in neuron.working.items():
+                title = tag("b", f"Layer {layer}, neuron {neuron.number}, sample {sample}")
+                place = {"data_layer": layer, "data_neuron": neuron.number, "data_sample": sample}
+                yield tag("div", title + _equations(equations), class_="sum", hidden="", **place)

@@ -1,0 +1,104 @@
+"""A document as a whole LaTeX file. pdflatex sets it, unless a name needs more than Latin letters."""
+
+import re
+from collections.abc import Iterator
+
+from fwdcalc.show.document import Block, Cell, Document, Grids, Heading, Paragraph, Table, Tone, Working
+from fwdcalc.show.formats import tex
+from fwdcalc.show.text import printable
+
+_PREAMBLE = r"""\documentclass[10pt,a4paper,fleqn]{article}
+\usepackage[margin=19mm]{geometry}
+\usepackage{amsmath,iftex,longtable}
+\ifPDFTeX
+  \usepackage[T1]{fontenc}
+  \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+\else
+  \usepackage{fontspec}
+\fi
+\setcounter{MaxMatrixCols}{40}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{4pt}
+\setlength{\mathindent}{1em}
+\allowdisplaybreaks
+\raggedright
+"""
+_OTHER_SCRIPTS = r"""% Some names here are not in Latin letters, so this file needs xelatex, and a font that has them.
+\RequireXeTeX
+\tracinglostchars=3
+\let\otherscript\relax
+\newcommand{\tryfont}[1]{\ifx\otherscript\relax\IfFontExistsTF{#1}{\let\otherscript\undefined\newfontfamily\otherscript{#1}}{}\fi}
+\tryfont{Noto Serif CJK SC}\tryfont{Noto Sans CJK SC}\tryfont{Songti SC}\tryfont{SimSun}\tryfont{DejaVu Serif}
+"""
+_SPECIAL = str.maketrans(
+    {
+        **{each: f"\\{each}" for each in "#$%&_{}"},
+        **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
+        **{
+            "<": r"\textless{}",
+            ">": r"\textgreater{}",
+            "|": r"\textbar{}",
+            "[": "{[}",
+            "]": "{]}",
+            "*": "{*}",
+        },
+        **{"`": r"\textasciigrave{}", '"': r"\textquotedbl{}", "'": r"\textquotesingle{}"},
+        **{"→": r"$\rightarrow$", "×": r"$\times$", "≈": r"$\approx$", "±": r"$\pm$", "…": r"\ldots{}"},
+    }
+)
+_NOT_LATIN = re.compile(r"[^\x00-\u017f→≈…–—‘’“”€]")
+_STYLES: dict[Tone, str] = {"strong": r"\textbf", "bad": r"\textbf", "dim": r"\textit"}
+_HEADINGS = {1: r"\section*", 2: r"\subsection*", 3: r"\subsubsection*"}
+_NO_GAP = r"\vspace{-\baselineskip}"  # a display that starts a paragraph would leave an empty line above it
+_WIDEST_COLUMN = 40  # letters, beyond which a table's column wraps
+
+
+def render(document: Document) -> str:
+    body = "\n\n".join(part for block in document for part in _parts(block) if part)
+    preamble = _PREAMBLE + _OTHER_SCRIPTS * (r"{\otherscript " in body)
+    return f"{preamble}\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
+
+
+def _parts(block: Block) -> Iterator[str]:
+    if isinstance(block, Heading):
+        yield f"{_HEADINGS[block.level]}{{{_text(block.text)}}}"
+    elif isinstance(block, Paragraph):
+        yield _text(block.text, block.tone)
+    elif isinstance(block, Working):
+        title = _text(block.title, "dim")
+        for rows, before, _ in tex.equations(block):
+            lead = r"\par ".join(filter(None, [title, _text(before)]))
+            yield f"{lead or _NO_GAP}\n\\begin{{align*}}\n" + " \\\\\n".join(rows) + "\n\\end{align*}"
+            title = ""
+    elif isinstance(block, Grids):
+        for lines, _, after in tex.matrices(block):
+            yield "\n".join(
+                [r"\smallskip\quad$", *lines, r"$\par\nopagebreak", _text(after, "dim") + r"\smallskip"]
+            )
+    elif isinstance(block, Table):
+        yield _table(block)
+
+
+def _table(table: Table) -> str:
+    longest = [max(len(cell.text) for cell in column) for column in zip(*table.rows, strict=True)]
+    sides = (
+        "p{7cm}" if letters > _WIDEST_COLUMN else side
+        for letters, side in zip(longest, table.align, strict=True)
+    )
+    header = " & ".join(map(_text, table.columns)) + r" \\ \hline \endhead"
+    rows = (" & ".join(map(_cell, row)) + r" \\" for row in table.rows)
+    return "\n".join([rf"\begin{{longtable}}[l]{{{''.join(sides)}}}", header, *rows, r"\end{longtable}"])
+
+
+def _cell(cell: Cell) -> str:
+    bar = "" if cell.bar is None else rf"\makebox[26mm][l]{{\rule{{{25 * cell.bar:.1f}mm}}{{1.2ex}}}}"
+    return bar + _text(cell.text, "strong" if cell.tone == "strong" else "plain")
+
+
+def _text(text: str, tone: Tone = "plain") -> str:
+    # Control characters are spelt out first, so two of them are free to mark places.
+    text = re.sub(r"\S{20}(?=\S)", "\\g<0>\1", printable(text).strip())
+    text = re.sub(r"([-,])(?=\1)", "\\1\2", text).translate(_SPECIAL)
+    text = text.replace("\1", r"\allowbreak{}").replace("\2", r"\kern0pt{}")  # no overlong word, no ligature
+    text = _NOT_LATIN.sub(lambda letter: rf"{{\otherscript {letter[0]}}}", text)
+    return f"{_STYLES[tone]}{{{text}}}" if text and tone in _STYLES else text

@@ -1,0 +1,53 @@
+"""A document as Markdown, with `$$` mathematics for GitHub and Jupyter."""
+
+import re
+from collections.abc import Iterator
+
+from fwdcalc.show.document import Block, Cell, Document, Grids, Heading, Paragraph, Table, Tone, Working
+from fwdcalc.show.formats import tex
+from fwdcalc.show.text import printable
+
+_EMPHASIS: dict[Tone, str] = {"strong": "**", "bad": "**", "dim": "*"}
+_SPECIAL = {
+    **{ord(each): f"\\{each}" for each in "\\`*_[]#|~$"},
+    **str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"}),
+}
+
+
+def render(document: Document) -> str:
+    return "\n\n".join(part for block in document for part in _parts(block) if part) + "\n"
+
+
+def _parts(block: Block) -> Iterator[str]:
+    if isinstance(block, Heading):
+        yield f"{'#' * block.level} {_text(block.text)}"
+    elif isinstance(block, Paragraph):
+        yield _text(block.text, block.tone)
+    elif isinstance(block, Working):
+        yield _text(block.title, "dim")
+        for rows, before, _ in tex.equations(block):
+            yield _text(before)
+            yield "$$\n\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}\n$$"
+    elif isinstance(block, Grids):
+        for lines, _, after in tex.matrices(block):
+            # A line that starts with a minus sign could be taken for an item of a list.
+            yield "\n".join(["$$", *lines, "$$"]).replace("\n-", "\n{-}")
+            yield _text(after, "dim")
+    elif isinstance(block, Table):
+        rule = ["--:" if side == "r" else ":--" for side in block.align]
+        rows = [list(map(_text, block.columns)), rule, *(list(map(_cell, row)) for row in block.rows)]
+        yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _cell(cell: Cell) -> str:
+    bar = "" if cell.bar is None else f"{'█' * round(10 * cell.bar):░<10} "
+    return bar + _text(cell.text, "strong" if cell.tone == "strong" else "plain")
+
+
+def _text(text: str, tone: Tone = "plain") -> str:
+    text = printable(text).strip().translate(_SPECIAL)
+    text = re.sub(
+        r"^([0-9]*)([.)](?= )|[-+=](?![0-9]))", r"\1\\\2", text
+    )  # what would start a list or a rule
+    mark = _EMPHASIS.get(tone, "") if text else ""
+    return f"{mark}{text}{mark}"
