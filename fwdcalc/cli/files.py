@@ -1,7 +1,7 @@
 """Writing files: whole or not at all, and never over one of the command's inputs."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, TypeVar
@@ -85,3 +85,21 @@ def deliver_page(page: "Document", path: Path | None, form: "DocumentFormat" = "
         show(page)
     else:
         deliver(render_as(form, page), path)
+
+
+def archive_beside(path: Path | None) -> str:
+    """The name of the file for the large arrays of `path`. Stdout has none, and gets them inline."""
+    return f"{path.stem}.weights.npz" if path and (path.is_file() or not path.exists()) else ""
+
+
+def deliver_with_archive(
+    text: str, arrays: bytes | None, path: Path | None, inputs: Sequence[Path | int], force: bool
+) -> None:
+    if path is None:
+        say(text)
+        return
+    files: dict[Path, str | bytes] = {path.with_name(archive_beside(path)): arrays} if arrays else {}
+    files[path] = text
+    for each in files:
+        refuse_clobbering(each, inputs, force)
+    write_all(files)

@@ -1,6 +1,5 @@
 """`fwdcalc new`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -23,9 +22,7 @@ def command(
         typer.Option("--init", metavar="HOW", help="hand (one-decimal numbers), xavier, kaiming or zeros."),
     ] = "hand",
     seed: options.Seed = 0,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to a file.")
-    ] = None,
+    output: options.File = None,
     force: options.Force = False,
 ) -> None:
     """Make a network file to start from.

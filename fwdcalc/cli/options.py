@@ -71,6 +71,7 @@ Output = Annotated[
     Path | None,
     typer.Option("--output", "-o", metavar="FILE", help="Write to a file; its suffix picks the format."),
 ]
+File = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to a file.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace files that exist.")]
 Sizes = Annotated[
     str, typer.Argument(metavar="SIZES", help="The number of inputs, then of each layer's neurons: 2-3-1.")

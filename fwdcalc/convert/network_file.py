@@ -3,7 +3,7 @@
 import io
 import re
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -38,8 +38,8 @@ def network_files(
             stored[name] = values
             return [f"{indent}{key}: {{file: {_text(archive)}, key: {name}}}{remark}"]
         if values.ndim == 1:
-            return [f"{indent}{key}: {_rows(values[np.newaxis])[0]}{remark}"]
-        return [f"{indent}{key}:{remark}", *(f"{indent}  - {row}" for row in _rows(values))]
+            return [f"{indent}{key}: {number_rows(values[np.newaxis])[0]}{remark}"]
+        return [f"{indent}{key}:{remark}", *(f"{indent}  - {row}" for row in number_rows(values))]
 
     lines = [*comment_lines(remarks), f"name: {_text(network.name)}"]
     for key, names in (("features", network.features), ("classes", network.classes)):
@@ -85,9 +85,13 @@ def literal(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
-def _rows(matrix: Matrix) -> list[str]:
+def setting_literal(activation: Activation) -> str:
+    return "1/6" if activation.value == 1 / 6 else literal(activation.value)
+
+
+def number_rows(matrix: Matrix, write: Callable[[float], str] = literal) -> list[str]:
     """Each row in brackets, with the columns lined up while a row is short enough to read."""
-    rows = [[literal(value) for value in row] for row in matrix.tolist()]
+    rows = [[write(value) for value in row] for row in matrix.tolist()]
     if matrix.shape[1] <= 16:
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         rows = [[text.rjust(width) for text, width in zip(row, widths, strict=True)] for row in rows]
@@ -110,5 +114,4 @@ def _text(text: str) -> str:
 def _activation(activation: Activation) -> str:
     if not activation.parameter:
         return activation.name
-    value = "1/6" if activation.value == 1 / 6 else literal(activation.value)
-    return f"{{name: {activation.name}, {activation.parameter}: {value}}}"
+    return f"{{name: {activation.name}, {activation.parameter}: {setting_literal(activation)}}}"

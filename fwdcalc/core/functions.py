@@ -48,7 +48,7 @@ def gelu(z: Array) -> Array:
 def gelu_tanh(z: Array) -> Array:
     near = np.clip(z, -100, 100)  # further out the sigmoid is exactly 0 or 1, and z³ could overflow
     inner = math.sqrt(2 / math.pi) * (near + 0.044715 * near**3)
-    return z * sigmoid(2 * inner)  # (1 + tanh(x)) / 2 = sigmoid(2x)
+    return z * sigmoid(2 * inner)  # which is (1 + tanh inner) / 2
 
 
 def silu(z: Array) -> Array:

@@ -1,0 +1,38 @@
+"""`fwdcalc export`."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+import typer
+
+from fwdcalc.cli import options
+from fwdcalc.cli.files import archive_beside, deliver_with_archive
+from fwdcalc.cli.passes import Pass
+from fwdcalc.convert.numpy_script import numpy_script
+from fwdcalc.convert.torch_script import torch_script
+
+
+def command(
+    net: options.Net,
+    to: Annotated[
+        Literal["numpy", "torch"], typer.Option("--to", metavar="LIBRARY", help="numpy or torch.")
+    ] = "numpy",
+    inputs: options.Inputs = None,
+    samples_in: options.SamplesInOption = None,
+    drop: options.Drop = None,
+    output: options.File = None,
+) -> None:
+    """Write the pass as a NumPy or PyTorch script that stands by itself.
+
+    Example: fwdcalc export two-layer --to torch --output two_layer.py
+    """
+    job = Pass(net, inputs, samples_in, drop)
+    rows, remark = (
+        np.ones((1, job.network.sizes[0])),
+        "a stand-in; put your own samples here, one in each row",
+    )
+    if job.has_inputs:
+        rows, remark = job.whole("a script", "give it fewer rows").raw, "a row for each sample"
+    write = numpy_script if to == "numpy" else torch_script
+    text, arrays = write(job.network, rows, remark, archive_beside(output))
+    deliver_with_archive(text, arrays, output, job.files, force=True)
