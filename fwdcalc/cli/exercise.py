@@ -59,7 +59,8 @@ def command(
     for path in (path for each in paths.values() for path in each):
         refuse_clobbering(path, [roster] if roster else [], force)
 
-    setter, files = Setter(shape, activations, samples, decimals), {}
+    setter = Setter(shape, activations, samples, decimals)
+    files: dict[Path, str] = {}
     with progress("exercises") as report:
         for done, student in enumerate(paths, 1):
             texts = _texts(setter.problem(seed, student), student, seed, decimals, form)
@@ -70,15 +71,12 @@ def command(
     write_all(files)
 
     if roster:
-        say(
-            f"Wrote {counted(len(paths), 'exercise')} to {folder}. Hand out worksheets/ and sheets/, then mark with:\n"
-        )
-        say(f"  fwdcalc grade {shlex.quote(str(folder))} FOLDER\n")
+        todo = f"Wrote {counted(len(paths), 'exercise')}. Hand out worksheets/ and sheets/, then mark with"
+        next_command = ["grade", str(folder), "FOLDER"]
     else:
         network, worksheet, sheet, _ = map(str, paths[ONE_PERSON])
-        say(
-            f"Work {worksheet}, fill in {sheet}, then run:\n  {shlex.join(['fwdcalc', 'check', network, sheet])}\n"
-        )
+        todo, next_command = f"Work {worksheet}, fill in {sheet}, then run", ["check", network, sheet]
+    say(f"{todo}:\n  fwdcalc {shlex.join(next_command)}\n")
 
 
 def _paths(folder: Path, student: str, form: DocumentFormat) -> list[Path]:

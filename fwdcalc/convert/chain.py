@@ -44,7 +44,7 @@ def real_numbers(values: Any, name: str) -> Array:
 
 
 def per_feature(values: Any, shape: tuple[int, ...], width: int, name: str) -> Vector:
-    """A constant that is broadcast over a batch of this shape, as one number for each of a sample's values."""
+    """A constant that is broadcast over a batch of this shape, as one number for each feature."""
     try:
         rows = np.broadcast_to(real_numbers(values, name), shape).reshape(-1, width)
     except ValueError:

@@ -57,7 +57,7 @@ def _imported(layers: list[KerasLayer], unused: dict[str, Array], version: str) 
 
 def _arrays(group: Any, prefix: str = "") -> dict[str, Array]:
     """Every array by its path. HDF5 can point into other files, and that is refused."""
-    arrays = {}
+    arrays: dict[str, Array] = {}
     for key in (key for key in group if prefix or not key.startswith(_NOT_THE_MODEL)):
         name = prefix + key
         item = group[key] if isinstance(group.get(key, getlink=True), h5py.HardLink) else None
@@ -73,7 +73,7 @@ def _arrays(group: Any, prefix: str = "") -> dict[str, Array]:
 
 
 def _numbered_layers(model: Config, prefix: str, arrays: dict[str, Array]) -> Iterator[KerasLayer]:
-    """In a .keras file the weights are filed by class and count (dense, dense_1), whatever the layers' names."""
+    """A .keras file has the weights by class and count (dense, dense_1), whatever the layers' names."""
     seen: Counter[str] = Counter()
     for layer in inner_layers(model):
         kind = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", layer["class_name"]).lower()

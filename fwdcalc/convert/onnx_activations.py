@@ -75,11 +75,11 @@ def attributes(node: NodeProto) -> dict[str, Any]:
 def leading_activation(
     nodes: Sequence[NodeProto], source: str, constants: Mapping[str, Any]
 ) -> tuple[Activation, int] | None:
-    """The activation of `source` that the first nodes make, and how many of them it takes: as many as can be."""
+    """The activation of `source` that the longest run of first nodes makes, and that run's length."""
     values: dict[str, Any] = {source: _Z}
     found = None
     for count, node in enumerate(nodes, 1):
-        operands = []
+        operands: list[Any] = []
         for name in node.input:
             if name in constants and np.unique(constants[name]).size == 1:
                 operands.append(float(np.ravel(constants[name])[0]))

@@ -19,6 +19,7 @@ _ON_CONSTANTS = ("Constant", "Cast", "CastLike", "Concat", "Gather", "Slice", "S
 _ON_SAMPLES = ("Gemm", "MatMul", "Softmax", "LogSoftmax", "BatchNormalization", "Scaler", "Dropout")
 _LABELLING = ("ArgMax", "ZipMap", "ArrayFeatureExtractor")
 _KNOWN = {*ELEMENTWISE, *_RESHAPING, *_ON_CONSTANTS, *_ON_SAMPLES, *_LABELLING}
+_BRANCH = "it is part of a branch, a skip connection, or an activation that fwdcalc lacks"
 _HALF_FLOATS = (TensorProto.FLOAT16, TensorProto.BFLOAT16)
 _FLOATS = (TensorProto.FLOAT, TensorProto.DOUBLE, *_HALF_FLOATS)
 
@@ -56,6 +57,8 @@ class Walk:
             found = None if is_bias else leading_activation(nodes, self.current, self.constants)
             if found:
                 self.chain.activate(found[0])
+            elif any(self.current in later.input for later in nodes[1:]):
+                raise refusal(f"{_title(first)}: {_BRANCH}")
             else:
                 self._take(first, is_bias)
             count = found[1] if found else 1
@@ -113,8 +116,8 @@ class Walk:
     def _take(self, node: NodeProto, is_bias: bool) -> None:
         kind, settings = node.op_type, attributes(node)
         if [name for name in node.input if name and name not in self.constants] != [self.current]:
-            raise refusal(f"{_title(node)}: it is part of a branch or a skip connection")
-        operands = [self.constants.get(name) for name in node.input]
+            raise refusal(f"{_title(node)}: {_BRANCH}")
+        operands: list[Any] = [self.constants.get(name) for name in node.input]
         if kind in ("Add", "Sub", "Mul") or (kind == "Div" and operands[0] is None):
             self._arithmetic(node, operands, is_bias)
         elif operands[0] is not None and kind != "MatMul":
@@ -178,7 +181,7 @@ class Walk:
         first, *others = nodes
         if first.op_type == "Sub" and others and others[0].op_type == "Concat" and self.chain.width == 1:
             one_less = first.input[1] == self.current and np.array_equal(
-                np.ravel(self.constants.get(first.input[0])), [1]
+                np.ravel(self.constants.get(first.input[0], ())), [1]
             )
             return one_less and list(others[0].input) == [first.output[0], self.current]
         return first.op_type in _LABELLING

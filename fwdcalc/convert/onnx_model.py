@@ -13,7 +13,8 @@ from fwdcalc.core.forward import forward
 from fwdcalc.core.network import Network
 from fwdcalc.errors import InputError, quoted
 
-ROWS = 32
+BATCHES = 32
+_EVALUATOR = "onnx's reference evaluator"
 
 
 def read_onnx(path: Path) -> Imported:
@@ -48,7 +49,7 @@ def _comparison(model: onnx.ModelProto, walk: Walk, network: Network) -> str:
     """Send random rows through both, and refuse unless they agree as well as the model's floats allow."""
     dtype = helper.tensor_dtype_to_np_dtype(walk.input.type.tensor_type.elem_type)
     subtract, divide = network.normalize or (0.0, 1.0)
-    noise = np.random.default_rng(0).normal(size=(ROWS, walk.batch, network.sizes[0]))
+    noise = np.random.default_rng(0).normal(size=(BATCHES, walk.batch, network.sizes[0]))
     batches = (subtract + divide * noise).astype(dtype)
     del model.graph.node[walk.nodes_used :]  # the tail that turns probabilities into labels
     for node in model.graph.node:
@@ -64,13 +65,13 @@ def _comparison(model: onnx.ModelProto, walk: Walk, network: Network) -> str:
             for each in batches
         ]
     except Exception as error:  # whatever stops it, it has given no opinion
-        return f"onnx's reference evaluator cannot run this model ({type(error).__name__}), so it was not compared."
+        return f"It was not compared with {_EVALUATOR}, which cannot run it ({type(error).__name__})."
 
     trace = forward(network, batches.reshape(-1, network.sizes[0]).astype(np.float64))
     theirs = np.array(results, dtype=np.float64).reshape(trace.output.shape)
     difference = float(np.abs(theirs - trace.output)[np.isfinite(theirs)].max(initial=0))
     size = max(1.0, *(float(np.abs(step.Z).max()) for step in trace.layers), np.abs(subtract / divide).max())
     if difference > (2e-2 if walk.half_precision else 1e-4) * size:
-        message = f"the imported network and onnx's reference evaluator disagree, by {difference:.1e}"
+        message = f"the imported network and {_EVALUATOR} disagree, by {difference:.1e}"
         raise InputError(message, hint="nothing was written; please report this model")
-    return f"On {len(theirs)} random rows, the largest difference from onnx's reference evaluator is {difference:.1e}."
+    return f"On {len(theirs)} random rows, the largest difference from {_EVALUATOR} is {difference:.1e}."

@@ -1,4 +1,4 @@
-"""A network from bare tensors. Their layout and order are worked out where they can be, and else asked for."""
+"""A network from bare tensors. Their layout and order are worked out, or else asked for."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -166,7 +166,7 @@ def _batch_norms(
 def _unplaced(module: Module) -> InputError:
     return refusal(
         f"the batch normalisation {quoted(module.name)}: it could come before or after an activation",
-        "if it comes before, name it after its layer, as in `--order fc1,bn1,fc2`; or export the model to ONNX",
+        "if before, name it after its layer, as in `--order fc1,bn1,fc2`; or export the model to ONNX",
     )
 
 

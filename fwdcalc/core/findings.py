@@ -66,7 +66,7 @@ def constant_output(patient: Patient) -> Iterator[Symptom]:
 
 
 def dead_relu(patient: Patient) -> Iterator[Symptom]:
-    """A ReLU is meant to be off for some samples. A dead one is off for so many, or so far, that it is no chance."""
+    """A ReLU is meant to be off for some samples. A dead one is off too often, or too far, for chance."""
     for (number, layer), gathered in zip(patient.layers, patient.statistics.layers, strict=True):
         if layer.activation.name != "relu" or not patient.samples:
             continue

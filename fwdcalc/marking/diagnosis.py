@@ -50,7 +50,7 @@ def diagnose(
     wrong: Mapping[Quantity, Mask],
     min_decimals: int,
 ) -> Diagnosis:
-    """Explain the `wrong` cells. `shown` is what each step should have come to, from the sheet's own values."""
+    """Explain the `wrong` cells. `shown` has what each step should be, given the sheet's own values."""
     examiner = _Examiner(steps, page, shown, wrong, min_decimals)
     suspected = _suspected_steps(steps, page, wrong)
     relevant = [each for each in suspects if any(change.quantity in suspected for change in each.changes)]
@@ -131,7 +131,7 @@ class _Examiner:
             misfit = np.where(changed & matches & holds[..., np.newaxis], distance**2 / 2, 0.0)
             suppositions = (not close) + (whole_layer & misses.any(axis=-1)).astype(int)
             evidence = (surprise - misfit).sum(axis=(1, 2)) - UNUSUAL * suppositions
-            for index in np.flatnonzero(hits.any(axis=(1, 2))):
+            for index in np.flatnonzero(hits.any(axis=(1, 2))).tolist():
                 yield _Case(suspects[index], hits[index], float(evidence[index]), close)
 
     def short_values(self) -> Iterator[_Case]:

@@ -52,7 +52,7 @@ class Setter:
         raise InputError(
             f"no fair problem turned up in {MOST_DRAWS:,} draws",
             detail=f"most often, {faults.most_common(1)[0][0]}",
-            hint="try fewer or smaller layers, other activations, or another number of --samples or --decimals",
+            hint="try fewer or smaller layers, other activations, or other --samples or --decimals",
         )
 
     def _draw(self, rng: Generator) -> Trace:
@@ -101,4 +101,5 @@ def _output_moves(trace: Trace) -> Vector:
     steps = Steps(trace)
     with np.errstate(all="ignore"):
         *_, output = outcomes(steps, _suspects(steps), {}, with_gain=False)
-        return np.nan_to_num(np.abs(output.values - trace.output).max(axis=(1, 2)), nan=1.0, posinf=1.0)
+        moves: Vector = np.abs(output.values - trace.output).max(axis=(1, 2))
+    return np.where(np.isfinite(moves), moves, 1.0)

@@ -52,11 +52,9 @@ class Habits(NamedTuple):
     @property
     def oddity(self) -> Array:
         """0 for the commonest habit, and more for each way in which one departs from it."""
-        return (
-            np.array([0.0, 0.5, 1.5, 1.5])[self.cut]
-            + 0.5 * (self.products > 0)
-            + 0.5 * (self.exponentials > 0)
-        )
+        oddity: Array = np.array([0.0, 0.5, 1.5, 1.5])[self.cut]
+        oddity += 0.5 * (self.products > 0) + 0.5 * (self.exponentials > 0)
+        return oddity
 
 
 def plausible_habits(network: Network, decimals: range) -> Habits:
@@ -80,7 +78,8 @@ def cut_to(values: Array, decimals: Integers, cut: Integers) -> Array:
     kept = np.floor(digits + np.array([0.5 + _HAIR, _HAIR, 0.5 + _HAIR, 0.5 - _HAIR])[cut].reshape(each))
     even = cut == Cut.HALF_EVEN
     kept[even] = np.rint(digits[even].round(7))
-    return np.copysign(kept / scale, values)
+    rounded: Array = np.copysign(kept / scale, values)
+    return rounded
 
 
 def do_by_habit(steps: Steps, quantity: Quantity, before: Array, habits: Habits) -> Array:

@@ -89,15 +89,11 @@ class Marker:
                 off = np.abs(predicted[quantity] - self.trace.value(quantity))
                 gap = np.maximum(gap, np.where(written.shown & (off > 1e-12), off, 0.0).max(axis=(1, 2)))
             for index in np.flatnonzero(alike & (gap > 0))[:1]:
-                suspect = suspects[index]
-                typed = max(
-                    np.where(np.isfinite(each.decimals), each.decimals, 0).min() for each in page.values()
-                )
-                decimals = max(math.ceil(-math.log10(gap[index] / 2)), int(typed) + 1)
-                return (
-                    f"These digits would look the same after {suspect.entry.id} in layer {suspect.layers[0]}; "
-                    f"{decimals} decimals would tell the two apart.",
-                )
+                name, (layer,) = suspects[index].entry.id, suspects[index].layers
+                typed = min(each.decimals.min() for each in page.values())
+                decimals = max(math.ceil(-math.log10(gap[index] / 2)), int(min(typed, 12)) + 1)
+                note = f"The mistake {name} in layer {layer} would give these digits too"
+                return (f"{note}; {decimals} decimals would tell the two apart.",)
         return ()
 
     def _layout_doubt(self, diagnosis: Diagnosis) -> tuple[str, ...]:

@@ -155,7 +155,7 @@ def wrong_activation(site: Site) -> Iterator[Way]:
     ]
     for g in dict.fromkeys(others):
         if g != right and g.name != "linear" and (site.layer.neurons > 1 or not g.whole_row):
-            yield _way(f"{g} was used in place of {right}", site.a(g))
+            yield _way(f"{g} was used in place of {right}", site.a(g.__call__))
 
 
 def sigmoid_brackets(site: Site) -> Iterator[Way]:
@@ -195,7 +195,7 @@ def too_few_digits(site: Site) -> Iterator[Way]:
     g = site.layer.activation
 
     def one_decimal(values: Array) -> Array:
-        return np.copysign(np.floor(np.abs(values) * 10 + 0.5 + 1e-7), values) / 10
+        return np.trunc(values * 10 + np.sign(values) * 0.5000001) / 10
 
     if site.number < len(site.network.layers):
         yield _way("A was rounded to one decimal", site.a(lambda z: one_decimal(g(z))))

@@ -46,9 +46,10 @@ class Steps:
     def reached(self, quantity: Quantity, before: Mask) -> Mask:
         """The cells of `quantity` that are made from any of these cells of the step before."""
         if quantity.kind == "XW":
-            return before @ (self.layer(quantity).weights != 0)
+            reached: Mask = before @ (self.layer(quantity).weights != 0)
+            return reached
         if quantity.kind == "A" and self.layer(quantity).activation.whole_row:
-            return before | before.any(axis=-1, keepdims=True)
+            return np.where(before.any(axis=-1, keepdims=True), True, before)
         return before
 
     def _float_noise(self) -> dict[Quantity, Matrix]:
@@ -63,7 +64,7 @@ class Steps:
             own = 2 * EPSILON * (np.abs(step.inputs) @ np.abs(weights))
             noise.append(own + np.sqrt(noise[-1] ** 2 @ weights**2))
             noise.append(noise[-1] + 2 * EPSILON * np.abs(bias))
-            passed_on = swing(step.layer.activation, step.Z, noise[-1])
+            passed_on = swing(step.layer.activation.__call__, step.Z, noise[-1])
             noise.append(2 * EPSILON * np.abs(step.A) + passed_on * (not step.layer.activation.threshold))
         return {
             quantity: np.nan_to_num(each, posinf=0) for quantity, each in zip(self.order, noise, strict=True)
@@ -75,4 +76,5 @@ def swing(activation: Callable[[Array], Array], z: Array, error: Array) -> Array
     samples, neurons = z.shape[-2:]
     checkers = (-1) ** np.add.outer(np.arange(samples), np.arange(neurons))  # softmax ignores an even shift
     up, down = activation(np.stack([z + checkers * error, z - checkers * error]))
-    return np.abs(up - down) / 2
+    distance: Array = np.abs(up - down)
+    return distance / 2

@@ -109,7 +109,12 @@ def _for_each(suspects: Sequence[Suspect], values: Array) -> Array:
 def _gain(steps: Steps, quantity: Quantity, before: Array, gain: Array) -> Array:
     layer = steps.layer(quantity)
     if quantity.kind == "XW":  # each product may have been rounded too, if its input was
-        return np.sqrt(gain**2 @ layer.weights**2 + 0.25 * (gain > 0).sum(axis=-1, keepdims=True))
+        variance: Array = gain**2 @ layer.weights**2 + 0.25 * (gain > 0).sum(axis=-1, keepdims=True)
+        return variance**0.5
     if quantity.kind == "A":
-        return swing(layer.activation, before, gain * _NUDGE) / _NUDGE * (not layer.activation.threshold)
+        return (
+            swing(layer.activation.__call__, before, gain * _NUDGE)
+            / _NUDGE
+            * (not layer.activation.threshold)
+        )
     return gain

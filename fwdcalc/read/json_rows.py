@@ -45,4 +45,4 @@ def _records_as_rows(file: YamlFile, records: Sequence, network: Network, drop: 
         rows.append(
             Sequence([values[names[column]] for column in columns], record.line, record.column, False)
         )
-    return records._replace(items=rows)
+    return records._replace(nodes=rows)

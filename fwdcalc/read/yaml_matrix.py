@@ -84,8 +84,8 @@ def _plain_matrix(node: Node) -> Array | None:
     for row in node.items:
         if not isinstance(row, Sequence):
             return None
-        rows.append([item.text if type(item) is Scalar else "?" for item in row.items])
-        if _NOT_PLAIN_DECIMALS.search("".join(rows[-1])):
+        rows.append(row.numbers or [item.text if type(item) is Scalar else "?" for item in row.items])
+        if not row.numbers and _NOT_PLAIN_DECIMALS.search("".join(rows[-1])):
             return None
     try:
         matrix = np.array(rows, dtype=np.float64)

@@ -6,12 +6,14 @@ events have none of those faults, and they are several times faster.
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeAlias
 
 import yaml
 
 from fwdcalc.errors import InputError, Place, quoted, suggestion
 from fwdcalc.read.files import MEGABYTE
+from fwdcalc.read.long_lists import disguised, undisguised
 
 MOST_BYTES = 64 * MEGABYTE
 MOST_VALUES = 20_000_000
@@ -31,10 +33,17 @@ class Scalar(NamedTuple):
 
 
 class Sequence(NamedTuple):
-    items: list["Node"]
+    nodes: list["Node"]
     line: int
     column: int
     bracketed: bool
+    numbers: list[str] | None = None  # in place of nodes, for a long list of them
+
+    @property
+    def items(self) -> list["Node"]:
+        if self.numbers is None:
+            return self.nodes
+        return [Scalar(text, self.line, self.column, "", self.line) for text in self.numbers]
 
 
 class Mapping(NamedTuple):
@@ -57,17 +66,15 @@ class YamlFile:
         self.name = name
         self._data = data
         self._most_values = most_values
-        self._values = 0
-        self._anchors: dict[str, tuple[Node, int]] = {}  # each with its count of values
         if data.count(b",") > most_values:  # known without the wait for parsing
             raise self._too_many_values()
-        try:
-            self.root = self._document(yaml.parse(data, _Loader))
-        except yaml.reader.ReaderError:
-            hint = "save it as plain text in UTF-8"
-            raise InputError("this is not UTF-8 text", Place(name), hint=hint) from None
-        except yaml.MarkedYAMLError as error:
-            raise self._syntax_error(error) from None
+        quick, lists = disguised(data)
+        with suppress(InputError):
+            if lists:
+                self.root = self._parsed(quick, lists)
+                if not self._disguised:
+                    return
+        self.root = self._parsed(data, 0)
 
     def locate(self, line: int, column: int) -> Place:
         lines = self._data.decode("utf-8-sig", "replace").splitlines() if b"\0" not in self._data else []
@@ -112,6 +119,18 @@ class YamlFile:
             found[name] = (key, value)
         return {name: value for name, (_, value) in found.items() if not is_null(value)}
 
+    def _parsed(self, data: bytes, lists: int) -> Node | None:
+        self._values = 0
+        self._anchors: dict[str, tuple[Node, int]] = {}  # each with its count of values
+        self._disguised = lists  # those not yet met
+        try:
+            return self._document(iter(_Loader(data).get_event, None))
+        except yaml.reader.ReaderError:
+            hint = "save it as plain text in UTF-8"
+            raise InputError("this is not UTF-8 text", Place(self.name), hint=hint) from None
+        except yaml.MarkedYAMLError as error:
+            raise self._syntax_error(error) from None
+
     def _document(self, events: Iterator[Any]) -> Node | None:
         roots: list[Node] = []
         for event in events:
@@ -126,13 +145,11 @@ class YamlFile:
         nodes: list[Node] = []
         for event in events:
             kind, mark, before = type(event), event.start_mark, self._values
-            line, column = mark.line + 1, mark.column + 1
             node: Node
             if kind is yaml.ScalarEvent:
-                node = Scalar(event.value, line, column, event.style or "", event.end_mark.line + 1)
-                self._values += 1
+                node = self._scalar(event, mark.line + 1, mark.column + 1)
             elif kind is yaml.AliasEvent:
-                nodes.append(self._alias(event.anchor, line, column))
+                nodes.append(self._alias(event.anchor, mark.line + 1, mark.column + 1))
                 continue
             elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
                 node = self._collection(event, events, level + 1)
@@ -146,6 +163,14 @@ class YamlFile:
                 raise self._too_many_values()
             nodes.append(node)
         return nodes
+
+    def _scalar(self, event: Any, line: int, column: int) -> Node:
+        if self._disguised and event.style == "'" and (numbers := undisguised(event.value)):
+            self._disguised -= 1
+            self._values += len(numbers)
+            return Sequence([], line, column, True, numbers)
+        self._values += 1
+        return Scalar(event.value, line, column, event.style or "", event.end_mark.line + 1)
 
     def _collection(self, start: Any, events: Iterator[Any], level: int) -> Node:
         line, column = start.start_mark.line + 1, start.start_mark.column + 1

@@ -23,28 +23,20 @@ _PREAMBLE = r"""\documentclass[10pt,a4paper,fleqn]{article}
 \allowdisplaybreaks
 \raggedright
 """
-_OTHER_SCRIPTS = r"""% Some names here are not in Latin letters, so this file needs xelatex, and a font that has them.
+_OTHER_SCRIPTS = r"""% Some names are not in Latin letters, so this needs xelatex and a font for them.
 \RequireXeTeX
 \tracinglostchars=3
 \let\otherscript\relax
-\newcommand{\tryfont}[1]{\ifx\otherscript\relax\IfFontExistsTF{#1}{\let\otherscript\undefined\newfontfamily\otherscript{#1}}{}\fi}
+\newcommand{\tryfont}[1]{\ifx\otherscript\relax
+  \IfFontExistsTF{#1}{\let\otherscript\undefined\newfontfamily\otherscript{#1}}{}\fi}
 \tryfont{Noto Serif CJK SC}\tryfont{Noto Sans CJK SC}\tryfont{Songti SC}\tryfont{SimSun}\tryfont{DejaVu Serif}
 """
+_NAMED = "backslash asciitilde asciicircum less greater bar asciigrave quotedbl quotesingle ellipsis"
 _SPECIAL = str.maketrans(
-    {
-        **{each: f"\\{each}" for each in "#$%&_{}"},
-        **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-        **{
-            "<": r"\textless{}",
-            ">": r"\textgreater{}",
-            "|": r"\textbar{}",
-            "[": "{[}",
-            "]": "{]}",
-            "*": "{*}",
-        },
-        **{"`": r"\textasciigrave{}", '"': r"\textquotedbl{}", "'": r"\textquotesingle{}"},
-        **{"→": r"$\rightarrow$", "×": r"$\times$", "≈": r"$\approx$", "±": r"$\pm$", "…": r"\ldots{}"},
-    }
+    {each: f"\\{each}" for each in "#$%&_{}"}
+    | {each: f"{{{each}}}" for each in "[]*"}  # which could be taken for an option of the command before
+    | {each: f"\\text{name}{{}}" for each, name in zip("\\~^<>|`\"'…", _NAMED.split(), strict=True)}
+    | {"→": r"$\rightarrow$", "×": r"$\times$", "≈": r"$\approx$", "±": r"$\pm$"}
 )
 _NOT_LATIN = re.compile(r"[^\x00-\u017f→≈…–—‘’“”€]")
 _STYLES: dict[Tone, str] = {"strong": r"\textbf", "bad": r"\textbf", "dim": r"\textit"}

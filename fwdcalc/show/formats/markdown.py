@@ -35,8 +35,8 @@ def _parts(block: Block) -> Iterator[str]:
             yield _text(after, "dim")
     elif isinstance(block, Table):
         rule = ["--:" if side == "r" else ":--" for side in block.align]
-        rows = [list(map(_text, block.columns)), rule, *(list(map(_cell, row)) for row in block.rows)]
-        yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        cells = [list(map(_text, block.columns)), rule, *(list(map(_cell, row)) for row in block.rows)]
+        yield "\n".join(f"| {' | '.join(row)} |" for row in cells)
 
 
 def _cell(cell: Cell) -> str:

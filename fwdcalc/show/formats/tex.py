@@ -61,7 +61,7 @@ TEX = TexNotation()
 
 
 def equations(working: Working) -> Iterator[Display]:
-    """Rows for an `aligned` or `align`. A label that is not plain enough for mathematics goes before its row."""
+    """Rows for an `aligned` or `align`. A label too fancy for mathematics goes before its row."""
     for simple, group in groupby(working.equations, lambda each: bool(_SIMPLE_LABEL.fullmatch(each.label))):
         if simple:
             yield Display([row for equation in group for row in _rows(equation)])

@@ -26,13 +26,11 @@ def worksheet_page(trace: Trace, student: str, decimals: int) -> Document:
         Grids([grids.values(X)]),
     ]
     for number, layer in enumerate(network.layers, 1):
-        name = layer.activation.name
+        name, z = layer.activation.name, f"Z{number}"
         page += [
             layer_heading(network, number),
             Grids([grids.weights(number), grids.bias(number)]),
-            Paragraph(
-                f"Work out Z{number} = {product_name(number)} + b{number}, then A{number} = {name}(Z{number}):"
-            ),
+            Paragraph(f"Work out {z} = {product_name(number)} + b{number}, then A{number} = {name}({z}):"),
             Working(definition(layer.activation)),
         ]
         if layer.activation.whole_row:
