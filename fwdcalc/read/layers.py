@@ -10,7 +10,7 @@ from fwdcalc.core.arrays import Array, Matrix
 from fwdcalc.core.network import Layer, WeightRows
 from fwdcalc.errors import InputError, counted
 from fwdcalc.read.matrix_text import decimal_comma_hint
-from fwdcalc.read.numbers import parse_number
+from fwdcalc.read.numbers import parse_number, plain
 from fwdcalc.read.stored import ArrayReader
 from fwdcalc.read.yaml_tree import Node, Scalar, Sequence, YamlFile
 
@@ -102,7 +102,7 @@ def _activation(file: YamlFile, node: Node) -> Activation:
     if "name" not in keys:
         raise file.error(node, "the activation has no `name`", hint="write {name: leaky_relu, alpha: 0.2}")
     try:
-        activation = activation_named(file.text(keys.pop("name"), "the activation's name"))
+        activation = activation_named(plain(file.text(keys.pop("name"), "the activation's name")))
         for key, value in keys.items():
             if key != activation.parameter:
                 hint = f"its setting is `{activation.parameter}`" if activation.parameter else ""

@@ -31,7 +31,7 @@ def find_layout(head: list[Line], name: str, wanted: int, features: set[str]) ->
     if not body:
         raise no_rows(head[-1], name)
     separator = _separator(body[-8:], wanted)
-    first = next((line for line in body if _numbers_in(line, separator) >= wanted), None)
+    first = next((line for line in body if numbers_in(line, separator) >= wanted), None)
     first = first or next((line for line in body if not _is_words(_names(line, separator))), None)
     if first is None:
         raise no_rows(body[0], name)
@@ -66,13 +66,13 @@ def _separator(lines: list[Line], wanted: int) -> str:
 
     def merit(separator: str) -> tuple[int, int]:
         split = [line for line in lines if separator in line.text.strip(" ")]
-        rows = sum(_numbers_in(line, separator) >= wanted for line in split)
-        return rows, 0 if rows else sum(_numbers_in(line, separator) for line in split)
+        rows = sum(numbers_in(line, separator) >= wanted for line in split)
+        return rows, 0 if rows else sum(numbers_in(line, separator) for line in split)
 
     return max(_SEPARATORS, key=merit)
 
 
-def _numbers_in(line: Line, separator: str) -> int:
+def numbers_in(line: Line, separator: str) -> int:
     cells = split_cells(line.text, separator)
     if separator not in (" ", NO_SEPARATOR):
         cells = [cell.replace(",", ".") for cell in cells]

@@ -12,6 +12,7 @@ from fwdcalc.errors import InputError, Place, counted, quoted
 from fwdcalc.read.examples import network_path
 from fwdcalc.read.files import open_file, read_limited
 from fwdcalc.read.layers import read_layers
+from fwdcalc.read.numbers import plain
 from fwdcalc.read.samples import as_samples
 from fwdcalc.read.stored import ArrayReader
 from fwdcalc.read.yaml_tree import MOST_BYTES, Mapping, Node, Sequence, YamlFile
@@ -73,7 +74,7 @@ def _choice(file: YamlFile, keys: dict[str, Node], key: str, words: tuple[Word, 
         return None
     text = file.text(keys[key], f"`{key}`")
     for word in words:
-        if text.lower() == word:
+        if plain(text).lower() == word:
             return word
     raise file.error(keys[key], f"`{key}` is {quoted(text)}, but it must be {' or '.join(words)}")
 

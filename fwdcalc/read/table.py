@@ -13,7 +13,7 @@ from fwdcalc.errors import InputError, Place, counted
 from fwdcalc.read.columns import choose_columns, name_key
 from fwdcalc.read.decimal_marks import DecimalMarks
 from fwdcalc.read.files import MEGABYTE
-from fwdcalc.read.layout import Layout, find_layout
+from fwdcalc.read.layout import Layout, find_layout, numbers_in
 from fwdcalc.read.lines import Line, read_lines, split_cells, without_trailing_blanks
 from fwdcalc.read.matrix_text import matrix_from_option
 from fwdcalc.read.numbers import parse_number
@@ -61,7 +61,9 @@ def whole_table(stream: IO[bytes], name: str) -> Array:
     head = _head(lines, name)
     if _BRACKETED.match(head[0].text):
         return _typed_array(chain(head, lines), name, 0)
-    table = Table(find_layout(head, name, 1, set()), name)
+    rough = find_layout(head, name, 1, set())  # enough to learn the width, which tells a title from a row
+    width = numbers_in(rough.data[-1], rough.separator)
+    table = Table(find_layout(head, name, max(width, 1), set()), name)
     has_index = table.layout.names[:1] == [""]
     table.columns = list(range(table.margin + has_index, table.count))
     if len(head) == 1 and table.layout.separator == ";" and "," in head[0].text:

@@ -14,6 +14,7 @@ import yaml
 from fwdcalc.errors import InputError, Place, quoted, suggestion
 from fwdcalc.read.files import MEGABYTE
 from fwdcalc.read.long_lists import disguised, undisguised
+from fwdcalc.read.numbers import plain
 
 MOST_BYTES = 64 * MEGABYTE
 MOST_VALUES = 20_000_000
@@ -59,12 +60,21 @@ def is_null(node: Node | None) -> bool:
     return node is None or (isinstance(node, Scalar) and not node.style and node.text in _NULLS)
 
 
+def _as_meant(data: bytes) -> bytes:
+    """Without what a chat window or an Asian keyboard adds: code fences, hard spaces, wide colons."""
+    if b"```" in data:
+        data = re.sub(rb"(?m)^```\w*(?=\s*$)", b"", data)
+    if data.isascii() or b"\0" in data:
+        return data
+    return re.sub(r"(?m)^([- ]*\w+)：".encode(), rb"\1: ", data.replace("\u00a0".encode(), b" "))
+
+
 class YamlFile:
     """A parsed file, and the ways to ask it for things and to point into it."""
 
     def __init__(self, data: bytes, name: str, most_values: int = MOST_VALUES) -> None:
         self.name = name
-        self._data = data
+        self._data = data = _as_meant(data)
         self._most_values = most_values
         if data.count(b",") > most_values:  # known without the wait for parsing
             raise self._too_many_values()
@@ -109,7 +119,7 @@ class YamlFile:
         known = {key: key for key in keys} | (spellings or {})
         found: dict[str, tuple[Scalar, Node]] = {}
         for key, value in self.pairs(node, what):
-            name = known.get(key.text.lower())
+            name = known.get(plain(key.text).lower())
             if name is None:
                 hint = suggestion(key.text, dict.fromkeys(known.values()))
                 raise self.error(key, f"unknown key {quoted(key.text)} in {what}", hint=hint)
