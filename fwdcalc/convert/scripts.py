@@ -48,9 +48,9 @@ class Numbers:
 
     def script(self, network: Network, library: str, imports: list[str], parts: list[str]) -> Script:
         sizes = " -> ".join(map(str, network.sizes))
-        heading = comment_lines(
-            [f"The forward pass of the network {network.name} ({sizes}) in {library}.", network.description]
-        )
+        # Python obeys a `coding:` comment on the first two lines, so the user's own text starts on the third.
+        heading = [f"# The forward pass of a {sizes} network, in {library}.", "#"]
+        heading += comment_lines([f"Network: {network.name}", network.description])
         if self._stored:
             imports = ["from pathlib import Path", *imports, "import numpy as np"]
             parts = [

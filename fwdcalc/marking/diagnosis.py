@@ -39,7 +39,7 @@ class _Case(NamedTuple):
     @property
     def weight(self) -> float:
         """Of many ways to slip, one will more easily fit by chance."""
-        return self.evidence - math.log(self.suspect.rivals)
+        return self.evidence - math.log(self.suspect.rivals * len(self.suspect.layers))
 
 
 def diagnose(
@@ -53,7 +53,7 @@ def diagnose(
     """Explain the `wrong` cells. `shown` has what each step should be, given the sheet's own values."""
     examiner = _Examiner(steps, page, shown, wrong, min_decimals)
     suspected = _suspected_steps(steps, page, wrong)
-    relevant = [each for each in suspects if any(change.quantity in suspected for change in each.changes)]
+    relevant = [each for each in suspects if _could_be_seen(each, suspected)]
     cases = [case for batch in in_batches(steps, relevant) for case in examiner.cases(batch)]
     cases += examiner.short_values()
     whole = examiner.wrong.sum()
@@ -61,15 +61,14 @@ def diagnose(
         case for case in cases if case.weight >= CONVINCING or (case.close and case.explains.sum() == whole)
     ]
 
-    causes: list[tuple[Mistake, ...]] = []
+    causes: dict[tuple[int, int], tuple[Mistake, ...]] = {}  # by the column and sample of the first cell
     left = examiner.wrong
     while cases and len(causes) < MOST_CAUSES:
         best = max(cases, key=lambda case: (case.explains.sum(), case.weight))
-        causes.append(_ties(best, cases))
+        causes[tuple(np.argwhere(best.explains.T)[0])] = _ties(best, cases)
         left = left & ~best.explains
         cases = [case for case in cases if not (case.explains & ~left).any()]
-    causes.sort(key=lambda ties: ties[0].layers)
-    return Diagnosis(tuple(causes), int(left.sum()))
+    return Diagnosis(tuple(causes[first] for first in sorted(causes)), int(left.sum()))
 
 
 def _suspected_steps(steps: Steps, page: Page, wrong: Mapping[Quantity, Mask]) -> set[Quantity]:
@@ -81,6 +80,12 @@ def _suspected_steps(steps: Steps, page: Page, wrong: Mapping[Quantity, Mask]) -
         if open_ended:
             suspected.add(quantity)
     return suspected
+
+
+def _could_be_seen(suspect: Suspect, suspected: set[Quantity]) -> bool:
+    """A mistake is not said to be repeated in a layer that the sheet clears, or does not reach."""
+    seen = [change.quantity in suspected for change in suspect.changes]
+    return all(seen) if len(suspect.layers) > 1 else any(seen)
 
 
 def _ties(best: _Case, cases: Sequence[_Case]) -> tuple[Mistake, ...]:

@@ -61,7 +61,8 @@ def read_layers(arrays: ArrayReader, node: Node, stated: WeightRows | None) -> t
                 wanted = f"W{number} {weights.shape} has {counted(neurons, 'neuron')}"
                 bias = arrays.vector(layer.keys["bias"], neurons, f"the bias of layer {number}", wanted)
             except InputError as error:
-                error.hint = _other_layout(arrays, written, weight_rows) or error.hint
+                commas = decimal_comma_hint(file.place(layer.keys["weights"]).text)
+                error.hint = _other_layout(arrays, written, weight_rows) or commas or error.hint
                 raise
         activation = _activation(file, layer.keys["activation"]) if "activation" in layer.keys else LINEAR
         name = file.text(layer.keys["name"], "`name`") if "name" in layer.keys else ""

@@ -31,7 +31,8 @@ def find_layout(head: list[Line], name: str, wanted: int, features: set[str]) ->
     if not body:
         raise no_rows(head[-1], name)
     separator = _separator(body[-8:], wanted)
-    first = next((line for line in body if numbers_in(line, separator) >= wanted), None)
+    rows = (line for line in body if numbers_in(line, separator) >= wanted)
+    first = next((line for line in rows if not _is_pandas_header(split_cells(line.text, separator))), None)
     first = first or next((line for line in body if not _is_words(_names(line, separator))), None)
     if first is None:
         raise no_rows(body[0], name)
@@ -86,12 +87,17 @@ def _names(line: Line, separator: str) -> list[str]:
 
 def _is_words(cells: list[str]) -> bool:
     """Whether a line is a header or a title, and not a row of numbers with typos in it."""
-    if cells[:1] == [""] and cells[1:] == [str(number) for number in range(len(cells) - 1)] and cells[2:]:
-        return True  # pandas' default names, after its index column
+    if _is_pandas_header(cells):
+        return True
     filled = [cell for cell in cells if cell]
     if any(is_number(cell.replace(",", ".")) for cell in filled):
         return False
     return any(_is_word(cell) for cell in filled) and not any(_is_typo(cell) for cell in filled)
+
+
+def _is_pandas_header(cells: list[str]) -> bool:
+    """`,0,1,2`: its default names, after the blank above its index."""
+    return len(cells) > 2 and cells == ["", *map(str, range(len(cells) - 1))]
 
 
 def _is_word(cell: str) -> bool:

@@ -104,17 +104,18 @@ class _Page:
             lead = "  " + (set_cell_size(label, label_width + 2) if label_width else "")
             left = PLAIN.write(equation.sides[0]) + " "
             indent = cell_len(lead + left)
+            note = self._safe(equation.note)
+            size = len(note) + 1 if note.startswith("(") else 0  # a tiny value's size stays beside it
             texts = [
                 self._safe(("" if pieces[0][0] in "=≈" else "  ") + " ".join(pieces))
-                for pieces in equation_lines(equation, PLAIN, self.width - indent)
+                for pieces in equation_lines(equation, PLAIN, self.width - indent - size)
             ]
-            note = self._safe(equation.note)
-            if note and indent + len(texts[-1]) + len(note) + 2 > self.width:
+            if note and not size and indent + len(texts[-1]) + len(note) + 2 > self.width:
                 texts.append("")
             lines = [[Segment(lead, _STYLES["dim"]), Segment(left + texts[0])]]
             lines += [[Segment(" " * indent + text)] for text in texts[1:]]
             if note:
-                lines[-1].append(Segment((" " if note.startswith("(") else "  ") + note, _STYLES["dim"]))
+                lines[-1].append(Segment((" " if size else "  ") + note, _STYLES["dim"]))
             yield from lines
 
     def _label(self, text: str, room: int = _WIDEST_LABEL) -> str:

@@ -1,0 +1,56 @@
+import json
+from pathlib import Path
+
+import pytest
+
+
+def test_the_report_teaches(cli):
+    page = " ".join(cli("check two-three-one homework").out.split())
+    parts = [
+        "Score 7 of 8",
+        "Z1, neuron 2",
+        "0.15 + 0.32 + 0.2 = 0.67",
+        "term-dropped",
+        "follow correctly",
+        "0.47 ✗",
+    ]
+    assert [page.index(part) for part in parts] == sorted(page.index(part) for part in parts)
+
+
+def test_quiet_leaves_only_the_status(cli):
+    assert cli("check two-three-one homework --quiet") == (1, "", "")
+    assert cli("check two-three-one --expect A2=0.657 --quiet") == (0, "", "")
+
+
+@pytest.mark.parametrize("form", ["table", "json", "gradescope"])
+def test_hidden_answers_stay_hidden(cli, form):
+    out = cli(f"check two-three-one --expect Z1=1,2,3 --expect A2=0.1234 --hide-answers --format {form}").out
+    assert "0.1234" in out
+    assert not any(true in out for true in ("0.28", "0.67", "0.657", "0.651", "0.569"))
+
+
+def test_gradescope(cli):
+    cli("check two-three-one homework --format gradescope -o results.json")
+    results = json.loads(Path("results.json").read_text())
+    assert results["score"] == sum(test["score"] for test in results["tests"]) == 7
+    assert [(test["name"], test["status"]) for test in results["tests"]][:2] == [
+        ("Z1", "failed"),
+        ("A1", "passed"),
+    ]
+
+
+def test_an_unreadable_sheet_still_gives_results(cli):
+    assert cli("check two-three-one gone.yaml --require all --format gradescope -o results.json").status == 2
+    results = json.loads(Path("results.json").read_text())
+    assert (results["score"], results["tests"][0]["max_score"]) == (0, 8)
+    assert "gone.yaml" in results["output"]
+
+
+def test_a_large_sheet_shows_its_wrong_cell(cli):
+    hidden = cli("run mnist --get A1 -p 4").out.splitlines()
+    row = hidden[6].split(",")
+    row[200] = "77.7"
+    sheet = "A1: " + ";".join([*hidden[:6], ",".join(row), *hidden[7:]])
+    page = cli("check mnist -", stdin=sheet).out
+    assert "A1, sample 7, neuron 201" in page
+    assert "77.7    ✗" in page

@@ -1,0 +1,53 @@
+import io
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fwdcalc.core.activations import CATALOGUE
+
+SETTINGS = [f"{{name: {each.name}, {each.parameter}: 0.3}}" for each in CATALOGUE if each.parameter]
+
+
+@pytest.fixture(params=["numpy", "torch"])
+def exported(request, cli, capsys):
+    """Exports a network and runs the script."""
+    library = pytest.importorskip(request.param)
+
+    def exported(line):
+        Path("out").mkdir(exist_ok=True)
+        assert cli(f"export {line} --to {request.param} -o out/script.py").status == 0
+        assert "import fwdcalc" not in Path("out/script.py").read_text()
+        runpy.run_path("out/script.py")
+        return np.loadtxt(io.StringIO(capsys.readouterr().out), delimiter=",", ndmin=2)
+
+    yield exported
+    if request.param == "torch":
+        library.set_default_dtype(library.float32)
+
+
+@pytest.mark.parametrize("activation", [*(each.name for each in CATALOGUE), *SETTINGS])
+def test_every_activation_agrees_with_run(cli, write, exported, activation):
+    layers = f"{{W: [[1, -2, 0.5], [3, 1, -1]], b: [0, 0, 0.1], activation: {activation}}}, {{W: [1, 2, -3]}}"
+    rows = "[[1, 0], [0.3, -2], [45, 9], [-900, 700]]"
+    write("n.yaml", f"normalize: {{subtract: [1, 0], divide: 2}}\ninputs: {rows}\nlayers: [{layers}]")
+    np.testing.assert_allclose(
+        exported("n.yaml"), cli("run n.yaml --get output").values, rtol=1e-12, atol=1e-12
+    )
+
+
+def test_large_weights_go_beside_the_script(cli, exported):
+    np.testing.assert_allclose(exported("mnist"), cli("run mnist --get output").values, atol=1e-12)
+    assert Path("out/script.py").stat().st_size < 10_000
+
+
+def test_a_threshold_is_as_on_paper(write, exported):
+    write("n.yaml", "layers: [{W: [-0.1, -0.2], b: 0.3, activation: step}]")
+    assert exported("n.yaml -i 1,1").tolist() == [[1]]
+
+
+def test_names_cannot_become_code(write, exported):
+    names = 'name: "coding: rot13\\r1/0"\ndescription: "\\"\\"\\"\\nraise SystemExit"'
+    write("n.yaml", names + "\nlayers: [{W: [2, 3]}]")
+    assert exported("n.yaml").tolist() == [[5]]

@@ -1,0 +1,57 @@
+import pytest
+from hypothesis import given
+
+from fwdcalc.core import forward as matrix_pass
+from fwdcalc.core.loop import check_by_loop
+from fwdcalc.core.trace import LayerTrace
+from tests.strategies import networks
+
+
+@given(networks())
+def test_random_networks_agree(network):
+    for tidy in (False, True):
+        check = check_by_loop(matrix_pass.forward(network, network.inputs, tidy=tidy))
+        assert check.agrees, check
+        assert check.values == 2 * len(network.inputs) * sum(network.sizes[1:])
+
+
+def break_the_matrix_pass(monkeypatch, neurons, part):
+    """Plant a fault in the layer of `two-layer` that has this many neurons."""
+
+    def faulty(layer, inputs):
+        here = layer.neurons == neurons
+        product, bias = inputs @ layer.weights, layer.bias.copy()
+        product[2, 1] += 1e-6 * (here and part == "product")
+        bias[1] += 1e-6 * (here and part == "bias")
+        a = layer.activation(product + bias)
+        a[2, 1] += 1e-6 * (here and part == "activation")
+        return LayerTrace(layer, inputs, product, product + bias, a)
+
+    monkeypatch.setattr(matrix_pass, "dense", faulty)
+    monkeypatch.setattr(matrix_pass, "tidy_dense", faulty)
+
+
+@pytest.mark.parametrize("command", ["run", "run --get output", "run --format csv", "explain"])
+@pytest.mark.parametrize(("layer", "neurons"), [(1, 4), (2, 2)])
+@pytest.mark.parametrize(
+    ("part", "cell"),
+    [("product", "Z{}, sample 3"), ("bias", "Z{}, sample 1"), ("activation", "A{}, sample 3")],
+)
+def test_a_slip_of_a_millionth_names_its_cell(cli, monkeypatch, command, layer, neurons, part, cell):
+    break_the_matrix_pass(monkeypatch, neurons, part)
+    result = cli(f"{command} two-layer --loop")
+    assert result.status == 1
+    assert f"failed at {cell.format(layer)}, neuron 2" in result.out + result.err
+
+
+def test_z_handed_on_in_place_of_a(cli, monkeypatch):
+    dense, steps = matrix_pass.dense, []
+
+    def faulty(layer, inputs):
+        steps.append(dense(layer, steps[-1].Z if steps else inputs))
+        return steps[-1]
+
+    monkeypatch.setattr(matrix_pass, "dense", faulty)
+    result = cli("run two-layer --loop --format json")
+    assert (result.status, result.json["loop"]["agrees"]) == (1, False)
+    assert "failed at Z2, sample 1, neuron 1" in result.err

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fwdcalc.errors import InputError
+from fwdcalc.read.matrix_text import matrix_from_option
+from fwdcalc.read.numbers import decimals_typed, parse_number
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "decimals"),
+    [
+        ("3.", 3, 0),
+        ("-.5", -0.5, 1),
+        ("+1", 1, 0),
+        ("010", 10, 0),
+        ("3.03e-08", 3.03e-8, 10),
+        ("1/4", 0.25, None),
+        ("−２．５０", -2.5, 2),
+    ],
+)
+def test_numbers(text, value, decimals):
+    assert (parse_number(text), decimals_typed(text)) == (value, decimals)
+
+
+@pytest.mark.parametrize(
+    "text", ["nan", "inf", "1e999", "1_0", "10²", "1½", "0x10", "1/0", "1:30", "", "٣", "--1"]
+)
+def test_not_numbers(text):
+    with pytest.raises(InputError):
+        parse_number(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,2;3,4",
+        "1 2; 3 4;",
+        "[[1, 2], [3, 4]]",
+        "[1 2; 3 4]",
+        "1\t2\r\n3\t4\r\n",
+        "[[1. 2.]\n [3. 4.]]",
+        "array([[1., 2.],\n       [3., 4.]], dtype=float32)",
+        "tensor([[1., 2.],\n        [3., 4.]], grad_fn=<AddmmBackward0>)",
+        "１，２；３，４",
+    ],
+)
+def test_every_way_to_write_a_matrix(text):
+    assert matrix_from_option(text, "here").array().tolist() == [[1, 2], [3, 4]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1,2;3", "row 2 has 1 value"),
+        ("[1, 2", "never closed"),
+        ("1,,2", "missing"),
+        ("0,5 0,8", "decimal comma"),
+        ("[1 ... 2]", "shortened"),
+    ],
+)
+def test_a_broken_matrix_names_its_cause(text, cause):
+    with pytest.raises(InputError, match=cause):
+        matrix_from_option(text, "here").array()
+
+
+@given(st.integers(1, 4), st.integers(1, 30), st.sampled_from([str, repr]))
+def test_whatever_numpy_prints_is_read_back(rows, columns, printed):
+    matrix = np.random.default_rng(columns).normal(size=(rows, columns)).round(5)
+    np.testing.assert_array_equal(matrix_from_option(printed(matrix), "here").array(), matrix)
+    np.testing.assert_array_equal(
+        matrix_from_option(printed(matrix[0]), "here").as_one_list(columns).array(), matrix[0]
+    )

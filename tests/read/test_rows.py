@@ -1,0 +1,118 @@
+import io
+
+import numpy as np
+import pytest
+
+READ = "run sum.yaml --get output --input"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "1.5,2\n3,4\n",
+        "1.5\t2\r3\t4",
+        "  1.5   2\n  3   4\n",
+        '\ufeffHomework 3,\r\n,\r\n"x1","x2",\r\n1.5,2,\r\n\r\n3,4,\r\n,,\r\n',
+        "sep=;\na;b\n1,5;2\n3;4\n",
+        "a\tb\n1,5\t2\n3\t4\n",
+        'X2,note,X1\n2,first,1.5\n4,"second, last",3\n',
+        ",x1,x2\n0,1.5,2\n1,3,4\n",  # pandas
+        ",0,1\n0,1.5,2\n1,3,4\n",
+        '"","a","b"\n"1",1.5,2\n"2",3,4\n',  # R's write.csv
+        '"a" "b"\n"1" 1.5 2\n"2" 3 4\n',  # and write.table
+        "# x2 x1\n2.0e+00 1.5e+00\n4.0e+00 3.0e+00\n",  # np.savetxt
+        "| x1 | x2 |\n|---|---|\n| 1.5 | 2 |\n| 3 | 4 |\n",
+        "```\n3/2, 2\n３，４\n```\n",
+        "[[1.5 2. ]\n [3.  4. ]]\n",
+        ",,\n,1.5,2\n,3,4\n",
+        "温度,时间\n1.5,2\n3,4\n".encode("gbk"),
+        "größe,maß\n1.5,2\n3,4\n".encode("cp1252"),
+        '[{"x2": 2, "x1": 1.5}, {"x1": 3, "x2": 4}]',
+    ],
+)
+def test_untidy_files_give_the_clean_result(cli, write, content):
+    assert cli(READ, write("x.csv", content))[:2] == (0, "21.5\n43\n")
+    if isinstance(content, str):
+        assert cli(READ, stdin=content).out == "21.5\n43\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "says"),
+    [
+        ("1,O.8\n3,4\n", ["x.csv:1", "O.8"]),
+        ("l.5,O.8\n3,4\n", ["x.csv:1"]),
+        ("1,2\n#N/A,4\n", ["x.csv:2"]),
+        ("#N/A,#N/A\n1,2\n", ["x.csv:1"]),
+        ("nan,nan\n1,2\n", ["x.csv:1"]),
+        ("x1,x2\n1,2\n\n,4\n", ["x.csv:4", "empty"]),
+        ("1,2\n3,4,5\n", ["x.csv:2", "3 cells"]),
+        ("1\n3,4\n", ["x.csv:"]),
+        ("1,2\n3,4\nTotal,6\n", ["x.csv:3"]),
+        ("x2,xl\n2,1\n", ["x1"]),
+        ("label,a,b\n7,1,2\n", ["--drop label"]),
+        ("1,2;3,4", ["decimal commas"]),
+        ("1,234\t2\n3\t4\n", ["1.234", "1234"]),
+        ("0,1\n0.5,0.25\n", ["pandas"]),
+        ("1,2\r\n".encode("utf-16"), ["UTF-16"]),
+        (b"PK\x03\x04", ["workbook"]),
+        ("x1,x2\n", ["no rows"]),
+        ("1,2\n" * 3000 + "1,inf\n", ["x.csv:3001"]),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_nothing_is_misread_silently(cli, write, content, says):
+    error = cli(READ, write("x.csv", content)).refusal
+    assert all(part in error for part in says), error
+
+
+def test_dropping_a_column(cli, write):
+    assert cli(READ, write("x.csv", "Label,a,b\ncat,1,2\n"), "--drop", "label").out == "21\n"
+    assert cli(READ, write("x.csv", "7,1,2\n"), "--drop", "1").out == "21\n"
+
+
+def test_samples_in_columns_applies_to_all_but_a_header_or_a_flat_list(cli, write):
+    inputs = ["1,3;2,4", write("a.csv", "1,3\n2,4\n"), write("b.csv", "x1,x2\n1,2\n3,4\n"), "5,6"]
+    result = cli("run sum.yaml --samples-in columns --get output", *(f"--input={each}" for each in inputs))
+    assert result.out.split() == ["21", "43"] * 3 + ["65"]
+
+
+def test_one_input_takes_a_sample_for_each_number(cli, write):
+    assert cli("run -i 1,2,3 --get output", write("n.yaml", "layers: [{W: [2]}]")).out == "2\n4\n6\n"
+
+
+@pytest.mark.parametrize("dtype", ["<f8", ">f4", "u1"])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_npy_in_blocks(cli, dtype, order):
+    rows = np.random.default_rng(0).integers(0, 200, (2500, 2))
+    np.save("x.npy", np.array(rows, dtype, order=order))
+    assert cli("run sum.yaml -i x.npy -o y.npy").status == 0
+    np.testing.assert_array_equal(np.load("y.npy"), rows @ [[1], [10]])
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_a_stack_of_images_is_flattened_row_by_row(cli, order):
+    images = np.random.default_rng(0).integers(0, 256, (3, 28, 28))
+    np.save("x.npy", np.array(images, order=order))
+    np.testing.assert_allclose(cli("run mnist -i x.npy --get X").values, images.reshape(3, 784) / 255)
+
+
+def saved(array):
+    stream = io.BytesIO()
+    np.save(stream, array)
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (saved(np.ones((2, 2), complex)), "complex"),
+        (saved(np.array([[1, None]])), "object"),
+        (saved(np.array([[1, 2], [3, np.nan]])), "sample 2, value 2"),
+        (saved(np.ones((9, 2)))[:-1], "ends before"),
+        (saved(np.ones((0, 2))), "empty"),
+        (b"1,2\n", "not a NumPy"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_npy(cli, write, content, cause):
+    assert cause in cli(READ, write("x.npy", content)).refusal
