@@ -34,7 +34,7 @@ class Spread:
 
     @property
     def largest(self) -> float:
-        return float(max(-self.lows.min(), self.highs.max()))
+        return max(-float(self.lows.min()), float(self.highs.max()))
 
     def overall(self) -> dict[str, float]:
         """Of all the columns together. The deviation is the population's, as np.std gives it."""
