@@ -1,5 +1,6 @@
 """Which columns of a table are the network's inputs, and in what order."""
 
+import re
 from collections.abc import Sequence
 
 from fwdcalc.core.network import Network
@@ -37,6 +38,10 @@ def choose_columns(
 
     missing = [quoted(name) for key, name in features.items() if key not in found]
     by_position = dict(zip(features, kept, strict=False))
+    for feature in features.keys() - found.keys():  # `length (cm)` must not be read as another feature
+        alike = [column for column in kept if re.match(rf"{re.escape(feature)}[ _(\[/]", keys[column])]
+        if alike and by_position.get(feature) not in alike:
+            found[feature] = alike[0]
     if any(by_position.get(feature) != column for feature, column in found.items()):
         raise InputError(
             f"the header has {listed(quoted(names[column]) for column in found.values())} "

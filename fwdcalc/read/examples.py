@@ -35,6 +35,9 @@ def network_path(net: str) -> Path:
         return path
     if net.lower() in example_names():
         return example_path(net)
+    if (path / "networks").is_dir():
+        hint = f"name one student's network: {path / 'networks' / 'ID.yaml'}"
+        raise InputError(f"{path} is a folder of exercises, not a network", hint=hint)
     if path.suffix or path.name != net or path.is_dir():
         return path  # opening it will say what is wrong
     raise InputError(

@@ -15,6 +15,7 @@ NO_SEPARATOR = ""  # a file of one column
 
 # Lines with no cells: blank, separators only, or the fence or rule of a Markdown table.
 _EMPTY = re.compile(r"""[\s,;|"\x1a]*|\s*```\w*\s*|\s*\|?[ :]*---[-|: ]*""")
+_HASH_THEN_NUMBERS = re.compile(r"#[^,;\t]*[,;\t](?=.*[0-9#])[-+.0-9eE#,;\s]*")
 _OPEN_QUOTE = re.compile(r'(?:^|[,;\t])"[^"]*$')
 
 
@@ -24,8 +25,8 @@ class Line(NamedTuple):
 
     @property
     def is_comment(self) -> bool:
-        """`# remark`, as np.savetxt writes it. Excel's `#N/A` is no comment."""
-        return self.text[:2] in ("#", "# ", "##")
+        """`# remark`, as np.savetxt writes it. Excel's `#N/A` is no comment, and nor is `####,3`."""
+        return self.text[:2] in ("#", "# ", "##") and not _HASH_THEN_NUMBERS.fullmatch(self.text)
 
     def place(self, name: str) -> Place:
         return Place(name, self.number, 0, self.text)

@@ -12,22 +12,24 @@ _DISGUISE = bytes.maketrans(b"[],", b"''@")
 _MARK = r"[0-9]@"
 
 
-def disguised(data: bytes) -> tuple[bytes, int]:
-    """The file with its long lists disguised, and their number."""
-    count = 0
+def disguised(data: bytes) -> tuple[bytes, list[str]]:
+    """The file with its long lists disguised, and those lists as they were written."""
+    lists = []
 
     def disguise(match: re.Match[bytes]) -> bytes:
-        nonlocal count
-        if len(match[0][1:-1].replace(b",", b" ").split()) != match[0].count(b",") + 1:
+        if len(numbers_in(match[0].decode())) != match[0].count(b",") + 1:
             return match[0]  # not one number between each two commas
-        count += 1
+        lists.append(match[0].decode())
         return match[0].translate(_DISGUISE)
 
     if b"@" in data and re.search(_MARK.encode(), data):
-        return data, 0
-    return _LONG_LIST.sub(disguise, data), count
+        return data, []
+    return _LONG_LIST.sub(disguise, data), lists
 
 
-def undisguised(text: str) -> list[str] | None:
-    """The numbers in a string, if it is a disguised list."""
-    return text.replace("@", " ").split() if re.match(rf"[-+.0-9eE\s]*{_MARK}", text) else None
+def is_disguise(text: str) -> bool:
+    return bool(re.match(rf"[-+.0-9eE\s]*{_MARK}", text))
+
+
+def numbers_in(long_list: str) -> list[str]:
+    return long_list[1:-1].replace(",", " ").split()

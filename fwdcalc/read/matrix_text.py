@@ -38,7 +38,7 @@ class Cells(NamedTuple):
     rows: list[list[Cell]]
     flat: bool  # one plain list, which is neither a row nor a column yet
     locate: Callable[[int, int], Place]
-    maybe_flat: bool = False  # lines inside one pair of brackets: MATLAB's rows, or NumPy's one long list
+    maybe_flat: bool = False  # long lines in one pair of brackets: MATLAB's rows, or NumPy's one long list
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -155,11 +155,11 @@ class _Splitter:
             raise self._error(f"this `{self.open[-1].text}` is never closed", self.open[-1])
         if not self.rows:
             raise InputError("there are no numbers here", self.locate(0, 0))
-        plain_lines = self.depth == 1 and not self.semicolons
-        if plain_lines and len(self.rows[-1]) < len(self.rows[0]) and self.rows[0][-1].column > _WRAPPED_LINE:
+        wrapped = self.depth == 1 and not self.semicolons and self.rows[0][-1].column > _WRAPPED_LINE
+        if wrapped and len(self.rows[-1]) < len(self.rows[0]):
             self.rows = [[cell for row in self.rows for cell in row]]
         cells = rectangle(self.rows, len(self.rows) == 1 and self.depth < 2, self.locate)
-        return cells._replace(maybe_flat=plain_lines)
+        return cells._replace(maybe_flat=wrapped)
 
     def _add(self, token: Cell) -> None:
         if (self.rows or self.row) and self._squares() != self.depth:

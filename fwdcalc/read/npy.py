@@ -31,7 +31,7 @@ def npy_blocks(stream: Stream, name: str, network: Network) -> Iterator[Matrix]:
     """The samples of an .npy file. A stack of images gives one sample for each, row after row."""
     header = _header(stream, name)
     shape, features = header.shape, network.sizes[0]
-    one_image = len(shape) == 2 and min(shape) > 1 and math.prod(shape) == features
+    one_image = len(shape) == 2 and min(shape) >= 8 and math.prod(shape) == features
     try:
         if len(shape) == 0 or one_image or (len(shape) == 1 and features > 1):
             yield as_samples(_whole(stream, name, header).ravel(), network)

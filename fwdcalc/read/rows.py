@@ -31,7 +31,8 @@ def input_source(value: str, network: Network) -> Matrix | Path:
     try:
         return as_samples(array, network)
     except InputError as error:
-        error.hint = decimal_comma_hint(value) or error.hint
+        if array.size % (2 * network.sizes[0]) == 0:
+            error.hint = decimal_comma_hint(value) or error.hint
         raise error.at(Place("--input")) from None
 
 

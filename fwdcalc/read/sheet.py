@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from io import BufferedReader
+from itertools import chain
 
 from fwdcalc.core.quantities import Quantity, quantity_named
 from fwdcalc.core.sheet import BLANK, Answer, Answers, Sheet
@@ -14,14 +15,15 @@ from fwdcalc.read.yaml_matrix import yaml_cells
 from fwdcalc.read.yaml_tree import YamlFile, is_null
 
 MOST_BYTES = MEGABYTE
-MOST_VALUES = 500_000  # as many as a megabyte holds without aliases
+_ABOUT_THE_WRITER = ("name", "student", "id")
 
 
 def read_sheet(stream: BufferedReader | None, name: str, expected: Sequence[str], trace: Trace) -> Sheet:
     """The answers in a file, if there is one, and in each `--expect NAME=VALUES`."""
     sheet: Sheet = {}
-    file = YamlFile(read_limited(stream, name, MOST_BYTES), name, MOST_VALUES) if stream else None
-    for key, cells, place in (*(_in_file(file) if file else ()), *map(_in_option, expected)):
+    most_values = 10_000 + 4 * len(trace.X) * sum(trace.network.sizes)  # well above any true sheet
+    file = YamlFile(read_limited(stream, name, MOST_BYTES), name, most_values) if stream else None
+    for key, cells, place in chain(_in_file(file) if file else (), map(_in_option, expected)):
         try:
             quantity = _answerable(key, trace)
             if quantity in sheet:
@@ -40,7 +42,8 @@ def read_sheet(stream: BufferedReader | None, name: str, expected: Sequence[str]
 def _in_file(file: YamlFile) -> Iterator[tuple[str, Cells | None, Place]]:
     pairs = file.pairs(file.root, "an answer sheet") if file.root else []
     for key, node in pairs:
-        yield key.text, None if is_null(node) else yaml_cells(file, node), file.place(key)
+        if key.text.lower() not in _ABOUT_THE_WRITER:
+            yield key.text, None if is_null(node) else yaml_cells(file, node), file.place(key)
 
 
 def _in_option(text: str) -> tuple[str, Cells, Place]:

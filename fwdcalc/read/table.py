@@ -13,7 +13,7 @@ from fwdcalc.errors import InputError, Place, counted
 from fwdcalc.read.columns import choose_columns, name_key
 from fwdcalc.read.decimal_marks import DecimalMarks
 from fwdcalc.read.files import MEGABYTE
-from fwdcalc.read.layout import Layout, find_layout, numbers_in
+from fwdcalc.read.layout import Layout, find_layout
 from fwdcalc.read.lines import Line, read_lines, split_cells, without_trailing_blanks
 from fwdcalc.read.matrix_text import matrix_from_option
 from fwdcalc.read.numbers import parse_number
@@ -39,7 +39,7 @@ def table_blocks(
             return
         in_columns = network.samples_in == "columns"
         layout = find_layout(
-            head, name, 1 if in_columns else features, set(map(name_key, network.feature_names))
+            head, name, None if in_columns else features, set(map(name_key, network.feature_names))
         )
         table = Table(layout, name)
         top = (layout.header or layout.data[0]).place(name)
@@ -61,9 +61,7 @@ def whole_table(stream: IO[bytes], name: str) -> Array:
     head = _head(lines, name)
     if _BRACKETED.match(head[0].text):
         return _typed_array(chain(head, lines), name, 0)
-    rough = find_layout(head, name, 1, set())  # enough to learn the width, which tells a title from a row
-    width = numbers_in(rough.data[-1], rough.separator)
-    table = Table(find_layout(head, name, max(width, 1), set()), name)
+    table = Table(find_layout(head, name, None, set()), name)
     has_index = table.layout.names[:1] == [""]
     table.columns = list(range(table.margin + has_index, table.count))
     if len(head) == 1 and table.layout.separator == ";" and "," in head[0].text:
@@ -180,6 +178,9 @@ def _typed_array(lines: Iterable[Line], name: str, length: int) -> Array:
 
 def _lone_line(line: Line, name: str, typed: Array, network: Network) -> Matrix:
     """`1,2;3,4` alone in a file is two samples, or one with decimal commas. Only one may fit."""
+    if re.search(r"(?<![.,0-9])[0-9]{1,3} [0-9]{3}(?![0-9])", line.text):
+        hint = "put each row on a line of its own, and write no space within a number"
+        raise InputError("a space here could separate two numbers, or thousands", line.place(name), hint=hint)
     try:
         decimals = np.array(
             [parse_number(cell.replace(",", ".")) for cell in line.text.strip("; ").split(";")]
@@ -205,7 +206,12 @@ def _two_readings(line: Line, name: str) -> InputError:
 def _wrong_width(table: Table, network: Network, whole: bool) -> InputError:
     layout, given = table.layout, len(table.columns)
     if layout.header is None:
-        table.read_carefully(layout.data[:1])  # a typo or a title in the first line is the better explanation
+        try:
+            table.read_carefully(layout.data[:1])
+        except InputError as typo:  # in the first line, it is the better explanation
+            if given > network.sizes[0]:
+                typo.hint = "if that column holds labels, leave it out with `--drop` and its number"
+            return typo
     error = misfit((len(layout.data), given), network)
     if not whole:
         error.detail = error.detail.replace(f"({len(layout.data)},", "(samples,", 1)

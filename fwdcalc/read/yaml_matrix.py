@@ -6,6 +6,7 @@ import numpy as np
 
 from fwdcalc.core.arrays import Array
 from fwdcalc.errors import InputError, Place
+from fwdcalc.read.long_lists import numbers_in
 from fwdcalc.read.matrix_text import Cell, Cells, rectangle, split_matrix
 from fwdcalc.read.numbers import plain
 from fwdcalc.read.yaml_tree import Mapping, Node, Scalar, Sequence, YamlFile
@@ -84,8 +85,11 @@ def _plain_matrix(node: Node) -> Array | None:
     for row in node.items:
         if not isinstance(row, Sequence):
             return None
-        rows.append(row.numbers or [item.text if type(item) is Scalar else "?" for item in row.items])
-        if not row.numbers and _NOT_PLAIN_DECIMALS.search("".join(rows[-1])):
+        if row.long_list:
+            rows.append(numbers_in(row.long_list))
+            continue
+        rows.append([item.text if type(item) is Scalar else "?" for item in row.items])
+        if _NOT_PLAIN_DECIMALS.search("".join(rows[-1])):
             return None
     try:
         matrix = np.array(rows, dtype=np.float64)

@@ -5,15 +5,17 @@ events have none of those faults, and they are several times faster.
 """
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import yaml
 
 from fwdcalc.errors import InputError, Place, quoted, suggestion
 from fwdcalc.read.files import MEGABYTE
-from fwdcalc.read.long_lists import disguised, undisguised
+from fwdcalc.read.long_lists import disguised, is_disguise
 from fwdcalc.read.numbers import plain
 
 MOST_BYTES = 64 * MEGABYTE
@@ -38,13 +40,18 @@ class Sequence(NamedTuple):
     line: int
     column: int
     bracketed: bool
-    numbers: list[str] | None = None  # in place of nodes, for a long list of them
+    long_list: str = ""  # in place of nodes, the text of a long list of plain numbers
 
     @property
     def items(self) -> list["Node"]:
-        if self.numbers is None:
+        if not self.long_list:
             return self.nodes
-        return [Scalar(text, self.line, self.column, "", self.line) for text in self.numbers]
+        lines = (" " * (self.column - 1) + self.long_list).split("\n")
+        return [
+            Scalar(number[0], line, number.start() + 1, "", line)
+            for line, text in enumerate(lines, self.line)
+            for number in re.finditer(r"[^][,\s]+", text)
+        ]
 
 
 class Mapping(NamedTuple):
@@ -66,7 +73,20 @@ def _as_meant(data: bytes) -> bytes:
         data = re.sub(rb"(?m)^```\w*(?=\s*$)", b"", data)
     if data.isascii() or b"\0" in data:
         return data
-    return re.sub(r"(?m)^([- ]*\w+)：".encode(), rb"\1: ", data.replace("\u00a0".encode(), b" "))
+
+    def mended(start: re.Match[bytes]) -> bytes:
+        return start[0].replace("\u00a0".encode(), b" ").replace("：".encode(), b": ")
+
+    return re.sub("(?m)^(?:[- ]|\u00a0)*(?:\\w+(?::|：)(?: |\u00a0)*)?".encode(), mended, data)
+
+
+def _misplaced(key: str) -> str:
+    """A hint for a key that is right in spirit, but belongs elsewhere."""
+    if key in ("alpha", "at_zero"):
+        return "a setting goes with its activation: `activation: {name: leaky_relu, alpha: 0.2}`"
+    if re.fullmatch(r"(w|b|weights|bias)_?[0-9]+", key, re.IGNORECASE):
+        return "list the layers in order, as in `layers: [{weights: [[1, 2]], bias: [3, 4]}]`"
+    return ""
 
 
 class YamlFile:
@@ -84,11 +104,14 @@ class YamlFile:
                 self.root = self._parsed(quick, lists)
                 if not self._disguised:
                     return
-        self.root = self._parsed(data, 0)
+        self.root = self._parsed(data, [])
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self._data.decode("utf-8-sig", "replace").splitlines() if b"\0" not in self._data else []
 
     def locate(self, line: int, column: int) -> Place:
-        lines = self._data.decode("utf-8-sig", "replace").splitlines() if b"\0" not in self._data else []
-        return Place(self.name, line, column, lines[line - 1] if 0 < line <= len(lines) else "")
+        return Place(self.name, line, column, self._lines[line - 1] if 0 < line <= len(self._lines) else "")
 
     def place(self, node: Node) -> Place:
         return self.locate(node.line, node.column)
@@ -121,7 +144,7 @@ class YamlFile:
         for key, value in self.pairs(node, what):
             name = known.get(plain(key.text).lower())
             if name is None:
-                hint = suggestion(key.text, dict.fromkeys(known.values()))
+                hint = _misplaced(key.text) or suggestion(key.text, dict.fromkeys(known.values()))
                 raise self.error(key, f"unknown key {quoted(key.text)} in {what}", hint=hint)
             if name in found:
                 detail = f"it is first given on line {found[name][0].line}"
@@ -129,10 +152,10 @@ class YamlFile:
             found[name] = (key, value)
         return {name: value for name, (_, value) in found.items() if not is_null(value)}
 
-    def _parsed(self, data: bytes, lists: int) -> Node | None:
+    def _parsed(self, data: bytes, lists: list[str]) -> Node | None:
         self._values = 0
         self._anchors: dict[str, tuple[Node, int]] = {}  # each with its count of values
-        self._disguised = lists  # those not yet met
+        self._disguised = deque(lists)  # those not yet met
         try:
             return self._document(iter(_Loader(data).get_event, None))
         except yaml.reader.ReaderError:
@@ -175,11 +198,12 @@ class YamlFile:
         return nodes
 
     def _scalar(self, event: Any, line: int, column: int) -> Node:
-        if self._disguised and event.style == "'" and (numbers := undisguised(event.value)):
-            self._disguised -= 1
-            self._values += len(numbers)
-            return Sequence([], line, column, True, numbers)
-        self._values += 1
+        if self._disguised and event.style == "'" and is_disguise(event.value):
+            self._values += event.value.count("@") + 1
+            return Sequence([], line, column, True, self._disguised.popleft())
+        self._values += (
+            len(event.value.replace(",", " ").replace(";", " ").split()) or 1
+        )  # it may be a matrix
         return Scalar(event.value, line, column, event.style or "", event.end_mark.line + 1)
 
     def _collection(self, start: Any, events: Iterator[Any], level: int) -> Node:

@@ -112,7 +112,7 @@ def test_long_lists_mean_the_same_wherever_they_stand(cli, write):
         assert network.description == (str(numbers) if "description" in other else "")
     indented = json.dumps({"layers": [{"W": [numbers]}]}, indent=2)
     assert load(write("n.json", indented)).layers[0].weights.tolist() == [numbers]
-    assert "`1e`" in cli("run", write("n.yaml", indented.replace("17", "1e"))).refusal
+    assert "n.yaml:23:11" in cli("run", write("n.yaml", indented.replace("17", "1e"))).refusal
 
 
 def test_weights_from_a_csv_with_a_title(write):

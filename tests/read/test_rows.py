@@ -25,6 +25,11 @@ READ = "run sum.yaml --get output --input"
         "```\n3/2, 2\n３，４\n```\n",
         "[[1.5 2. ]\n [3.  4. ]]\n",
         ",,\n,1.5,2\n,3,4\n",
+        "Experiment 3 run 2\nx1 x2\n1.5 2\n3 4\n",
+        "x1,x2,2020\n1.5,2,0\n3,4,0\n",
+        "X1 (g),X2 (cm)\n1.5,2\n# a remark, or 2\n3,4\n",
+        "Version,2\na,b\n1.5,2\n3,4\n",
+        "name,x1,x2\n# 1,1.5,2\nbob,3,4\n",
         "温度,时间\n1.5,2\n3,4\n".encode("gbk"),
         "größe,maß\n1.5,2\n3,4\n".encode("cp1252"),
         '[{"x2": 2, "x1": 1.5}, {"x1": 3, "x2": 4}]',
@@ -56,6 +61,17 @@ def test_untidy_files_give_the_clean_result(cli, write, content):
         ("1,2\r\n".encode("utf-16"), ["UTF-16"]),
         (b"PK\x03\x04", ["workbook"]),
         ("x1,x2\n", ["no rows"]),
+        ("0,1\n170,8\n120,19\n", ["pandas"]),
+        ("a,b\n1,NaN\nmissing,missing\n3,4\n", ["x.csv:2"]),
+        ("x1,x2,id\nNA,NA,bob\n3,4,cy\n", ["x.csv:2"]),
+        ("id,x1,x2\nbob,NA,NA\ncy,3,4\n", ["x.csv:2"]),
+        ("1,2x\nfoo,bar\n3,4\n", ["x.csv:1"]),
+        ("1O,l\n3,4\n", ["x.csv:1"]),
+        ("1,2\n########,3\n4,5\n", ["x.csv:2"]),
+        ('a,b\n"1","2","3"\n"4","5","6"\n', ["x.csv:2"]),
+        ("1 000;2 000", ["thousands"]),
+        ("X2 (cm),X1 (g)\n2,1\n", ["out of place"]),
+        ("1,2,setosa\n", ["--drop"]),
         ("1,2\n" * 3000 + "1,inf\n", ["x.csv:3001"]),
     ],
     ids=lambda value: ascii(value)[:30],
@@ -71,7 +87,7 @@ def test_dropping_a_column(cli, write):
 
 
 def test_samples_in_columns_applies_to_all_but_a_header_or_a_flat_list(cli, write):
-    inputs = ["1,3;2,4", write("a.csv", "1,3\n2,4\n"), write("b.csv", "x1,x2\n1,2\n3,4\n"), "5,6"]
+    inputs = ["1,3;2,4", write("a.csv", "A title\n1,3\n2,4\n"), write("b.csv", "x1,x2\n1,2\n3,4\n"), "5,6"]
     result = cli("run sum.yaml --samples-in columns --get output", *(f"--input={each}" for each in inputs))
     assert result.out.split() == ["21", "43"] * 3 + ["65"]
 
@@ -116,3 +132,9 @@ def saved(array):
 )
 def test_bad_npy(cli, write, content, cause):
     assert cause in cli(READ, write("x.npy", content)).refusal
+
+
+def test_a_small_matrix_is_not_flattened_to_fit(cli, write):
+    write("n.yaml", "layers: [{W: [1, 2, 3, 4]}]")
+    for name in (write("x.npy", saved(np.ones((2, 2)))), write("x.txt", "[1 2\n3 4]")):
+        assert "2 ≠ 4" in cli("run n.yaml -i", name).refusal
