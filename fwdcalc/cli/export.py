@@ -10,6 +10,7 @@ from fwdcalc.cli.files import archive_beside, deliver_with_archive
 from fwdcalc.cli.passes import Pass
 from fwdcalc.convert.numpy_script import numpy_script
 from fwdcalc.convert.torch_script import torch_script
+from fwdcalc.core.forward import forward
 
 
 def command(
@@ -27,12 +28,11 @@ def command(
     Example: fwdcalc export two-layer --to torch --output two_layer.py
     """
     job = Pass(net, inputs, samples_in, drop)
-    rows, remark = (
-        np.ones((1, job.network.sizes[0])),
-        "a stand-in; put your own samples here, one in each row",
-    )
     if job.has_inputs:
-        rows, remark = job.whole("a script", "give it fewer rows").raw, "a row for each sample"
+        trace, about_x = job.whole("a script", "give it fewer rows"), "a row for each sample"
+    else:
+        trace = forward(job.network, np.ones((1, job.network.sizes[0])))
+        about_x = "a stand-in; put your own samples here, one in each row"
     write = numpy_script if to == "numpy" else torch_script
-    text, arrays = write(job.network, rows, remark, archive_beside(output))
+    text, arrays = write(trace, about_x, archive_beside(output))
     deliver_with_archive(text, arrays, output, job.files, force=True)

@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, TypeVar
 
 from fwdcalc.cli.streams import say, show
-from fwdcalc.errors import InputError
+from fwdcalc.errors import InputError, listed
 
 if TYPE_CHECKING:
     from fwdcalc.show.document import Document
     from fwdcalc.show.formats import DocumentFormat
 
 Format = TypeVar("Format", bound=str)
+
+_NOT_PLAIN_TEXT = (".csv", ".json", ".npy", ".npz", ".html", ".tex", ".pdf", ".xlsx", ".docx", ".png", ".svg")
 
 
 def choose_format(
@@ -22,6 +24,9 @@ def choose_format(
     """`--format`, or else what the output's suffix means, or else the first of `suffixes`."""
     implied = [name for name, endings in suffixes.items() if path and path.suffix.lower() in endings]
     default = next(iter(suffixes))
+    if path and not implied and not asked and path.suffix.lower() in _NOT_PLAIN_TEXT:
+        known = listed((ending for endings in suffixes.values() for ending in endings[:1]), last="or")
+        raise InputError(f"this command does not write {path.suffix} files", hint=f"use {known}")
     if asked and implied and asked not in implied and default not in implied:
         raise InputError(
             f"--format {asked} does not suit the name {path}", hint="leave --format out, or rename"
@@ -89,7 +94,7 @@ def deliver_page(page: "Document", path: Path | None, form: "DocumentFormat" = "
 
 def archive_beside(path: Path | None) -> str:
     """The name of the file for the large arrays of `path`. Stdout has none, and gets them inline."""
-    return f"{path.stem}.weights.npz" if path and (path.is_file() or not path.exists()) else ""
+    return f"{path.name}.npz" if path and (path.is_file() or not path.exists()) else ""
 
 
 def deliver_with_archive(

@@ -99,9 +99,14 @@ def _named_layers(layer: Config, paths: list[str], arrays: dict[str, Array]) -> 
 def _weights_alone(file: Any, arrays: dict[str, Array]) -> Tensors:
     """What `save_weights` writes: Keras 3 numbers its layers, and Keras 2 lists them."""
     if "layer_names" in file.attrs:
-        order = _texts(file.attrs["layer_names"])
-        paths = [f"{name}/{weight}" for name in order for weight in _texts(file[name].attrs["weight_names"])]
-        return Tensors({f"{path.split('/')[0]}/{path.split('/')[-1]}": arrays[path] for path in paths}, True)
+        groups = [file[name] for name in _texts(file.attrs["layer_names"])]
+        return Tensors(
+            {
+                f"layer_{number}/{weight.rpartition('/')[2]}": arrays[f"{group.name[1:]}/{weight}"]
+                for number, group in enumerate(groups)
+                for weight in _texts(group.attrs["weight_names"])
+            }
+        )
     for name in file.get("layers", ()):
         if not (_WITHOUT_WEIGHTS.fullmatch(name) or re.fullmatch(r"dense(_[0-9]+)?", name)):
             raise refusal(f"the layer {quoted(name)} from weights alone", "save the whole model as .keras")
@@ -109,7 +114,7 @@ def _weights_alone(file: Any, arrays: dict[str, Array]) -> Tensors:
     for path, array in arrays.items():
         match = re.fullmatch(r"layers/dense(?:_([0-9]+))?/vars/([01])", path)
         named[f"dense_{match[1] or 0}/{('kernel', 'bias')[int(match[2])]}" if match else path] = array
-    return Tensors(named, ordered=False)
+    return Tensors(named)
 
 
 def _texts(values: Any) -> list[str]:

@@ -87,7 +87,7 @@ def from_layers(layers: Sequence[KerasLayer], version: str) -> Imported:
     reader = _Reader(_input_shape(layers), version)
     for layer in layers:
         reader.take(layer)
-    return reader.chain.finish([f"It was saved by Keras {version}."] * bool(version))
+    return reader.chain.finish([f"It was saved by Keras {version}."] if version else [])
 
 
 def _sources(node: Any) -> Iterator[str]:

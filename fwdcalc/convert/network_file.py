@@ -43,7 +43,8 @@ def network_files(
 
     lines = [*comment_lines(remarks), f"name: {_text(network.name)}"]
     for key, names in (("features", network.features), ("classes", network.classes)):
-        lines += [f"{key}: [{', '.join(map(_text, names))}]"] * bool(names)
+        if names:
+            lines.append(f"{key}: [{', '.join(map(_text, names))}]")
     lines.append("weight_rows: inputs  # a row of W for each input, a column for each neuron")
     if network.normalize:
         lines.append("normalize:  # X = (raw - subtract) / divide")
@@ -54,7 +55,7 @@ def network_files(
         lines += entry("inputs", network.inputs, "inputs", "", "a row for each sample")
     lines.append("layers:")
     for number, layer in enumerate(network.layers, 1):
-        keys = [f"    name: {_text(layer.name)}"] * bool(layer.name)
+        keys = [f"    name: {_text(layer.name)}"] if layer.name else []
         keys += entry("weights", layer.weights, f"W{number}", "    ", f"W{number} {layer.weights.shape}")
         keys += entry("bias", layer.bias, f"b{number}", "    ")
         keys.append(f"    activation: {_activation(layer.activation)}")

@@ -18,7 +18,7 @@ _SAVE_PROPERLY = "save it with torch.save(model.state_dict(), path), or export i
 
 def read_npz(path: Path) -> Tensors:
     with open_file(path) as stream:
-        return Tensors(npz_arrays(stream, str(path)), ordered=True)
+        return Tensors(npz_arrays(stream, str(path)))
 
 
 def read_safetensors(path: Path) -> Tensors:
@@ -35,7 +35,7 @@ def read_safetensors(path: Path) -> Tensors:
         if tensor["dtype"] == "BF16":
             values = (values.astype(np.uint32) << 16).view(np.float32)
         arrays[name] = real_numbers(values.reshape(tensor["shape"]), quoted(name))
-    return Tensors(arrays, ordered=False)
+    return Tensors(arrays)
 
 
 def read_state_dict(path: Path) -> Tensors:
@@ -74,4 +74,4 @@ def read_state_dict(path: Path) -> Tensors:
                 f"the tensor {quoted(str(name))}, of type {tensor.dtype}", "save the model in float32"
             )
         arrays[str(name)] = real_numbers(tensor.detach().double().numpy(), quoted(str(name)))
-    return Tensors(arrays, ordered=True, remarks=tuple(remarks))
+    return Tensors(arrays, tuple(remarks))

@@ -80,7 +80,7 @@ def _module(module: str, names: dict[str, str], arrays: Mapping[str, Array]) -> 
 
     weight_rows: WeightRows | None = None
     bias_shape = tensors["bias"].shape if "bias" in tensors else ()
-    if names["weight"].rpartition(".")[2] == "weight" or (len(bias_shape) == 2 and bias_shape[0] > 1):
+    if names["weight"].endswith(".weight") or (len(bias_shape) == 2 and bias_shape[0] > 1):
         weight_rows = "neurons"
     elif re.search("kernel|coefs", names["weight"]):
         weight_rows = "inputs"

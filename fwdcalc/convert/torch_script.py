@@ -1,10 +1,10 @@
 """A network as a PyTorch script, with an nn.Linear for each layer."""
 
 from fwdcalc.convert.network_file import setting_literal
-from fwdcalc.convert.scripts import PRINTING, Numbers, Script, has_threshold
+from fwdcalc.convert.scripts import NORMALIZING, PRINTING, Script, ScriptWriter, block
 from fwdcalc.core.activations import Activation
-from fwdcalc.core.arrays import Matrix
-from fwdcalc.core.network import Network
+from fwdcalc.core.quantities import input_of
+from fwdcalc.core.trace import Trace
 
 # Any other activation is F.name(z).
 _CALLS = {
@@ -22,57 +22,38 @@ _CALLS = {
     "step": "torch.where({z} == 0, {setting}, ({z} > 0).double())",
     "sign": "torch.where({z} == 0, {setting}, torch.sign({z}))",
 }
-_SETTLED = '''def settled(layer, inputs):
-    """A layer's Z. In floats 0.1 + 0.2 - 0.3 is not quite 0, and that must not flip a threshold."""
-    Z = layer(inputs)
-    size = inputs.abs() @ layer.weight.abs().T + layer.bias.abs()
-    return torch.where(Z.abs() < (layer.in_features + 2) * torch.finfo(Z.dtype).eps * size, 0.0, Z)'''
 
 
-def torch_script(network: Network, inputs: Matrix, remark: str, archive: str) -> Script:
-    numbers = Numbers("torch.tensor", archive)
-    scaling, scaled = numbers.normalizing(network)
-    data = ["torch.set_default_dtype(torch.float64)"]
-    data.append("\n".join([numbers.assigned("X", inputs, f"{inputs.shape}: {remark}"), *scaling]))
-    declaring = ["class Network(nn.Module):", "    def __init__(self):", "        super().__init__()"]
-    forward = ["", "    def forward(self, X):"]
-    if scaling:
-        forward.append(
-            f"        X = ({scaled}).round(decimals=12)  # without float noise"
-            if has_threshold(network)
-            else f"        X = {scaled}"
-        )
-    loading = [
-        "model = Network()",
-        "with torch.no_grad():",
-        "    # nn.Linear keeps a row for each neuron, so each W goes in transposed.",
-    ]
-
+def torch_script(trace: Trace, about_x: str, archive: str) -> Script:
+    network, writer = trace.network, ScriptWriter(trace, "torch.tensor", archive)
+    declaring = ["super().__init__()"]
+    forward = [NORMALIZING] if network.normalize else []
+    loading = ["# nn.Linear keeps a row for each neuron, so each W goes in transposed."]
     for n, layer in enumerate(network.layers, 1):
-        weights = numbers.assigned(f"W{n}", layer.weights, f"{layer.weights.shape}: a column for each neuron")
-        data.append(f"{weights}\n{numbers.assigned(f'b{n}', layer.bias)}")
-        declaring.append(f"        self.layer{n} = nn.Linear({layer.inputs}, {layer.neurons})")
-        before = f"A{n - 1}" if n > 1 else "X"
-        z = f"settled(self.layer{n}, {before})" if layer.activation.threshold else f"self.layer{n}({before})"
-        forward += [
-            f"        Z{n} = {z}  # (samples, {layer.neurons})",
-            f"        A{n} = {_call(layer.activation, f'Z{n}')}",
-        ]
-        loading += [f"    model.layer{n}.weight.copy_(W{n}.T)", f"    model.layer{n}.bias.copy_(b{n})"]
+        declaring.append(f"self.layer{n} = nn.Linear({layer.inputs}, {layer.neurons})")
+        forward.append(f"Z{n} = self.layer{n}({input_of(n)})  # (samples, {layer.neurons})")
+        forward += [*writer.settling(n), f"A{n} = {_call(layer.activation, f'Z{n}')}"]
+        loading += [f"model.layer{n}.weight.copy_(W{n}.T)", f"model.layer{n}.bias.copy_(b{n})"]
+    forward.append(f"return A{len(network.layers)}")
 
-    model = "\n".join([*declaring, *forward, f"        return A{len(network.layers)}"])
-    ending = "\n".join([*loading, "    output = model(X)", "", PRINTING])
-    imports = [
-        "import torch",
-        "from torch import nn",
-        *["import torch.nn.functional as F"] * ("= F." in model),
+    methods = [block("def __init__(self):", declaring), "", block("def forward(self, X):", forward)]
+    running = [
+        "model = Network()",
+        block("with torch.no_grad():", [*loading, "output = model(X)"]),
+        "",
+        PRINTING,
     ]
-    return numbers.script(
-        network, "PyTorch", imports, ["\n\n".join(data), *[_SETTLED] * has_threshold(network), model, ending]
-    )
+    parts = [
+        f"torch.set_default_dtype(torch.float64)\n\n{writer.numbers(about_x)}",
+        block("class Network(nn.Module):", methods),
+        "\n".join(running),
+    ]
+    imports = {"import torch", "from torch import nn"}
+    if any("= F." in line for line in forward):
+        imports.add("import torch.nn.functional as F")
+    return writer.script("PyTorch", imports, parts)
 
 
 def _call(activation: Activation, z: str) -> str:
-    return _CALLS.get(activation.name, f"F.{activation.name}({{z}})").format(
-        z=z, setting=setting_literal(activation)
-    )
+    template = _CALLS.get(activation.name, f"F.{activation.name}({{z}})")
+    return template.format(z=z, setting=setting_literal(activation))

@@ -42,9 +42,21 @@ def test_large_weights_go_beside_the_script(cli, exported):
     assert Path("out/script.py").stat().st_size < 10_000
 
 
-def test_a_threshold_is_as_on_paper(write, exported):
-    write("n.yaml", "layers: [{W: [-0.1, -0.2], b: 0.3, activation: step}]")
-    assert exported("n.yaml -i 1,1").tolist() == [[1]]
+@pytest.mark.parametrize(
+    ("network", "expected"),
+    [
+        ("inputs: [1, 1], layers: [{W: [-0.1, -0.2], b: 0.3, activation: step}]", 1),
+        (
+            "X: 100.1, normalize: {subtract: 100, divide: 3}, layers: [{W: 3, b: -0.1, activation: step}]",
+            1,
+        ),
+        ("inputs: [0.1, 0.2], layers: [{W: [1, 1], b: -0.3}, {W: [1], activation: sign}]", 0),
+        ("inputs: [1e-20], layers: [{W: [-1], activation: sign}]", -1),
+    ],
+)
+def test_a_threshold_is_as_on_paper(cli, write, exported, network, expected):
+    write("n.yaml", f"{{{network}}}")
+    assert exported("n.yaml").tolist() == cli("run n.yaml --get output").values.tolist() == [[expected]]
 
 
 def test_names_cannot_become_code(write, exported):

@@ -60,7 +60,7 @@ def test_a_written_file_loses_no_digit_and_no_letter(write, network, name):
 def test_large_weights_go_beside_the_file_and_replace_nothing(cli, write):
     weights = np.random.default_rng(0).normal(size=(100, 30))
     np.savez("net.npz", weights, np.ones(30))
-    write("net.weights.npz", "mine")
+    write("net.yaml.npz", "mine")
     assert "--force" in cli("import net.npz --activation relu -o net.yaml").refusal
     assert not Path("net.yaml").exists()
     np.testing.assert_array_equal(imported(cli, "net.npz", "--activation relu").layers[0].weights, weights)

@@ -54,3 +54,8 @@ def test_a_file_never_runs_code(cli, write):
     for name in ("whole.pt", write("trap.pt", pickle.dumps(Trap()))):
         assert "state_dict()" in cli("import --activation relu", name).refusal
     assert not Path("ran").exists()
+
+
+def test_the_order_of_saving_is_not_trusted(cli):
+    torch.save(nn.ModuleDict({"out": nn.Linear(4, 4), "hidden": nn.Linear(4, 4)}).state_dict(), "m.pt")
+    assert "--order" in cli("import m.pt --activation relu,linear").refusal
