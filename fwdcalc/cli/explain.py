@@ -49,8 +49,6 @@ def command(
     chosen = choose_format(asked, output, SUFFIXES)
     if output:
         refuse_clobbering(output, job.files)
-        if output.suffix.lower() == ".pdf":
-            raise InputError("fwdcalc does not write PDF", hint="write a .tex file, and run pdflatex on it")
     decimals = options.DEFAULT_DECIMALS if precision is None else precision
     focus = Focus(decimals, carried, layer, neuron, full, picture=chosen == "html")
 

@@ -10,10 +10,11 @@ from fwdcalc.cli import marking, options
 from fwdcalc.cli.files import choose_format, deliver, deliver_page, refuse_clobbering, write_all
 from fwdcalc.cli.passes import Pass
 from fwdcalc.cli.streams import progress, tell
+from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError, listed
-from fwdcalc.marking.gradebook import Submission, commonest_mistakes, submissions
+from fwdcalc.marking.gradebook import SHEET_SUFFIXES, Submission, commonest_mistakes, submissions
 from fwdcalc.marking.marker import Marker
-from fwdcalc.marking.results import Student
+from fwdcalc.marking.results import Rules, Student
 from fwdcalc.read.files import open_file
 from fwdcalc.read.sheet import read_sheet
 from fwdcalc.show.data import json_text
@@ -25,6 +26,7 @@ from fwdcalc.show.pages.grade import grade_page
 
 Format = Literal["table", "csv", "json"]
 SUFFIXES: dict[Format, tuple[str, ...]] = {"table": (), "csv": (".csv",), "json": (".json",)}
+_EXERCISE_FOLDERS = ("networks", "worksheets", "sheets", "solutions")
 _LITTER = ("thumbs.db", "desktop.ini", "__macosx")
 
 
@@ -56,45 +58,39 @@ def command(
     rules = marking.chosen_rules(require, min_decimals, tolerance, strict)
     chosen = choose_format(asked, output, SUFFIXES)
     own_networks = _own_networks(Path(net))
-    if own_networks and inputs:
-        raise InputError("each student's exercise has its own inputs", hint="leave --input out")
+    if own_networks and (inputs or samples_in or drop):
+        raise InputError("each student's exercise has its own inputs", hint="leave out --input and its kin")
     job = None if own_networks else Pass(net, inputs, samples_in, drop)
-    sources = job.files if job else list[Path | int](own_networks.values())
-    handed_in = _files_in(
-        folder, ignoring=[*sources, *([output] if output and output.suffix == ".csv" else [])]
-    )
+    sources = job.files if job else [path for kind in _EXERCISE_FOLDERS for path in Path(net, kind).glob("*")]
+    handed_in = _files_in(folder, ignoring=[*(job.files if job else ()), *([output] if output else ())])
     entries = submissions(handed_in, own_networks or None)
     if not entries:
         raise InputError(f"{folder} has no sheets in it", hint="each is a file such as ada.yaml")
-    report_paths = {entry.student: feedback / f"{entry.student}.txt" for entry in entries} if feedback else {}
-    if feedback and feedback.resolve() == folder.resolve():
-        raise InputError("the reports would be mixed with the sheets", hint="give --feedback another folder")
-    for path in (*report_paths.values(), *([output] if output else [])):
+    reports = {entry.student: feedback / f"{entry.student}.txt" for entry in entries} if feedback else {}
+    for path in (*reports.values(), *([output] if output else ())):
+        if path.suffix.lower() in SHEET_SUFFIXES and path.parent.resolve() == folder.resolve():
+            raise InputError(f"{path} would be mixed with the sheets", hint="write to another folder")
         refuse_clobbering(path, [*sources, *handed_in])
 
     common = marking.marker_for(job, rules) if job else None
-    students, reports = [], {}
+    results = []
     with progress("sheets") as report:
         for entry in entries:
-            own = own_networks.get(entry.student)
-            marker = marking.marker_for(Pass(str(own), None, samples_in, None), rules) if own else common
-            students.append(student := _marked(entry, marker))
-            if feedback:
-                reports[report_paths[student.name]] = render_as(
-                    "terminal", _report(student, marker, hide_answers)
-                )
-            report(len(students), len(students) / len(entries))
+            results.append(_marked(entry, common or own_networks.get(entry.student), rules))
+            report(len(results), len(results) / len(entries))
 
     if feedback:
         feedback.mkdir(parents=True, exist_ok=True)
-        write_all(reports)
+        write_all(
+            {reports[student.name]: _report(student, trace, hide_answers) for student, trace in results}
+        )
+    students = [student for student, _ in results]
     if chosen == "table":
         deliver_page(grade_page(students, commonest_mistakes(students)), output)
+    elif chosen == "csv":
+        deliver(gradebook_csv(students), output)
     else:
-        deliver(
-            gradebook_csv(students) if chosen == "csv" else json_text(gradebook_json(students, hide_answers)),
-            output,
-        )
+        deliver(json_text(gradebook_json(students, hide_answers)), output)
 
 
 def _own_networks(net: Path) -> dict[str, Path]:
@@ -118,22 +114,24 @@ def _files_in(folder: Path, ignoring: Iterable[Path | int]) -> list[Path]:
     return [path for path in paths if path.name not in inner]
 
 
-def _marked(entry: Submission, marker: Marker | None) -> Student:
-    """Whatever is wrong with a sheet stops here, in that student's row."""
-    path, error = entry.sheet, entry.error
-    if path and (path.is_symlink() or not path.is_file()):  # a link could point at another's answers
-        error = f"{path.name} is not an ordinary file"
-    elif path and marker:
-        try:
-            with open_file(path) as stream:
-                return Student(entry.student, marker.mark(read_sheet(stream, path.name, (), marker.trace)))
-        except InputError as fault:
-            error = str(fault)
-    return Student(entry.student, None, error, marker.max_score if marker else 0)
+def _marked(entry: Submission, against: Marker | Path | None, rules: Rules) -> tuple[Student, Trace | None]:
+    """Mark against the class's marker, or the student's own network. Any fault stops here, in their row."""
+    path, marker = entry.sheet, None
+    try:
+        marker = marking.marker_for(Pass(str(against)), rules) if isinstance(against, Path) else against
+        if path is None or marker is None:
+            raise InputError(entry.error or "")
+        if path.is_symlink() or not path.is_file():  # a link could point at another's answers
+            raise InputError(f"{path.name} is not an ordinary file")
+        with open_file(path) as stream:
+            sheet = read_sheet(stream, path.name, (), marker.trace)
+    except InputError as error:
+        return Student(entry.student, None, str(error), marker.max_score if marker else 0), None
+    return Student(entry.student, marker.mark(sheet)), marker.trace
 
 
-def _report(student: Student, marker: Marker | None, hide_answers: bool) -> Document:
-    heading = Heading(student.name, 1)
-    if student.marks and marker:
-        return [heading, *check_page(marker.trace, student.marks, hide_answers)]
-    return [heading, Paragraph(f"Not marked: {student.error}")]
+def _report(student: Student, trace: Trace | None, hide_answers: bool) -> str:
+    page: Document = [Paragraph(f"Not marked: {student.error}")]
+    if student.marks and trace:
+        page = check_page(trace, student.marks, hide_answers)
+    return render_as("terminal", [Heading(student.name, 1), *page])

@@ -57,7 +57,5 @@ def chosen_rules(require: Require, min_decimals: int, tolerance: str | None, str
 
 
 def marker_for(job: Pass, rules: Rules) -> Marker:
-    traces = job.held(
-        job.traces(), "a pass to mark", "give only the samples that the sheet is about", MOST_VALUES
-    )
-    return Marker(job.excerpt(traces, job.count), rules)
+    hint = "give only the samples that the sheet is about"
+    return Marker(job.whole("a pass to mark", hint, most=MOST_VALUES), rules)

@@ -35,9 +35,9 @@ class Pass:
     def __init__(
         self,
         net: str,
-        inputs: Sequence[str] | None,
-        samples_in: SamplesIn | None,
-        drop: Sequence[str] | None,
+        inputs: Sequence[str] | None = None,
+        samples_in: SamplesIn | None = None,
+        drop: Sequence[str] | None = None,
         quiet: bool = False,
     ) -> None:
         self.network = read_network(net, samples_in, with_inputs=not inputs)
@@ -74,9 +74,7 @@ class Pass:
     ) -> Iterator[Trace]:
         """A trace for each block, or for the one `sample`. With `printing` they go straight to stdout."""
         if not self.has_inputs:
-            example = ",".join(["0.5", "1", "2"][: self.network.sizes[0]]) + ",..." * (
-                self.network.sizes[0] > 3
-            )
+            example = _abridged(["0.5"] * self.network.sizes[0], ",")
             hint = f"add `--input {example}` or `--input rows.csv`, or put `inputs` in the network file"
             raise InputError("there are no inputs to send through the network", hint=hint)
         with progress("rows", hidden=printing and sys.stdout.isatty()) as report:
@@ -111,10 +109,13 @@ class Pass:
             rows, numbers = rows[keep], numbers[keep]
         return forward(self.network, rows, numbers, tidy=True)
 
-    def whole(self, what: str, hint: str, loop: bool = False, sample: int | None = None) -> Trace:
+    def whole(
+        self, what: str, hint: str, loop: bool = False, sample: int | None = None, most: int = MOST_VALUES
+    ) -> Trace:
         """One trace for people to read, of every sample."""
-        traces = self.held(self.traces(loop=loop, sample=sample), what, hint)
-        return self.excerpt(traces, self.count)
+        traces = self.held(self.traces(loop=loop, sample=sample), what, hint, most)
+        rows, numbers = [trace.raw for trace in traces], [trace.samples for trace in traces]
+        return forward(self.network, np.concatenate(rows), np.concatenate(numbers), tidy=True)
 
     def end_loop_check(self, on_the_page: bool) -> None:
         """Report the loop check on stderr, unless a page has shown it. A disagreement exits with 1."""
@@ -138,7 +139,7 @@ class Pass:
                 yield from ((rows, None) for rows in in_blocks(source))
                 continue
             if source is None and standard_input().isatty():
-                names = ", ".join(self.network.feature_names[:4]) + ", ..." * (self.network.sizes[0] > 4)
+                names = _abridged(self.network.feature_names, ", ")
                 tell(
                     f"Type a sample on each line ({names}), then press Ctrl-D (on Windows, Ctrl-Z and Enter)."
                 )
@@ -146,3 +147,7 @@ class Pass:
                 size = source.stat().st_size if source and stream.seekable() else 0
                 for rows in stream_rows(stream, str(source or "stdin"), self.network, self._drop):
                     yield rows, stream.tell() / size if size and not stream.closed else None
+
+
+def _abridged(items: Sequence[str], separator: str) -> str:
+    return separator.join(items if len(items) <= 4 else [*items[:3], "..."])

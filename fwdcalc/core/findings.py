@@ -62,7 +62,7 @@ def constant_output(patient: Patient) -> Iterator[Symptom]:
     varied = patient.samples >= enough and (inputs.highs > inputs.lows).any()
     if varied and np.allclose(output.highs, output.lows, rtol=1e-12, atol=1e-12):
         evidence = f"All {patient.samples:,} samples give the same output, though they differ."
-        yield Symptom(last, evidence, "Look for a dead or saturated layer before it.")
+        yield Symptom(last, evidence, "Look for a layer that is dead, saturated, or a lone softmax.")
 
 
 def dead_relu(patient: Patient) -> Iterator[Symptom]:

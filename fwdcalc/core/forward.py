@@ -4,7 +4,7 @@ import numpy as np
 
 from fwdcalc.core.arrays import Integers, Matrix
 from fwdcalc.core.network import Layer, Network
-from fwdcalc.core.noise import denoised, normalize_error, sum_error
+from fwdcalc.core.noise import denoised, sum_error, tidy_normalized
 from fwdcalc.core.quantities import STEPS, Quantity, X
 from fwdcalc.core.trace import LayerTrace, Trace
 from fwdcalc.errors import InputError
@@ -40,7 +40,7 @@ def forward(network: Network, raw: Matrix, samples: Integers | None = None, *, t
     with np.errstate(all="ignore"):  # an overflow is reported below, with its place
         x = network.normalize(raw) if network.normalize else raw
         if tidy and network.normalize and network.layers[0].hand_sized:
-            x = denoised(x, normalize_error(raw, *network.normalize))
+            x = tidy_normalized(raw, *network.normalize)
         inputs = x
         for layer in network.layers:
             careful = tidy and (layer.hand_sized or layer.activation.threshold)

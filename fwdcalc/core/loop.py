@@ -92,7 +92,8 @@ def _compare(trace: Trace, quantity: Quantity, by_loop: Matrix, allowance: Matri
     by_matrix = trace.value(quantity)
     difference = np.abs(by_matrix - by_loop)
     first = None
-    for row, column in np.argwhere(~(difference <= allowance))[:1]:
+    if not (difference <= allowance).all():
+        row, column = np.argwhere(~(difference <= allowance))[0]
         cell = (row, column)
         first = Disagreement(
             quantity, int(trace.samples[row]), int(column) + 1, float(by_matrix[cell]), float(by_loop[cell])

@@ -14,10 +14,10 @@ def sum_error(inputs: Array, weights: Matrix, bias: Vector | float) -> Array:
     return error
 
 
-def normalize_error(raw: Matrix, subtract: Vector, divide: Vector) -> Matrix:
-    """A bound on the rounding error in each cell of `(raw - subtract) / divide`."""
-    error: Matrix = 2 * EPSILON * (np.abs(raw) + np.abs(subtract)) / np.abs(divide)
-    return error
+def tidy_normalized(raw: Matrix, subtract: Vector, divide: Vector) -> Matrix:
+    """`(raw - subtract) / divide`, where 100.1 - 100 is 0.1, and not 0.09999999999999432."""
+    quotient = denoised(raw - subtract, 2 * EPSILON * (np.abs(raw) + np.abs(subtract))) / divide
+    return denoised(quotient, 2 * EPSILON * np.abs(quotient))
 
 
 def denoised(values: Array, error: Array) -> Array:

@@ -17,7 +17,6 @@ from fwdcalc.marking.replay import Page, Replay
 from fwdcalc.marking.results import Diagnosis, Mistake
 from fwdcalc.marking.steps import Steps
 from fwdcalc.marking.suspects import Suspect, in_batches, outcomes
-from fwdcalc.marking.written import FLOAT32
 
 MOST_NAMED = 3  # for one cause
 MOST_CAUSES = 5
@@ -61,14 +60,23 @@ def diagnose(
         case for case in cases if case.weight >= CONVINCING or (case.close and case.explains.sum() == whole)
     ]
 
-    causes: dict[tuple[int, int], tuple[Mistake, ...]] = {}  # by the column and sample of the first cell
-    left = examiner.wrong
-    while cases and len(causes) < MOST_CAUSES:
-        best = max(cases, key=lambda case: (case.explains.sum(), case.weight))
-        causes[tuple(np.argwhere(best.explains.T)[0])] = _ties(best, cases)
-        left = left & ~best.explains
-        cases = [case for case in cases if not (case.explains & ~left).any()]
-    return Diagnosis(tuple(causes[first] for first in sorted(causes)), int(left.sum()))
+    chosen = _cover(cases)
+    by_slips = sum(case.explains.sum() for case in chosen if not case.suspect.entry.whole_layer)
+    if whole - sum(case.explains.sum() for case in chosen) > by_slips:
+        # Among this many stray numbers, a few will match some slip by chance.
+        chosen = [case for case in chosen if case.suspect.entry.whole_layer]
+    chosen.sort(key=lambda case: np.argwhere(case.explains.T)[0].tolist())
+    unexplained = whole - sum(case.explains.sum() for case in chosen)
+    return Diagnosis(tuple(_ties(case, cases) for case in chosen), int(unexplained))
+
+
+def _cover(cases: Sequence[_Case]) -> list[_Case]:
+    """The case that explains the most cells, then the best for other cells, and so on."""
+    chosen: list[_Case] = []
+    while cases and len(chosen) < MOST_CAUSES:
+        chosen.append(max(cases, key=lambda case: (case.explains.sum(), case.weight)))
+        cases = [case for case in cases if not (case.explains & chosen[-1].explains).any()]
+    return chosen
 
 
 def _suspected_steps(steps: Steps, page: Page, wrong: Mapping[Quantity, Mask]) -> set[Quantity]:
@@ -108,8 +116,10 @@ class _Examiner:
         self, steps: Steps, page: Page, shown: Replay, wrong: Mapping[Quantity, Mask], min_decimals: int
     ) -> None:
         self.steps, self.page, self.min_decimals = steps, page, min_decimals
-        self.values, self.shown, self.decimals, unit, noise = map(np.hstack, zip(*page.values(), strict=True))
-        self.unit = unit + FLOAT32 * noise + np.finfo(float).tiny
+        self.values, self.shown, self.decimals, unit, _, slack = map(
+            np.hstack, zip(*page.values(), strict=True)
+        )
+        self.unit = unit + slack + np.finfo(float).tiny
         self.wrong = np.hstack([wrong[quantity] for quantity in page])
         self.expected = np.hstack([shown[quantity].result for quantity in page])
         self.layers = np.hstack([np.full(each.shown.shape, step.layer or 1) for step, each in page.items()])

@@ -20,8 +20,8 @@ from fwdcalc.marking.suspects import Suspect, all_suspects, outcomes
 
 MOST_DRAWS = 1000
 PROBES = 40  # problems drawn to learn how far each mistake tends to move this architecture's output
-# A slip in a single term is made to show too, in a network this small and for this many draws.
-FEW_PARAMETERS, FUSSY_DRAWS = 50, 200
+FUSSY_DRAWS = 200  # in which even the slightest mistakes must show
+FEW_PARAMETERS = 50  # up to which slips in single terms are tried too
 
 
 class Setter:
@@ -29,15 +29,18 @@ class Setter:
 
     def __init__(self, sizes: Sequence[int], activations: Sequence[Activation], samples: int, decimals: int):
         self.sizes, self.activations, self.samples, self.decimals = sizes, activations, samples, decimals
-        rng, visible = default_rng(0), 3 * 10.0**-decimals
+        if any(each.whole_row and size == 1 for each, size in zip(activations, sizes[1:], strict=True)):
+            raise InputError("a softmax over one neuron always gives 1", hint="use sigmoid, or more neurons")
+        rng, visible = default_rng(0), 1.6 * 10.0**-decimals
         probes = [self._draw(rng) for _ in range(PROBES)]
         self._suspects = _suspects(Steps(probes[0]))
         moves = np.array([_output_moves(probe) for probe in probes])
-        self._is_slip = np.array([not suspect.entry.whole_layer for suspect in self._suspects])
-        # Some mistakes cannot show, such as ReLU applied twice. Of the others, a large one must stay large.
-        can_show = (moves > visible).any(axis=0)
-        wanted = np.where(self._is_slip, 0, np.minimum(np.median(moves, axis=0) / 10, 0.02))
-        self._least_moves = np.maximum(wanted, visible) * can_show
+        shows = (moves > visible).mean(axis=0)  # never, for a mistake such as ReLU applied twice
+        is_slip = np.array([not suspect.entry.whole_layer for suspect in self._suspects])
+        has_rivals = np.array([suspect.rivals > 2 for suspect in self._suspects])
+        self._is_slight = is_slip | (has_rivals & (shows < 0.5))  # such as leaky ReLU in place of ReLU
+        wanted = np.where(is_slip, 0, np.minimum(np.median(moves, axis=0) / 10, 0.02))  # large stays large
+        self._least_moves = np.where(shows > 0, np.maximum(wanted, visible), 0)
 
     def problem(self, seed: int, student: str) -> Trace:
         """The pass that one student is to work. It depends on the seed and the ID alone."""
@@ -52,7 +55,7 @@ class Setter:
         raise InputError(
             f"no fair problem turned up in {MOST_DRAWS:,} draws",
             detail=f"most often, {faults.most_common(1)[0][0]}",
-            hint="try fewer or smaller layers, other activations, or other --samples or --decimals",
+            hint="try more --decimals; or fewer layers, neurons or --samples",
         )
 
     def _draw(self, rng: Generator) -> Trace:
@@ -73,12 +76,12 @@ class Setter:
         at_threshold = any(step.layer.activation.threshold and not step.Z.all() for step in trace.layers)
         return "a value fell on a tie" if tied or at_threshold else ""
 
-    def _hidden_mistake(self, trace: Trace, slips_too: bool) -> str:
-        hidden = (_output_moves(trace) < self._least_moves) & (slips_too | ~self._is_slip)
-        for index in np.flatnonzero(hidden)[:1]:
-            suspect = self._suspects[index]
-            return f"{suspect.entry.id} in layer {suspect.layers[0]} gave nearly the right output"
-        return ""
+    def _hidden_mistake(self, trace: Trace, fussy: bool) -> str:
+        hidden = (_output_moves(trace) < self._least_moves) & (fussy | ~self._is_slight)
+        if not hidden.any():
+            return ""
+        suspect = self._suspects[int(hidden.argmax())]
+        return f"{suspect.entry.id} in layer {suspect.layers[0]} gave nearly the right output"
 
 
 def _saturation(trace: Trace) -> str:

@@ -1,5 +1,6 @@
 """Who in a class is marked on which file, and what the class got wrong most."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -32,6 +33,8 @@ def submissions(files: Iterable[Path], enrolled: Iterable[str] | None) -> list[S
         error = None
         if enrolled is not None and key not in ids:
             error = f"unknown student: no exercise was set for {paths[0].name}"
+            if owner := ids.get(re.split(r"[ _.(-]", key)[0]):
+                error += f"; if it is {owner}'s, rename it {owner}.yaml"
         elif not paths:
             error = "no sheet was handed in"
         elif not sheets:

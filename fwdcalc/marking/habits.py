@@ -16,7 +16,7 @@ from fwdcalc.marking.steps import Steps
 UNROUNDED = -1  # in place of a number of decimals
 _HAIR = 1e-7  # of a last digit: a float this near to a tie, or to the next digit up, is on it
 
-Exp = Callable[[Array], Array]
+Formula = Callable[[Array, Callable[[Array], Array], Activation], Array]  # of z, given a way to take e^x
 
 
 class Cut(IntEnum):
@@ -35,7 +35,8 @@ class Products(IntEnum):
 class Exponentials(IntEnum):
     EXACT = 0
     ROUNDED = 1
-    SHIFTED_AND_ROUNDED = 2  # in a softmax, after the largest z is taken off
+    ROUNDED_IN_OTHER_FORM = 2
+    OF_2_718 = 3  # e itself is rounded
 
 
 class Habits(NamedTuple):
@@ -59,9 +60,11 @@ class Habits(NamedTuple):
 
 def plausible_habits(network: Network, decimals: range) -> Habits:
     """Every habit that makes a difference to this network, with products and exponentials at `decimals`."""
-    activations = [layer.activation for layer in network.layers if layer.activation.name in _WITH_EXP]
-    exponentials = list(Exponentials)[: 1 + bool(activations) + any(each.whole_row for each in activations)]
     habits = [(cut, Products.EXACT, Exponentials.EXACT, UNROUNDED) for cut in Cut]
+    exponentials = [Exponentials.EXACT]
+    if any(layer.activation.name in _WITH_EXP for layer in network.layers):
+        exponentials += [Exponentials.ROUNDED, Exponentials.ROUNDED_IN_OTHER_FORM]
+        habits.append((Cut.HALF_UP, Products.EXACT, Exponentials.OF_2_718, UNROUNDED))
     for cut, products, powers, places in product(
         (Cut.HALF_UP, Cut.TRUNCATE), Products, exponentials, decimals
     ):
@@ -93,19 +96,26 @@ def do_by_habit(steps: Steps, quantity: Quantity, before: Array, habits: Habits)
         total = habits.products == Products.TOTAL_ROUNDED
         result[total] = cut_to(result[total], habits.decimals[total], habits.cut[total])
     elif quantity.kind == "A" and layer.activation.name in _WITH_EXP:
-        some = habits.exponentials > 0
-        z = before[some]
-        if layer.activation.whole_row:
-            shifted = habits.exponentials[some] == Exponentials.SHIFTED_AND_ROUNDED
-            z[shifted] -= z[shifted].max(axis=-1, keepdims=True)
-        result[some] = _WITH_EXP[layer.activation.name](
-            z, lambda power: cut_to(np.exp(power), habits.decimals[some], habits.cut[some]), layer.activation
-        )
+        for way in list(Exponentials)[1:]:
+            some = habits.exponentials == way
+            result[some] = _by_formula(layer.activation, before[some], way, habits.take(np.flatnonzero(some)))
     return result
 
 
-# The textbook formulas, for someone who looks up each power of e and rounds it.
-_WITH_EXP: dict[str, Callable[[Array, Exp, Activation], Array]] = {
+def _by_formula(activation: Activation, z: Array, way: Exponentials, habits: Habits) -> Array:
+    def exp(power: Array) -> Array:
+        return (
+            2.718**power
+            if way == Exponentials.OF_2_718
+            else cut_to(np.exp(power), habits.decimals, habits.cut)
+        )
+
+    formulas = _WITH_EXP | _OTHER_FORMS if way == Exponentials.ROUNDED_IN_OTHER_FORM else _WITH_EXP
+    return formulas[activation.name](z, exp, activation)
+
+
+# The textbook formulas, for someone who looks up each power of e.
+_WITH_EXP: dict[str, Formula] = {
     "sigmoid": lambda z, exp, _: 1 / (1 + exp(-z)),
     "tanh": lambda z, exp, _: (exp(z) - exp(-z)) / (exp(z) + exp(-z)),
     "silu": lambda z, exp, _: z / (1 + exp(-z)),
@@ -113,4 +123,9 @@ _WITH_EXP: dict[str, Callable[[Array, Exp, Activation], Array]] = {
     "elu": lambda z, exp, elu: np.where(z > 0, z, elu.value * (exp(z) - 1)),
     "softmax": lambda z, exp, _: exp(z) / exp(z).sum(axis=-1, keepdims=True),
     "log_softmax": lambda z, exp, _: z - np.log(exp(z).sum(axis=-1, keepdims=True)),
+}
+_OTHER_FORMS: dict[str, Formula] = {
+    "sigmoid": lambda z, exp, _: exp(z) / (1 + exp(z)),
+    "tanh": lambda z, exp, _: (exp(2 * z) - 1) / (exp(2 * z) + 1),
+    "softmax": lambda z, exp, g: _WITH_EXP["softmax"](z - z.max(axis=-1, keepdims=True), exp, g),
 }

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fwdcalc.core.arrays import Array
+from fwdcalc.core.arrays import Array, Mask
 from fwdcalc.core.quantities import Quantity
 from fwdcalc.core.sheet import Sheet
 from fwdcalc.core.trace import Trace
@@ -39,7 +39,9 @@ class Marker:
             if count(verdicts, "wrong"):
                 wrong = {quantity: cells["wrong"] for quantity, cells in verdicts.items()}
                 diagnosis = diagnose(steps, self._suspects, page, replays[0], wrong, rules.min_decimals)
-                diagnosis = diagnosis._replace(notes=self._layout_doubt(diagnosis))
+                diagnosis = diagnosis._replace(
+                    notes=self._turned(page, wrong) or self._layout_doubt(diagnosis)
+                )
             if rules.strict and (rounded := count(verdicts, "rounded")):
                 note = f"Strict marking refuses the {counted(rounded, 'value')} off only by rounding."
                 diagnosis = diagnosis._replace(notes=(*diagnosis.notes, note))
@@ -88,12 +90,24 @@ class Marker:
                 alike &= (written.fits(predicted[quantity]) | ~written.shown).all(axis=(1, 2))
                 off = np.abs(predicted[quantity] - self.trace.value(quantity))
                 gap = np.maximum(gap, np.where(written.shown & (off > 1e-12), off, 0.0).max(axis=(1, 2)))
-            for index in np.flatnonzero(alike & (gap > 0))[:1]:
+            if (alike := alike & (gap > 0)).any():
+                index = int(alike.argmax())
                 name, (layer,) = suspects[index].entry.id, suspects[index].layers
                 typed = min(each.decimals.min() for each in page.values())
                 decimals = max(math.ceil(-math.log10(gap[index] / 2)), int(min(typed, 12)) + 1)
                 note = f"The mistake {name} in layer {layer} would give these digits too"
-                return (f"{note}; {decimals} decimals would tell the two apart.",)
+                return (f"{note}; {counted(decimals, 'decimal')} would tell the two apart.",)
+        return ()
+
+    def _turned(self, page: Page, wrong: dict[Quantity, Mask]) -> tuple[str, ...]:
+        """A square answer has the right shape even when it is written the wrong way round."""
+        for quantity, written in page.items():
+            true = self.trace.value(quantity)
+            if true.shape != true.T.shape or np.allclose(true, true.T, atol=0.02):
+                continue
+            if wrong[quantity].any() and np.allclose(written.values, true.T, atol=0.01):
+                line = self.trace.network.samples_in.removesuffix("s")
+                return (f"Your {quantity} looks transposed: give one {line} for each sample.",)
         return ()
 
     def _layout_doubt(self, diagnosis: Diagnosis) -> tuple[str, ...]:

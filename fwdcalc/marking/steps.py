@@ -65,7 +65,7 @@ class Steps:
             noise.append(own + np.sqrt(noise[-1] ** 2 @ weights**2))
             noise.append(noise[-1] + 2 * EPSILON * np.abs(bias))
             passed_on = swing(step.layer.activation.__call__, step.Z, noise[-1])
-            noise.append(2 * EPSILON * np.abs(step.A) + passed_on * (not step.layer.activation.threshold))
+            noise.append(2 * EPSILON * np.abs(step.A) + (0 if step.layer.activation.threshold else passed_on))
         return {
             quantity: np.nan_to_num(each, posinf=0) for quantity, each in zip(self.order, noise, strict=True)
         }

@@ -10,6 +10,7 @@ from fwdcalc.core.sheet import Sheet
 from fwdcalc.marking.replay import Page, Replay
 from fwdcalc.marking.results import MarkedCell, Rules, Verdict
 from fwdcalc.marking.steps import Steps
+from fwdcalc.marking.written import Written
 
 Verdicts = dict[Quantity, dict[Verdict, Mask]]  # for each written step, the cells that have each verdict
 
@@ -33,6 +34,8 @@ def judge(steps: Steps, page: Page, replays: Sequence[Replay], rules: Rules) -> 
             carried |= taint & (
                 follows | (np.abs(written.values - result) <= rules.tolerance + written.noise)
             )
+        if quantity.kind == "A" and steps.layer(quantity).activation.name == "softmax":
+            rounded |= _is_remainder(written, right | rounded)
         rounded &= ~right & (not rules.strict)
         carried &= ~right & ~rounded
         wrong = written.shown & ~(right | rounded | carried)
@@ -44,6 +47,13 @@ def judge(steps: Steps, page: Page, replays: Sequence[Replay], rules: Rules) -> 
             taint &= ~(right | rounded)
             taint |= carried | (wrong & used)
     return verdicts
+
+
+def _is_remainder(written: Written, accepted: Mask) -> Mask:
+    """Where a softmax's one remaining value was found as 1 less the others."""
+    adds_up = np.abs(written.values.sum(axis=1) - 1) < 1e-12
+    remainder: Mask = ~accepted & (adds_up & ((~accepted).sum(axis=1) == 1))[:, np.newaxis]
+    return remainder
 
 
 def count(verdicts: Verdicts, verdict: Verdict) -> int:

@@ -45,7 +45,7 @@ def gradebook_csv(students: Sequence[Student]) -> str:
         if marks := student.marks:
             passed = "yes" if marks.passed else "no"
             return [student.name, marks.score, marks.max_score, passed, "; ".join(faults(marks)), ""]
-        return [student.name, 0, student.max_score, "no", "", student.error]
+        return [student.name, "", student.max_score, "no", "", student.error]  # not marked is not zero
 
     return csv_rows([["student", "score", "max_score", "passed", "mistakes", "error"], *map(row, students)])
 

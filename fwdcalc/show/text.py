@@ -26,4 +26,5 @@ def encodable(text: str, encoding: str) -> str:
 def spreadsheet_text(text: str) -> str:
     """A CSV cell that no spreadsheet will run as a formula."""
     text = printable(text)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(r"[-+][0-9.]+", text)
+    return f"'{text}" if is_formula else text

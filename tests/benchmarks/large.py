@@ -85,7 +85,7 @@ def main(folder):
         return [FWDCALC, "run", "net.yaml", "--input", rows, "--output", f"ours-{Path(rows).stem}.npy", *more]
 
     def compare(work, ours, peer, target):
-        costs = in_turn({"ours": ours, "peer": peer}, 7, folder)
+        costs = in_turn({"ours": ours, "peer": peer}, 15, folder)
         report(work, costs["ours"].seconds, costs["peer"].seconds, target)
         return costs["ours"].megabytes, costs["peer"].megabytes
 

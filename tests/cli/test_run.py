@@ -70,8 +70,8 @@ def test_output_never_replaces_an_input(cli, write, command):
 
 
 def test_a_header_is_no_formula(cli, write):
-    write("n.yaml", "classes: ['=A1', '@b']\nlayers: [{W: [[1, 2]]}]")
-    assert cli("run n.yaml -i 1 --format csv").out == "'=A1,'@b\n1.0,2.0\n"
+    write("n.yaml", "classes: ['=A1', '@b', -1]\nlayers: [{W: [[1, 2, 3]]}]")
+    assert cli("run n.yaml -i 1 --format csv").out == "'=A1,'@b,-1\n1.0,2.0,3.0\n"
 
 
 @pytest.mark.parametrize(
@@ -83,6 +83,8 @@ def test_a_header_is_no_formula(cli, write):
         ("run xor --get Z3", "2 layers"),
         ("run xor --get class", "does not choose"),
         ("run xor --format npy", "--output"),
+        ("run xor -o out.npz", ".npy"),
+        ("explain xor -o out.pdf", ".tex"),
         ("run model.onnx", "fwdcalc import"),
         ("new 2", "sizes"),
         ("new 9999-9999", "limit"),

@@ -79,3 +79,8 @@ def test_the_paper_pass_carries_rounded_values():
     hidden, output = paper_pass(forward(load("two-three-one")), 2).layers
     assert hidden.A.tolist() == [[0.57, 0.66, 0.62]]
     assert (output.Z.tolist(), output.A.tolist()) == ([[0.65]], [[0.66]])  # 0.228 + 0.198 + 0.124 + 0.1
+
+
+def test_normalising_adds_no_noise_at_a_threshold(cli, write):
+    write("n.yaml", "normalize: {subtract: 100, divide: 3}\nlayers: [{W: [3], b: -0.1, activation: step}]")
+    assert cli("run n.yaml -i 100.1 --loop --get output")[:2] == (0, "1\n")

@@ -154,3 +154,13 @@ def test_grading_never_writes_over_a_sheet(cli, write):
     for option in ("--feedback in", "-o in/ada.txt"):
         assert cli(f"grade two-three-one in {option}").status == 2
     assert Path("in/ada.txt").read_text() == "A2: 0.6573"
+
+
+def test_an_exercises_own_files_are_safe_and_one_damaged_costs_one_row(cli, write):
+    cli("exercise 1-1 --format terminal --students", write("r.txt", "ada\nbo"))
+    write("in/ada.yaml", "A1: _")
+    assert "is an input" in cli("grade exercise in --feedback exercise/solutions").refusal
+    write("exercise/networks/bo.yaml", "layers: [")
+    ada, bo = cli("grade exercise in --format json").json["students"]
+    assert ada["error"] is None
+    assert "bo.yaml" in bo["error"]

@@ -69,3 +69,7 @@ def test_a_pass_says_when_more_digits_are_needed(cli, write):
     assert result.status == 0
     assert "bias-omitted in layer 1 would give these digits too; 4 decimals" in " ".join(result.out.split())
     assert cli("check n.yaml --expect A1=0.5010").out.count("\n") == 1
+
+
+def test_a_square_answer_the_wrong_way_round(cli):
+    assert "looks transposed" in cli("check sum.yaml -i '1,2;3,4' --expect 'X=1,3;2,4'").out

@@ -13,7 +13,7 @@ def verdicts(result):
     ("sheet", "expected"),
     [
         ("A2: 0.6573", "right"),  # the true value is 0.657287752
-        ("output: .66", "right"),
+        ("Name: Ada\noutput: .66", "right"),
         ("A2: 6.573e-1", "right"),
         ("A2: 0.6572", "rounded"),
         ("A2: tensor([[0.65728772]])", "rounded"),
@@ -55,6 +55,27 @@ def test_exponentials_looked_up_to_two_decimals(cli, write):
     assert verdicts(result) == "right right right rounded right right"
 
 
+@pytest.mark.parametrize(
+    ("layer", "answer", "status"),
+    [
+        ("W: [-2.9], activation: sigmoid", "0.06", 0),  # e^z is 0.06, and 0.06 / 1.06 is 0.06; truly 0.052
+        ("W: [[2, 0]], activation: softmax", "0.88077,0.11923", 0),  # with e as 2.718; truly 0.88080
+        ("W: [[0, 0, 0]], activation: softmax", "0.333,0.333,0.334", 0),  # the last is 1 less the others
+        ("W: [[0, 0, 0]], activation: softmax", "0.333,0.333,0.335", 1),
+    ],
+)
+def test_other_honest_methods(cli, write, layer, answer, status):
+    write("n.yaml", f"inputs: [1]\nlayers: [{{{layer}}}]")
+    assert cli(f"check n.yaml --expect A1={answer}").status == status
+
+
+def test_float32_is_no_excuse_for_a_large_error(cli, write):
+    write(
+        "n.yaml", "normalize: {subtract: 1.7e9, divide: 60}\ninputs: [1700000030]\nlayers: [{W: [1], b: 0.1}]"
+    )
+    assert verdicts(cli("check n.yaml --expect X=0.5 --expect Z1=0.6010 --format json")) == "right wrong"
+
+
 def test_strict_and_tolerance(cli):
     strict = cli("check two-three-one --expect A2=0.6572 --strict")
     assert (strict.status, "only by rounding" in strict.out, "mistake" in strict.out) == (1, True, False)
@@ -89,6 +110,8 @@ def test_scores(cli, sheet, require, score):
         ("W1: 1", "not an answer"),
         ("A2: {file: answers.npy}", "expected numbers"),
         ("A2: 1 #" + "x" * 2**20, "1 MB"),
+        ("a: 1\n" * 100_000, "limit"),
+        ('Z1: [&a "' + "1 " * 5000 + '"' + ", *a" * 400 + "]", "limit"),
     ],
     ids=lambda value: value[:20],
 )

@@ -1,6 +1,7 @@
 """A document as one HTML file that needs no network. Its script only highlights what is already there."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 from fwdcalc.show.document import (
@@ -73,12 +74,8 @@ def _block(block: Block) -> str:
         title = tag("p", escaped(block.title), class_="dim") if block.title else ""
         return tag("div", title + _equations(block.equations), class_="working", data_sample=block.sample)
     if isinstance(block, Grids):
-        signs = [
-            "",
-            *(tag("span", escaped(sign), class_="sign") for sign in block.signs),
-            *[""] * len(block.grids),
-        ]
-        grids = (tag("div", sign + _grid(grid)) for sign, grid in zip(signs, block.grids, strict=False))
+        signs = ["", *(tag("span", escaped(sign), class_="sign") for sign in block.signs)]
+        grids = (tag("div", (sign or "") + _grid(grid)) for sign, grid in zip_longest(signs, block.grids))
         return tag("div", "\n".join(grids), class_="grids")
     return _table(block) if isinstance(block, Table) else _figure(block)
 
@@ -92,7 +89,8 @@ def _equations(equations: Sequence[Equation]) -> str:
             first, *others = _HTML.pieces(side)
             pieces = (tag("span", piece) for piece in (f"{sign} {first}", *others))
             steps.append(tag("span", " ".join(pieces), class_="step"))
-        steps += [tag("span", escaped(note), class_="step dim")] * bool(note)
+        if note:
+            steps.append(tag("span", escaped(note), class_="step dim"))
         name = tag("span", escaped(label), class_="label") if label else ""
         lines.append(
             tag(

@@ -47,7 +47,7 @@ _WIDEST_COLUMN = 40  # letters, beyond which a table's column wraps
 
 def render(document: Document) -> str:
     body = "\n\n".join(part for block in document for part in _parts(block) if part)
-    preamble = _PREAMBLE + _OTHER_SCRIPTS * (r"{\otherscript " in body)
+    preamble = _PREAMBLE + _OTHER_SCRIPTS if r"{\otherscript " in body else _PREAMBLE
     return f"{preamble}\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
 
 

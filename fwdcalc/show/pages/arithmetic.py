@@ -1,6 +1,7 @@
 """The arithmetic behind one cell, as equations."""
 
 import math
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -78,7 +79,7 @@ class Arithmetic(NamedTuple):
         shift = exponent_shift(row) if activation.whole_row else 0.0
         values = {"z": self._shifted(row[j], shift)}
         if activation.whole_row:
-            values["S"] = self._number(math.fsum(np.exp(row - shift)))
+            values["S"] = self._number(math.fsum(_exponentials(row, shift)))
         condition, formula = formula_at(activation, row[j], values)
         exact = self._exact(row[j]) and not activation.whole_row
         steps = [formula, self._exponentials_worked(formula)]
@@ -88,7 +89,7 @@ class Arithmetic(NamedTuple):
     def sum_of_exponentials(self, row: Vector) -> Equation:
         """Softmax's `S = e^1 + e^2 ≈ 2.718282 + 7.389056 ≈ 10.107338`."""
         shift = exponent_shift(row)
-        exponentials = np.exp(row - shift)
+        exponentials = _exponentials(row, shift)
         shown, rest = self._largest(exponentials)
         ending = [self._number(value) for value in rest]
         steps = [
@@ -115,7 +116,8 @@ class Arithmetic(NamedTuple):
         return order[:LARGEST].tolist(), [float(sum(map(as_decimal, terms[order[LARGEST:]])))]
 
     def _unrounded(self, step: Expression) -> Number:
-        return self._number(float(exact_value(step) or 0))
+        largest = sys.float_info.max  # the terms as printed can add up to a hair more
+        return self._number(float(max(-largest, min(exact_value(step) or 0, largest))))
 
     def _ending_in(
         self, result: float, label: str, name: str, steps: list[Expression], exact: bool
@@ -136,6 +138,10 @@ class Arithmetic(NamedTuple):
             return Operation(expression.name, tuple(map(self._exponentials_worked, expression.operands)))
         power = exact_value(expression.operands[0])
         return self._number(math.exp(power)) if power is not None and abs(power) < 700 else expression
+
+
+def _exponentials(row: Vector, shift: float) -> Vector:
+    return np.array([math.exp(z - shift) for z in row.tolist()])
 
 
 def exponent_shift(row: Vector) -> float:

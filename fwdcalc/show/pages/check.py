@@ -1,5 +1,6 @@
 """The page of `fwdcalc check`: the verdict, the first wrong step and its cause, then the marked sheet."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
@@ -33,11 +34,15 @@ def check_page(trace: Trace, marks: Marks, hide_answers: bool) -> Document:
             f", allowing for rounding in {rounded:,}" if len(marks.cells) > 1 else ", allowing for rounding"
         )
         return [Paragraph(f"✓ Passed: {verdict}{allowance if rounded else ''}.", "good"), *notes]
-    page: Document = [Paragraph(f"✗ Score {marks.score} of {marks.max_score}: {tally(marks.cells)}.", "bad")]
+    score = f"Score {marks.score} of {marks.max_score}"
+    if marks.score == marks.max_score:
+        score += " for the required values, but not passed"
+    page: Document = [Paragraph(f"✗ {score}: {tally(marks.cells)}.", "bad")]
     wrong = marks.marked("wrong")
     if wrong:
         page += _first_wrong_step(trace, wrong[0], hide_answers)
-        page += [*_causes(marks.diagnosis), *_consequences(marks), *notes]
+        page += _causes(marks.diagnosis, nearly=not hide_answers and all(map(_is_near_miss, wrong)))
+        page += [*_consequences(marks), *notes]
     page += [Heading("Your sheet"), *_sheet(trace, marks.cells)]
     if len(wrong) > 1 and not hide_answers:
         page += _corrections(trace, wrong)
@@ -78,9 +83,8 @@ def _first_wrong_step(trace: Trace, cell: MarkedCell, hide_answers: bool) -> Doc
         equations.append(arithmetic.weighted_sum("", step.inputs[row], step.layer, j, total, with_bias))
         if cell.quantity.kind == "A":
             activation = step.layer.activation
-            equations += [
-                arithmetic.sum_of_exponentials(step.Z[row])._replace(label="")
-            ] * activation.whole_row
+            if activation.whole_row:
+                equations.append(arithmetic.sum_of_exponentials(step.Z[row])._replace(label=""))
             equations.append(arithmetic.activated("", activation, step.Z[row], j, cell.true))
     elif normalize := trace.network.normalize:
         subtract, divide = normalize.subtract[j], normalize.divide[j]
@@ -89,17 +93,26 @@ def _first_wrong_step(trace: Trace, cell: MarkedCell, hide_answers: bool) -> Doc
     return [heading, said, Working(equations)] if equations else [heading, said]
 
 
-def _causes(diagnosis: Diagnosis) -> Document:
+def _is_near_miss(cell: MarkedCell) -> bool:
+    """Whether the true value, rounded alike, differs by no more than 2 in the last of several decimals."""
+    match = re.fullmatch(r"-?[0-9]*\.([0-9]{3,})", cell.given or "")
+    return match is not None and abs(float(match[0]) - cell.true) <= 2.5 * 10.0 ** -len(match[1])
+
+
+def _causes(diagnosis: Diagnosis, nearly: bool) -> Document:
     page: Document = []
     for likeliest, *others in diagnosis.causes:
         sure = "Possible" if others else "Likely"
         page += [Heading(f"{sure} mistake: {likeliest.id}", 3), Paragraph(likeliest.message)]
-        page += [Paragraph(f"Your numbers also fit {other.id}. {other.what}", "dim") for other in others]
+        page += [Paragraph(f"Or: {other.what} ({other.id})", "dim") for other in others]
     if diagnosis.unexplained:
         which = counted(diagnosis.unexplained, "other wrong value")
         if not diagnosis.causes:
             which = "this value" if diagnosis.unexplained == 1 else "these values"
-        text = f"No common mistake gives {which}. Look for a slip in the arithmetic or in copying."
+        advice = "Look for a slip in the arithmetic or in copying."
+        if nearly:
+            advice = "Only the last digit is off: keep more digits along the way, and round once at the end."
+        text = f"No common mistake gives {which}. {advice}"
         page += [Heading("Unexplained", 3), Paragraph(text)]
     return page
 

@@ -61,7 +61,7 @@ def prediction(trace: Trace, decimals: int) -> Document:
             rows.append([Cell(GAP, "dim"), *[Cell("")] * (len(columns) - 1)])
         for position, option in enumerate(range(len(labels)) if every_class else [winner]):
             name = Cell(labels[option], "strong" if option == winner else "plain")
-            verdict = [Cell("predicted" if option == winner else "", "good")] * every_class
+            verdict = [Cell("predicted" if option == winner else "", "good")] if every_class else []
             rows.append([Cell("" if position else str(sample)), name, measure(row, option), *verdict])
     align = "rlr" if probabilities is None else "r".ljust(len(columns), "l")
     return [Heading("Prediction"), Table(columns, rows, align)]

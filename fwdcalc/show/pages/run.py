@@ -46,7 +46,11 @@ def _layer(grids: GridMaker, number: int) -> Document:
 
 
 def _left_out(grids: GridMaker) -> Document:
-    sizes = grids.trace.network.sizes
-    if grids.full or (max(sizes) <= MOST and len(grids.trace.samples) in (1, grids.total)):
-        return []
-    return [Paragraph("Rows and columns are left out at each …, and --full shows them.", "dim")]
+    samples, remarks = grids.trace.samples.tolist(), []
+    if len(samples) == 1 < grids.total:
+        remarks.append(
+            f"Only sample {samples[0]} of {grids.total:,} is shown; shapes are those of the whole pass."
+        )
+    if not grids.full and (max(grids.trace.network.sizes) > MOST or 1 < len(samples) < grids.total):
+        remarks.append("Rows and columns are left out at each …, and --full shows them.")
+    return [Paragraph(remark, "dim") for remark in remarks]
