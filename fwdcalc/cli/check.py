@@ -51,7 +51,7 @@ def command(
 ) -> None:
     """Mark your own working, fairly to rounding, and name the mistake.
 
-    Example: fwdcalc check two-three-one --expect 'A1=0.57,0.66,0.62' --expect A2=0.657
+    Example: fwdcalc check two-three-one --expect 'A1=0.57,0.66,0.62'
     """
     if sheet is None and not expect:
         raise InputError("there are no answers to mark", hint="give a SHEET, or `--expect output=0.657`")

@@ -48,7 +48,7 @@ def command(
 ) -> None:
     """Set a problem for yourself, or a different one for each student.
 
-    Example: fwdcalc exercise 2-3-2 --students roster.txt --seed 1 --output week3
+    Example: fwdcalc exercise 2-3-2 --students roster.txt --seed 1 -o week3
     """
     shape = parse_sizes(sizes, MOST_PARAMETERS)
     activations = parse_activations(activation, len(shape) - 1)

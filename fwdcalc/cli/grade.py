@@ -53,7 +53,7 @@ def command(
 ) -> None:
     """Mark a class's sheets, with follow-through marks, into a gradebook.
 
-    Example: fwdcalc grade two-three-one handed-in --feedback reports --output marks.csv
+    Example: fwdcalc grade week3 handed-in --feedback reports -o marks.csv
     """
     rules = marking.chosen_rules(require, min_decimals, tolerance, strict)
     chosen = choose_format(asked, output, SUFFIXES)

@@ -21,6 +21,7 @@ from fwdcalc.read.network import read_network
 from fwdcalc.read.rows import in_blocks, input_source, stream_rows
 
 MOST_VALUES = 20_000_000  # of a pass that is held whole
+_END_OF_INPUT = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
 
 
 def standard_input() -> BufferedReader:
@@ -140,9 +141,7 @@ class Pass:
                 continue
             if source is None and standard_input().isatty():
                 names = _abridged(self.network.feature_names, ", ")
-                tell(
-                    f"Type a sample on each line ({names}), then press Ctrl-D (on Windows, Ctrl-Z and Enter)."
-                )
+                tell(f"Type a sample on each line ({names}), then {_END_OF_INPUT}.")
             with open_file(source) if source else nullcontext(standard_input()) as stream:
                 size = source.stat().st_size if source and stream.seekable() else 0
                 for rows in stream_rows(stream, str(source or "stdin"), self.network, self._drop):

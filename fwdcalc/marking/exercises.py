@@ -20,7 +20,7 @@ from fwdcalc.marking.suspects import Suspect, all_suspects, outcomes
 
 MOST_DRAWS = 1000
 PROBES = 40  # problems drawn to learn how far each mistake tends to move this architecture's output
-FUSSY_DRAWS = 200  # in which even the slightest mistakes must show
+FUSSY_DRAWS = 40  # otherwise fair, in which even the slightest mistakes must show
 FEW_PARAMETERS = 50  # up to which slips in single terms are tried too
 
 
@@ -45,17 +45,21 @@ class Setter:
     def problem(self, seed: int, student: str) -> Trace:
         """The pass that one student is to work. It depends on the seed and the ID alone."""
         rng = default_rng(list(hashlib.sha256(f"{seed}:{student}".encode()).digest()))
-        faults: Counter[str] = Counter()
+        awkward, hidden = Counter[str](), Counter[str]()
         for draw in range(MOST_DRAWS):
             trace = self._draw(rng)
-            fault = _saturation(trace) or self._tie(trace) or self._hidden_mistake(trace, draw < FUSSY_DRAWS)
-            if not fault:
+            if draw < MOST_DRAWS // 10 and self.samples > 1 and _has_idle_relu(trace):
+                continue  # a slip in its sum could not show, and this is the quick way to know
+            if fault := _saturation(trace) or self._tie(trace):
+                awkward[fault] += 1
+            elif fault := self._hidden_mistake(trace, fussy=hidden.total() < FUSSY_DRAWS):
+                hidden[fault] += 1
+            else:
                 return trace
-            faults[fault] += 1
         raise InputError(
             f"no fair problem turned up in {MOST_DRAWS:,} draws",
-            detail=f"most often, {faults.most_common(1)[0][0]}",
-            hint="try more --decimals; or fewer layers, neurons or --samples",
+            detail=f"most often, {(hidden or awkward).most_common(1)[0][0]}",
+            hint="try more --decimals or --samples, or fewer layers" if hidden else "try a smaller network",
         )
 
     def _draw(self, rng: Generator) -> Trace:
@@ -82,6 +86,10 @@ class Setter:
             return ""
         suspect = self._suspects[int(hidden.argmax())]
         return f"{suspect.entry.id} in layer {suspect.layers[0]} gave nearly the right output"
+
+
+def _has_idle_relu(trace: Trace) -> bool:
+    return any(step.layer.activation.name == "relu" and not step.A.any(axis=0).all() for step in trace.layers)
 
 
 def _saturation(trace: Trace) -> str:

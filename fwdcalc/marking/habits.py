@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fwdcalc.core.activations import Activation
-from fwdcalc.core.arrays import Array, Integers
+from fwdcalc.core.arrays import Array, Integers, Matrix
 from fwdcalc.core.network import Network
 from fwdcalc.core.quantities import Quantity
 from fwdcalc.marking.steps import Steps
@@ -66,7 +66,7 @@ def plausible_habits(network: Network, decimals: range) -> Habits:
         exponentials += [Exponentials.ROUNDED, Exponentials.ROUNDED_IN_OTHER_FORM]
         habits.append((Cut.HALF_UP, Products.EXACT, Exponentials.OF_2_718, UNROUNDED))
     for cut, products, powers, places in product(
-        (Cut.HALF_UP, Cut.TRUNCATE), Products, exponentials, decimals
+        (Cut.HALF_UP, Cut.TRUNCATE, Cut.HALF_EVEN), Products, exponentials, decimals
     ):
         if products or powers:
             habits.append((cut, products, powers, places))
@@ -85,14 +85,17 @@ def cut_to(values: Array, decimals: Integers, cut: Integers) -> Array:
     return rounded
 
 
-def do_by_habit(steps: Steps, quantity: Quantity, before: Array, habits: Habits) -> Array:
-    """Work one step once for each habit. `before` is (habits, samples, values)."""
+def do_by_habit(steps: Steps, quantity: Quantity, before: Array, habits: Habits, aim: Matrix | None) -> Array:
+    """Work one step once for each habit. `before` is (habits, samples, values).
+
+    `aim` is the XW that the sheet implies, if it implies one.
+    """
     result = steps.do(quantity, before)
     layer = steps.layer(quantity)
     if quantity.kind == "XW":
         each = (habits.products == Products.EACH_ROUNDED) & layer.hand_sized
         terms = before[each][..., np.newaxis] * layer.weights  # (habits, samples, inputs, neurons)
-        result[each] = cut_to(terms, habits.decimals[each], habits.cut[each]).sum(axis=-2)
+        result[each] = _sum_of_rounded(terms, habits.take(np.flatnonzero(each)), aim)
         total = habits.products == Products.TOTAL_ROUNDED
         result[total] = cut_to(result[total], habits.decimals[total], habits.cut[total])
     elif quantity.kind == "A" and layer.activation.name in _WITH_EXP:
@@ -100,6 +103,18 @@ def do_by_habit(steps: Steps, quantity: Quantity, before: Array, habits: Habits)
             some = habits.exponentials == way
             result[some] = _by_formula(layer.activation, before[some], way, habits.take(np.flatnonzero(some)))
     return result
+
+
+def _sum_of_rounded(terms: Array, habits: Habits, aim: Matrix | None) -> Array:
+    """Few people round every tie the same way, so tied products go whichever way the written sum needs."""
+    rounded = cut_to(terms, habits.decimals, habits.cut)
+    total: Array = rounded.sum(axis=-2)
+    if aim is None:
+        return total
+    other_way = cut_to(terms, habits.decimals, np.where(habits.cut == Cut.HALF_UP, Cut.HALF_DOWN, habits.cut))
+    least, most = (extreme(rounded, other_way).sum(axis=-2) for extreme in (np.minimum, np.maximum))
+    unit = (10.0**-habits.decimals)[:, np.newaxis, np.newaxis]
+    return np.where(np.isnan(aim), total, np.clip(np.rint(aim / unit) * unit, least, most))
 
 
 def _by_formula(activation: Activation, z: Array, way: Exponentials, habits: Habits) -> Array:

@@ -77,7 +77,9 @@ def closest_replay(steps: Steps, page: Page, min_decimals: int) -> Replay:
     history = []
     last = max(map(steps.order.index, page))
     for position, quantity in enumerate(steps.order[: last + 1]):
-        results = do_by_habit(steps, quantity, paths.values, habits.take(paths.habit))
+        results = do_by_habit(
+            steps, quantity, paths.values, habits.take(paths.habit), _aim(steps, page, quantity)
+        )
         paths = paths._replace(values=results, parent=np.arange(len(results)))
         paths = _past_the_page(paths, page[quantity], position == last) if quantity in page else paths
         if position < last and (quantity.kind != "XW" or quantity in page):
@@ -89,6 +91,14 @@ def closest_replay(steps: Steps, page: Page, min_decimals: int) -> Replay:
         replay[quantity] = Worked(results[paths.parent[path]], paths.values[path])
         path = paths.parent[path]
     return replay
+
+
+def _aim(steps: Steps, page: Page, quantity: Quantity) -> Matrix | None:
+    """The XW of this layer that the sheet has, or that its Z implies."""
+    product, z = Quantity("XW", quantity.layer), Quantity("Z", quantity.layer)
+    if product in page:
+        return page[product].values
+    return page[z].values - steps.layer(z).bias if z in page else None
 
 
 def _past_the_page(paths: _Paths, written: Written, last: bool) -> _Paths:

@@ -4,6 +4,7 @@ Arrays here may have extra axes in front, to work many versions of a pass at onc
 """
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
@@ -20,8 +21,6 @@ class Steps:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self.order = in_order(len(trace.layers))
-        with np.errstate(all="ignore"):
-            self.noise = self._float_noise()
 
     def layer(self, quantity: Quantity) -> Layer:
         return self.trace.network.layers[quantity.layer - 1]
@@ -52,7 +51,9 @@ class Steps:
             return np.where(before.any(axis=-1, keepdims=True), True, before)
         return before
 
-    def _float_noise(self) -> dict[Quantity, Matrix]:
+    @cached_property
+    @np.errstate(all="ignore")
+    def noise(self) -> dict[Quantity, Matrix]:
         """How far float64 arithmetic may stray in each cell. Independent errors add as squares."""
         trace, network = self.trace, self.trace.network
         size = np.abs(trace.X)

@@ -69,6 +69,12 @@ def test_other_honest_methods(cli, write, layer, answer, status):
     assert cli(f"check n.yaml --expect A1={answer}").status == status
 
 
+def test_tied_products_may_go_either_way(cli, write):
+    write("n.yaml", "inputs: [0.25, 0.25, 0.25, 0.25]\nlayers: [{W: [0.1, 0.3, 0.5, 0.7]}]")
+    statuses = [cli(f"check n.yaml --expect Z1=0.{digits}").status for digits in range(37, 44)]
+    assert statuses == [1, 0, 0, 0, 0, 0, 1]  # 0.025 + 0.075 + 0.125 + 0.175
+
+
 def test_float32_is_no_excuse_for_a_large_error(cli, write):
     write(
         "n.yaml", "normalize: {subtract: 1.7e9, divide: 60}\ninputs: [1700000030]\nlayers: [{W: [1], b: 0.1}]"
