@@ -9,8 +9,9 @@ from fwdcalc.errors import InputError, Place
 from fwdcalc.read.columns import choose_columns
 from fwdcalc.read.files import read_limited
 from fwdcalc.read.samples import as_samples
+from fwdcalc.read.yaml_file import YamlFile
 from fwdcalc.read.yaml_matrix import yaml_array
-from fwdcalc.read.yaml_tree import MOST_BYTES, Mapping, Node, Sequence, YamlFile
+from fwdcalc.read.yaml_tree import MOST_BYTES, Mapping, Node, Sequence
 
 
 def json_samples(stream: BufferedReader, name: str, network: Network, drop: Strings[str]) -> Matrix:

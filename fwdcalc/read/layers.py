@@ -12,7 +12,8 @@ from fwdcalc.errors import InputError, counted
 from fwdcalc.read.matrix_text import decimal_comma_hint
 from fwdcalc.read.numbers import parse_number, plain
 from fwdcalc.read.stored import ArrayReader
-from fwdcalc.read.yaml_tree import Node, Scalar, Sequence, YamlFile
+from fwdcalc.read.yaml_file import YamlFile
+from fwdcalc.read.yaml_tree import Node, Scalar, Sequence
 
 KEYS = ("name", "weights", "bias", "activation")
 SPELLINGS = {"w": "weights", "b": "bias", "biases": "bias"}

@@ -15,7 +15,8 @@ from fwdcalc.read.layers import read_layers
 from fwdcalc.read.numbers import plain
 from fwdcalc.read.samples import as_samples
 from fwdcalc.read.stored import ArrayReader
-from fwdcalc.read.yaml_tree import MOST_BYTES, Mapping, Node, Sequence, YamlFile
+from fwdcalc.read.yaml_file import YamlFile
+from fwdcalc.read.yaml_tree import MOST_BYTES, Mapping, Node, Sequence
 
 KEYS = (
     "name",

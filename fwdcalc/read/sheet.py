@@ -11,8 +11,9 @@ from fwdcalc.errors import InputError, Place, counted, quoted
 from fwdcalc.read.files import MEGABYTE, read_limited
 from fwdcalc.read.matrix_text import Cells, decimal_comma_hint, matrix_from_option
 from fwdcalc.read.numbers import decimals_typed, parse_number, plain
+from fwdcalc.read.yaml_file import YamlFile
 from fwdcalc.read.yaml_matrix import yaml_cells
-from fwdcalc.read.yaml_tree import YamlFile, is_null
+from fwdcalc.read.yaml_tree import is_null
 
 MOST_BYTES = MEGABYTE
 _ABOUT_THE_WRITER = ("name", "student", "id")

@@ -9,8 +9,9 @@ from fwdcalc.errors import InputError, counted
 from fwdcalc.read.files import open_file
 from fwdcalc.read.matrix_text import decimal_comma_hint
 from fwdcalc.read.numbers import is_number
+from fwdcalc.read.yaml_file import YamlFile
 from fwdcalc.read.yaml_matrix import yaml_array
-from fwdcalc.read.yaml_tree import Mapping, Node, Scalar, YamlFile
+from fwdcalc.read.yaml_tree import Mapping, Node, Scalar
 
 
 class ArrayReader:

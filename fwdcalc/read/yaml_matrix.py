@@ -9,7 +9,8 @@ from fwdcalc.errors import InputError, Place
 from fwdcalc.read.long_lists import numbers_in
 from fwdcalc.read.matrix_text import Cell, Cells, rectangle, split_matrix
 from fwdcalc.read.numbers import plain
-from fwdcalc.read.yaml_tree import Mapping, Node, Scalar, Sequence, YamlFile
+from fwdcalc.read.yaml_file import YamlFile
+from fwdcalc.read.yaml_tree import Mapping, Node, Scalar, Sequence
 
 _SEPARATOR = re.compile(r"[][(),;\s]")
 _NOT_PLAIN_DECIMALS = re.compile(r"[^-+.0-9eE]")

@@ -6,17 +6,16 @@ events have none of those faults, and they are several times faster.
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import yaml
 
-from fwdcalc.errors import InputError, Place, quoted, suggestion
+from fwdcalc.errors import InputError, Place, quoted
 from fwdcalc.read.files import MEGABYTE
 from fwdcalc.read.long_lists import disguised, is_disguise
-from fwdcalc.read.numbers import plain
 
 MOST_BYTES = 64 * MEGABYTE
 MOST_VALUES = 20_000_000
@@ -80,17 +79,8 @@ def _as_meant(data: bytes) -> bytes:
     return re.sub("(?m)^(?:[- ]|\u00a0)*(?:\\w+(?::|：)(?: |\u00a0)*)?".encode(), mended, data)
 
 
-def _misplaced(key: str) -> str:
-    """A hint for a key that is right in spirit, but belongs elsewhere."""
-    if key in ("alpha", "at_zero"):
-        return "a setting goes with its activation: `activation: {name: leaky_relu, alpha: 0.2}`"
-    if re.fullmatch(r"(w|b|weights|bias)_?[0-9]+", key, re.IGNORECASE):
-        return "list the layers in order, as in `layers: [{weights: [[1, 2]], bias: [3, 4]}]`"
-    return ""
-
-
-class YamlFile:
-    """A parsed file, and the ways to ask it for things and to point into it."""
+class YamlTree:
+    """The nodes of one file, under `root`, and the way to point at any of them."""
 
     def __init__(self, data: bytes, name: str, most_values: int = MOST_VALUES) -> None:
         self.name = name
@@ -118,39 +108,6 @@ class YamlFile:
 
     def error(self, node: Node, message: str, *, detail: str = "", hint: str = "") -> InputError:
         return InputError(message, self.place(node), detail=detail, hint=hint)
-
-    def text(self, node: Node, what: str) -> str:
-        if not isinstance(node, Scalar):
-            raise self.error(node, f"{what} must be text", hint="put it in quotes")
-        return node.text
-
-    def pairs(self, node: Node, what: str) -> list[tuple[Scalar, Node]]:
-        if not isinstance(node, Mapping):
-            hint = "write each as `key: value`, with a space after the colon"
-            raise self.error(node, f"{what} must consist of keys and values", hint=hint)
-        pairs = []
-        for key, value in node.pairs:
-            if not isinstance(key, Scalar):
-                raise self.error(key, "a key must be text")
-            pairs.append((key, value))
-        return pairs
-
-    def fields(
-        self, node: Node, what: str, keys: Iterable[str], spellings: dict[str, str] | None = None
-    ) -> dict[str, Node]:
-        """A mapping's values by key, without the empty ones. An unknown or repeated key is an error."""
-        known = {key: key for key in keys} | (spellings or {})
-        found: dict[str, tuple[Scalar, Node]] = {}
-        for key, value in self.pairs(node, what):
-            name = known.get(plain(key.text).lower())
-            if name is None:
-                hint = _misplaced(key.text) or suggestion(key.text, dict.fromkeys(known.values()))
-                raise self.error(key, f"unknown key {quoted(key.text)} in {what}", hint=hint)
-            if name in found:
-                detail = f"it is first given on line {found[name][0].line}"
-                raise self.error(key, f"{what} has `{name}` twice", detail=detail, hint="keep one of the two")
-            found[name] = (key, value)
-        return {name: value for name, (_, value) in found.items() if not is_null(value)}
 
     def _parsed(self, data: bytes, lists: list[str]) -> Node | None:
         self._values = 0
