@@ -17,9 +17,10 @@ def disguised(data: bytes) -> tuple[bytes, list[str]]:
     lists = []
 
     def disguise(match: re.Match[bytes]) -> bytes:
-        if len(numbers_in(match[0].decode())) != match[0].count(b",") + 1:
+        text = match[0].decode()
+        if len(numbers_in(text)) != text.count(",") + 1:
             return match[0]  # not one number between each two commas
-        lists.append(match[0].decode())
+        lists.append(text)
         return match[0].translate(_DISGUISE)
 
     if b"@" in data and re.search(_MARK.encode(), data):

@@ -45,10 +45,9 @@ class Sequence(NamedTuple):
     def items(self) -> list["Node"]:
         if not self.long_list:
             return self.nodes
-        lines = (" " * (self.column - 1) + self.long_list).split("\n")
         return [
-            Scalar(number[0], line, number.start() + 1, "", line)
-            for line, text in enumerate(lines, self.line)
+            Scalar(number[0], line, number.start() + (self.column if line == self.line else 1), "", line)
+            for line, text in enumerate(self.long_list.split("\n"), self.line)
             for number in re.finditer(r"[^][,\s]+", text)
         ]
 
