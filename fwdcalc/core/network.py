@@ -14,6 +14,11 @@ WeightRows = Literal["inputs", "neurons"]
 SamplesIn = Literal["rows", "columns"]
 
 
+def other_layout(weight_rows: WeightRows | None) -> tuple[WeightRows, str]:
+    """The opposite setting, and what each row of W is under it. An unstated one means `inputs`."""
+    return ("inputs", "an input") if weight_rows == "neurons" else ("neurons", "a neuron")
+
+
 class Layer(NamedTuple):
     weights: Matrix  # (inputs, neurons)
     bias: Vector  # (neurons,)
@@ -31,6 +36,11 @@ class Layer(NamedTuple):
     @property
     def parameters(self) -> int:
         return self.weights.size + self.bias.size
+
+    @property
+    def is_transposable(self) -> bool:
+        """Whether W would also fit the other way round, and give other results."""
+        return self.inputs == self.neurons and bool((self.weights != self.weights.T).any())
 
     @property
     def hand_sized(self) -> bool:
@@ -83,5 +93,5 @@ class Network(NamedTuple):
         return (
             self.weight_rows is None
             and all(layer.inputs == layer.neurons for layer in self.layers)
-            and any((layer.weights != layer.weights.T).any() for layer in self.layers)
+            and any(layer.is_transposable for layer in self.layers)
         )

@@ -1,5 +1,6 @@
 """An answer sheet: what a person wrote for some of the steps of a pass."""
 
+import unicodedata
 from typing import NamedTuple
 
 from fwdcalc.core.quantities import Quantity
@@ -17,3 +18,8 @@ BLANK = Answer("_", None)
 
 Answers = list[list[Answer | None]]  # [sample][neuron]; None where nothing was asked
 Sheet = dict[Quantity, Answers]
+
+
+def student_key(name: str) -> str:
+    """File systems and people change an ID's letter case, and how its accents are stored."""
+    return unicodedata.normalize("NFC", name).casefold()

@@ -1,12 +1,12 @@
 """Who in a class is marked on which file, and what the class got wrong most."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from fwdcalc.core.sheet import student_key
 from fwdcalc.errors import listed
 from fwdcalc.marking.results import Student
 
@@ -23,8 +23,8 @@ def submissions(files: Iterable[Path], enrolled: Iterable[str] | None) -> list[S
     """One for each stem among the files, and for each enrolled student if the class is known."""
     handed_in: dict[str, list[Path]] = defaultdict(list)
     for path in sorted(files):
-        handed_in[_key(path.stem)].append(path)
-    ids = {_key(name): name for name in enrolled or ()}
+        handed_in[student_key(path.stem)].append(path)
+    ids = {student_key(name): name for name in enrolled or ()}
 
     found = []
     for key in sorted({*handed_in, *ids}):
@@ -53,8 +53,3 @@ def commonest_mistakes(students: Iterable[Student]) -> dict[str, list[str]]:
         for mistake in dict.fromkeys(ties[0].id for ties in causes):
             made[mistake].append(student.name)
     return dict(sorted(made.items(), key=lambda item: -len(item[1])))
-
-
-def _key(name: str) -> str:
-    """File systems and people change a name's letter case, and how its accents are stored."""
-    return unicodedata.normalize("NFC", name).casefold()

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from fwdcalc.core.arrays import Array, Mask
-from fwdcalc.core.network import Network
+from fwdcalc.core.network import Network, other_layout
 from fwdcalc.core.quantities import Quantity
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import counted
@@ -58,14 +58,10 @@ def turned_answer(trace: Trace, page: Page, wrong: Mapping[Quantity, Mask]) -> I
 
 def doubtful_layout(network: Network, diagnosis: Diagnosis) -> Iterator[str]:
     """If every square layer looks transposed, the file may be at fault and not the student."""
-    square = {
-        number
-        for number, layer in enumerate(network.layers, 1)
-        if layer.inputs == layer.neurons and (layer.weights != layer.weights.T).any()
-    }
+    square = {number for number, layer in enumerate(network.layers, 1) if layer.is_transposable}
     transposings = (mistake for mistake in diagnosis.mistakes if mistake.id == "weights-transposed")
     if square and square <= {layer for mistake in transposings for layer in mistake.layers}:
-        row, other = ("an input", "inputs") if network.weight_rows == "neurons" else ("a neuron", "neurons")
+        other, row = other_layout(network.weight_rows)
         yield (
             "Every square layer looks transposed, so the network file may be at fault: "
             f"if each row of its weights is {row}, it needs `weight_rows: {other}`."

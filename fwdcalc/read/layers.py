@@ -7,7 +7,7 @@ import numpy as np
 
 from fwdcalc.core.activations import LINEAR, Activation, activation_named
 from fwdcalc.core.arrays import Array, Matrix
-from fwdcalc.core.network import Layer, WeightRows
+from fwdcalc.core.network import Layer, WeightRows, other_layout
 from fwdcalc.errors import InputError, counted
 from fwdcalc.read.matrix_text import decimal_comma_hint
 from fwdcalc.read.numbers import parse_number, plain
@@ -52,7 +52,7 @@ def read_layers(arrays: ArrayReader, node: Node, stated: WeightRows | None) -> t
                 f"but layer {number - 1} gives {counted(given, 'value')}",
                 place,
                 detail=f"A{number - 1} (samples, {given}) @ W{number} {weights.shape}: {given} ≠ {inputs}",
-                hint=_other_layout(arrays, written, weight_rows)
+                hint=_layout_hint(arrays, written, weight_rows)
                 or decimal_comma_hint(place.text)
                 or f"each neuron of layer {number} needs one weight for each neuron of layer {number - 1}",
             )
@@ -63,7 +63,7 @@ def read_layers(arrays: ArrayReader, node: Node, stated: WeightRows | None) -> t
                 bias = arrays.vector(layer.keys["bias"], neurons, f"the bias of layer {number}", wanted)
             except InputError as error:
                 commas = decimal_comma_hint(file.place(layer.keys["weights"]).text)
-                error.hint = _other_layout(arrays, written, weight_rows) or commas or error.hint
+                error.hint = _layout_hint(arrays, written, weight_rows) or commas or error.hint
                 raise
         activation = _activation(file, layer.keys["activation"]) if "activation" in layer.keys else LINEAR
         name = file.text(layer.keys["name"], "`name`") if "name" in layer.keys else ""
@@ -80,9 +80,9 @@ def _written(arrays: ArrayReader, node: Node, number: int) -> _Written:
     return _Written(keys, arrays.array(keys["weights"]))
 
 
-def _other_layout(arrays: ArrayReader, written: list[_Written], weight_rows: WeightRows) -> str:
+def _layout_hint(arrays: ArrayReader, written: list[_Written], weight_rows: WeightRows) -> str:
     """A hint to declare the other `weight_rows`, if every weight and bias would then fit."""
-    other: WeightRows = "inputs" if weight_rows == "neurons" else "neurons"
+    other, row = other_layout(weight_rows)
     shapes = [layer.oriented(other).shape for layer in written]
     if any(before[1] != after[0] for before, after in pairwise(shapes)):
         return ""
@@ -92,7 +92,6 @@ def _other_layout(arrays: ArrayReader, written: list[_Written], weight_rows: Wei
                 arrays.vector(layer.keys["bias"], neurons, "", "")
     except InputError:
         return ""
-    row = "a neuron" if other == "neurons" else "an input"
     return f"if each row of the weights is {row}, set `weight_rows: {other}`"
 
 

@@ -38,7 +38,7 @@ def find_layout(head: list[Line], name: str, wanted: int | None, features: set[s
     if first is None:
         raise _no_rows(body[0], name)
 
-    columns = len(_cells(first, separator))
+    columns = len(first.cells(separator))
     above = {line: _names(line, separator) for line in head if line.number < first.number}
     worded = [line for line, names in above.items() if _is_words(names) or _has_all(features, names)]
     naming = [line for line in worded if features & {cell.casefold() for cell in above[line]}]
@@ -76,9 +76,9 @@ def _separator(lines: list[Line], wanted: int) -> str:
 
 def _first_row(body: list[Line], separator: str, wanted: int, features: set[str]) -> Line | None:
     named = next((line for line in body if _has_all(features, _names(line, separator))), None)
-    width = len(_cells(body[-1], separator))
+    width = len(body[-1].cells(separator))
     for line in body:
-        cells = _cells(line, separator)
+        cells = line.cells(separator)
         if line == named or _is_pandas_header(cells) or not cells:
             continue
         starts_as_a_row = _is_value(cells[0])
@@ -88,10 +88,6 @@ def _first_row(body: list[Line], separator: str, wanted: int, features: set[str]
         if _numbers_in(line, separator) >= wanted and (starts_as_a_row or not above_the_names):
             return line
     return next((line for line in body if line != named and not _is_words(_names(line, separator))), None)
-
-
-def _cells(line: Line, separator: str) -> list[str]:
-    return without_trailing_blanks(split_cells(line.text, separator))
 
 
 def _numbers_in(line: Line, separator: str) -> int:

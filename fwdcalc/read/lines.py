@@ -28,6 +28,10 @@ class Line(NamedTuple):
         """`# remark`, as np.savetxt writes it. Excel's `#N/A` is no comment, and nor is `####,3`."""
         return self.text[:2] in ("#", "# ", "##") and not _HASH_THEN_NUMBERS.fullmatch(self.text)
 
+    def cells(self, separator: str) -> list[str]:
+        """Up to the last that is not blank."""
+        return without_trailing_blanks(split_cells(self.text, separator))
+
     def place(self, name: str) -> Place:
         return Place(name, self.number, 0, self.text)
 

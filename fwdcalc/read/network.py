@@ -6,7 +6,7 @@ from typing import TypeVar, get_args
 import numpy as np
 
 from fwdcalc.core.arrays import Matrix, Vector
-from fwdcalc.core.network import Network, Normalize, SamplesIn, WeightRows
+from fwdcalc.core.network import Network, Normalize, SamplesIn, WeightRows, other_layout
 from fwdcalc.core.prediction import class_count
 from fwdcalc.errors import InputError, Place, counted, quoted
 from fwdcalc.read.examples import network_path
@@ -90,7 +90,7 @@ def _features(file: YamlFile, node: Node, network: Network) -> tuple[str, ...]:
     names = _labels(file, node, "features")
     first = network.layers[0]
     if len(names) != first.inputs:
-        other = "inputs" if network.weight_rows == "neurons" else "neurons"
+        other, _ = other_layout(network.weight_rows)
         raise file.error(
             node,
             f"`features` has {counted(len(names), 'name')}, but layer 1 has {counted(first.inputs, 'input')}",

@@ -1,14 +1,14 @@
 """A class list: one ID on each line, or a table with an `id` column. Each ID will name files."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from fwdcalc.core.sheet import student_key
 from fwdcalc.errors import InputError, Place, quoted
 from fwdcalc.read.files import open_file
-from fwdcalc.read.lines import Line, read_lines, split_cells, without_trailing_blanks
+from fwdcalc.read.lines import Line, read_lines, split_cells
 
 MOST_STUDENTS = 10_000
 LONGEST_ID = 100  # bytes
@@ -26,7 +26,7 @@ def read_roster(path: Path) -> list[str]:
     students: dict[str, tuple[str, Line]] = {}
     for student, line in _ids(lines, name):
         _refuse_unsafe(student, line.place(name))
-        _, first = students.setdefault(unicodedata.normalize("NFC", student).casefold(), (student, line))
+        _, first = students.setdefault(student_key(student), (student, line))
         if first != line:
             detail = f"it is first given on line {first.number}, and letter case does not count"
             raise InputError(f"the ID {quoted(student)} is repeated", line.place(name), detail=detail)
@@ -45,7 +45,7 @@ def _ids(lines: list[Line], name: str) -> Iterator[tuple[str, Line]]:
         if columns:
             column = names.index("id") if "id" in names else columns[0]
             for line in lines[position + 1 :]:
-                cells = without_trailing_blanks(split_cells(line.text, separator))
+                cells = line.cells(separator)
                 if len(cells) > len(names):
                     hint = f"put quotes around a cell that has {quoted(separator)} in it"
                     raise InputError("this row has more cells than the header", line.place(name), hint=hint)

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from fwdcalc.core.arrays import Array, Matrix
-from fwdcalc.core.network import Network
+from fwdcalc.core.network import Network, other_layout
 from fwdcalc.errors import InputError, counted
 
 BLOCK = 1024  # rows are read and run this many at a time; another size could change a result's last bit
@@ -32,7 +32,7 @@ def misfit(shape: tuple[int, ...], network: Network, flat: bool = False) -> Inpu
         other = "rows" if network.samples_in == "columns" else "columns"
         ways.append(f"if each {other[:-1]} is a sample, use `--samples-in {other}` or `samples_in: {other}`")
     if given == first.neurons and _chains_transposed(network):
-        row, other = ("an input", "inputs") if network.weight_rows == "neurons" else ("a neuron", "neurons")
+        other, row = other_layout(network.weight_rows)
         ways.append(f"if each row of the weights is {row}, set `weight_rows: {other}`")
     if flat and given == 2 * first.inputs:
         ways.append("put `;` between samples, and write a decimal comma as a point")

@@ -14,7 +14,7 @@ from fwdcalc.read.columns import choose_columns, name_key
 from fwdcalc.read.decimal_marks import DecimalMarks
 from fwdcalc.read.files import MEGABYTE
 from fwdcalc.read.layout import Layout, find_layout
-from fwdcalc.read.lines import Line, read_lines, split_cells, without_trailing_blanks
+from fwdcalc.read.lines import Line, read_lines, split_cells
 from fwdcalc.read.matrix_text import matrix_from_option
 from fwdcalc.read.numbers import parse_number
 from fwdcalc.read.samples import BLOCK, as_samples, misfit
@@ -139,7 +139,7 @@ class Table:
         return cells
 
     def _cells(self, line: Line) -> list[str]:
-        return without_trailing_blanks(split_cells(line.text, self.layout.separator))
+        return line.cells(self.layout.separator)
 
     def _is_blank(self, column: int) -> bool:
         return not any(any(self._cells(line)[column : column + 1]) for line in self.layout.data)
