@@ -60,7 +60,7 @@ def command(
     rules = marking.chosen_rules(require, min_decimals, tolerance, strict)
     job, chosen = Pass(net, inputs, samples_in, drop, quiet), choose_format(asked, output, SUFFIXES)
     if output:
-        refuse_clobbering(output, [*job.files, *([0 if sheet == "-" else Path(sheet)] if sheet else [])])
+        refuse_clobbering([output], [*job.files, *([0 if sheet == "-" else Path(sheet)] if sheet else [])])
     marker = marking.marker_for(job, rules)
     try:
         marks = marker.mark(_answers(sheet, expect or [], marker.trace))

@@ -56,8 +56,7 @@ def command(
         student: _paths(folder, student, form)
         for student in (read_roster(roster) if roster else [ONE_PERSON])
     }
-    for path in (path for each in paths.values() for path in each):
-        refuse_clobbering(path, [roster] if roster else [], force)
+    refuse_clobbering((path for each in paths.values() for path in each), [roster] if roster else [], force)
 
     setter = Setter(shape, activations, samples, decimals)
     files: dict[Path, str] = {}

@@ -48,7 +48,7 @@ def command(
     _refuse_absent(job.network, layer, neuron)
     chosen = choose_format(asked, output, SUFFIXES)
     if output:
-        refuse_clobbering(output, job.files)
+        refuse_clobbering([output], job.files)
     decimals = options.DEFAULT_DECIMALS if precision is None else precision
     focus = Focus(decimals, carried, layer, neuron, full, picture=chosen == "html")
 

@@ -34,17 +34,22 @@ def choose_format(
     return asked or (implied[0] if implied else default)
 
 
-def refuse_clobbering(path: Path, inputs: Iterable[Path | int], force: bool = True) -> None:
+def refuse_clobbering(paths: Iterable[Path], inputs: Iterable[Path | int], force: bool = True) -> None:
     """`inputs` are paths or open descriptors. Without `force`, any existing file is safe too."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder, not a file")
-    if not path.is_file():
-        return
-    for source in inputs:
-        if os.path.exists(source) and os.path.samestat(path.stat(), os.stat(source)):  # noqa: PTH110, PTH116
+    protected = {_identity(source) for source in inputs if os.path.exists(source)}  # noqa: PTH110
+    for path in paths:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder, not a file")
+        if path.is_file() and _identity(path) in protected:
             raise InputError(f"{path} is an input of this command", hint="write to another name")
-    if not force:
-        raise InputError(f"{path} already exists", hint="add --force to replace it")
+        if path.is_file() and not force:
+            raise InputError(f"{path} already exists", hint="add --force to replace it")
+
+
+def _identity(file: Path | int) -> tuple[int, int]:
+    """The same for every name and link of one file."""
+    status = os.stat(file)  # noqa: PTH116
+    return status.st_dev, status.st_ino
 
 
 @contextmanager
@@ -105,6 +110,5 @@ def deliver_with_archive(
         return
     files: dict[Path, str | bytes] = {path.with_name(archive_beside(path)): arrays} if arrays else {}
     files[path] = text
-    for each in files:
-        refuse_clobbering(each, inputs, force)
+    refuse_clobbering(files, inputs, force)
     write_all(files)

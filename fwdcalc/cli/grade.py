@@ -67,10 +67,11 @@ def command(
     if not entries:
         raise InputError(f"{folder} has no sheets in it", hint="each is a file such as ada.yaml")
     reports = {entry.student: feedback / f"{entry.student}.txt" for entry in entries} if feedback else {}
-    for path in (*reports.values(), *([output] if output else ())):
+    targets = [*reports.values(), *([output] if output else ())]
+    for path in targets:
         if path.suffix.lower() in SHEET_SUFFIXES and path.parent.resolve() == folder.resolve():
             raise InputError(f"{path} would be mixed with the sheets", hint="write to another folder")
-        refuse_clobbering(path, [*sources, *handed_in])
+    refuse_clobbering(targets, [*sources, *handed_in])
 
     common = marking.marker_for(job, rules) if job else None
     results = []

@@ -47,7 +47,7 @@ def command(
     Example: fwdcalc import model.onnx --output net.yaml
     """
     if output:
-        refuse_clobbering(output, [model], force)
+        refuse_clobbering([output], [model], force)
     imported = import_model(model, Choices(activation, weight_rows, order))
     network = imported.network._replace(name=model.stem)
     remarks = [f"Imported from {model.name}.", *imported.remarks]

@@ -32,7 +32,7 @@ def command(
     """
     job, chosen = Pass(net, inputs, samples_in, drop), choose_format(asked, output, SUFFIXES)
     if output:
-        refuse_clobbering(output, job.files)
+        refuse_clobbering([output], job.files)
     statistics, overflow = Statistics(job.network), None
     try:
         for trace in job.traces() if job.has_inputs else ():

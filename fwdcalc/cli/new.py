@@ -32,7 +32,7 @@ def command(
     shape = parse_sizes(sizes, MOST_PARAMETERS)
     activations = parse_activations(activation, len(shape) - 1)
     if output:
-        refuse_clobbering(output, [], force)
+        refuse_clobbering([output], [], force)
     network = draw_network(shape, activations, init, default_rng(seed))
     made_by = (
         f"fwdcalc new {network.name} --activation {activation.replace(' ', '')} --init {init} --seed {seed}"

@@ -49,7 +49,7 @@ def command(
     job = Pass(net, inputs, samples_in, drop)
     chosen = choose_format(asked, output, SUFFIXES)
     if output:
-        refuse_clobbering(output, job.files)
+        refuse_clobbering([output], job.files)
     if get is not None or chosen in ("csv", "npy"):
         selection = Selection.named("output" if get is None else get, job.network, sample, neuron)
         form = "bare" if chosen == "table" or (chosen == "csv" and get and not asked) else chosen
