@@ -13,7 +13,7 @@ from fwdcalc.core.noise import without_noise
 from fwdcalc.core.paper import paper_pass
 from fwdcalc.core.trace import LayerTrace, Trace
 from fwdcalc.errors import InputError
-from fwdcalc.marking.mistakes import CATALOGUE
+from fwdcalc.marking.mistakes import KINDS
 from fwdcalc.marking.steps import Steps
 from fwdcalc.marking.suspects import Suspect, Suspects, outcomes
 
@@ -26,9 +26,9 @@ EXPOSED = (
     "weights-transposed", "elementwise-product", "bias-omitted", "bias-subtracted", "bias-after-activation",
     "bias-wrong-axis", "term-dropped", "term-sign", "activation-skipped", "z-passed-on", "activation-twice",
     "wrong-activation", "sigmoid-brackets", "sigmoid-sign", "softmax-wrong-axis", "softmax-whole-batch",
-    "normalize-skipped",
+    "normalize-skipped", "diagonal-alone",
 )  # fmt: skip
-_KINDS = [kind for kind in CATALOGUE if kind.id in EXPOSED]
+_KINDS = [kind for kind in KINDS if kind.id in EXPOSED]
 
 
 class ProblemDrawer:

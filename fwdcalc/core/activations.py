@@ -18,7 +18,8 @@ class Activation(NamedTuple):
     formula: str  # as a textbook has it, in Python's syntax; S is the sum of exp(z) over a sample
     torch: str  # how PyTorch writes it
     other_formula: str = ""  # as some other textbooks have it
-    misreadings: tuple[str, ...] = ()  # formulas that people work by mistake in its place
+    misreadings: tuple[str, ...] = ()  # other functions that people often take it for
+    mistypings: tuple[str, ...] = ()  # rarer ways to get its formula wrong
     aliases: tuple[str, ...] = ()
     parameter: str = ""  # the name of its one setting, if it has one
     value: float = 0.0  # and that setting's value
@@ -82,12 +83,14 @@ CATALOGUE = (
     Activation(
         functions.sigmoid, scalar.sigmoid, "1 / (1 + exp(-z))", "torch.sigmoid({z})",
         other_formula="exp(z) / (1 + exp(z))", aliases=("logistic", "logsig"),
+        mistypings=("exp(z)", "exp(-z)", "exp(z) / (1 + exp(-z))", "1 / (1 + z)"),
         increasing=True, probability=True, middle=0.5, flat_beyond=4.6, common=True,
     ),
     Activation(
         functions.tanh, scalar.tanh, "(exp(z) - exp(-z)) / (exp(z) + exp(-z))", "torch.tanh({z})",
         other_formula="(exp(2 * z) - 1) / (exp(2 * z) + 1)", aliases=("tansig",),
-        misreadings=("tan(z)", "tan(z * pi / 180)", "tanh(z * pi / 180)", "atan(z)", "sinh(z)", "-tanh(z)"),
+        misreadings=("tan(z)", "tan(z * pi / 180)", "tanh(z * pi / 180)"),
+        mistypings=("atan(z)", "sinh(z)", "-tanh(z)", "tanh(abs(z))", "tanh(z / 2)", "1 / tanh(z)"),
         increasing=True, middle=0.0, flat_beyond=2.3, common=True,
     ),
     Activation(
@@ -96,13 +99,13 @@ CATALOGUE = (
     ),
     Activation(
         functions.relu, scalar.relu, "max(0, z)", "F.relu({z})",
-        misreadings=("abs(z)", "min(0, z)", "min(1, max(0, z))"),
+        misreadings=("abs(z)",), mistypings=("min(0, z)", "min(1, max(0, z))"),
         aliases=("poslin",), can_die=True, common=True,
     ),
     Activation(
         functions.leaky_relu, scalar.leaky_relu, "z if z > 0 else alpha * z",
         "F.leaky_relu({z}, negative_slope={setting})",
-        misreadings=("abs(z)", "alpha * z", "max(alpha, z)", "z if z < 0 else alpha * z"),
+        misreadings=("abs(z)",), mistypings=("alpha * z", "max(alpha, z)", "z if z < 0 else alpha * z"),
         parameter="alpha", value=0.01, increasing=True, common=True,
     ),
     Activation(
@@ -136,6 +139,7 @@ CATALOGUE = (
     Activation(functions.hard_swish, scalar.hard_swish, "z * min(6, max(0, z + 3)) / 6", "F.hardswish({z})"),
     Activation(
         functions.softmax, scalar.softmax, "exp(z) / S", "F.softmax({z}, dim=1)",
+        mistypings=("exp(z)", "z / S", "exp(z) / (S - exp(z))", "exp(z) / S * (1 - exp(z) / S)"),
         whole_row=True, increasing=True, probability=True, common=True,
     ),
     Activation(

@@ -1,6 +1,5 @@
 """How likely a wrong value is if no listed mistake made it, and the slips of the pen that can."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -8,8 +7,12 @@ import numpy as np
 from fwdcalc.core.arrays import Array, Mask, Matrix
 from fwdcalc.marking.written import Written
 
-ERROR_SIZES = 5.0  # errors are spread evenly over this many powers of e
-ZERO_OR_ONE = 0.2  # the chance of each: all sorts of mistakes arrive at them
+USUAL_ERROR = 0.5  # of the size of the values
+ERROR_SPREAD = 1.2  # half of all errors are within this many powers of e of the usual one
+DAMPED = 0.25  # an error in a sum that is not shown is about this much smaller after the activation
+NEAR_MISS = 0.07  # rounding more coarsely than is allowed often leaves just the last digit wrong
+SWAPPED = 0.25  # the share of slips of the pen that swap two digits
+ZERO_OR_ONE = 0.08  # the chance of each: all sorts of mistakes arrive at them
 LOST_SIGN = 0.1
 SAME_VALUE, SAME_ERROR = 0.3, 0.025  # as another wrong cell of the step has
 
@@ -21,7 +24,7 @@ def blur(written: Written) -> Matrix:
     return least
 
 
-def by_chance(written: Written, wrong: Mask) -> Matrix:
+def by_chance(written: Written, wrong: Mask, from_unseen: bool) -> Matrix:
     """The probability of each wrong value. People's errors favour round numbers, and repeat themselves."""
     if not wrong.any():
         return np.ones(wrong.shape)
@@ -29,7 +32,10 @@ def by_chance(written: Written, wrong: Mask) -> Matrix:
     error = np.abs(values - written.expected)
     # An error that is round in one digit is a digit slip, which is a suspect in its own right.
     of_error = roundness(error, 0.6 * unit) * (not chance_of_digit_slip(written, wrong))
-    chance = chance_of_error(error, unit, np.maximum(of_error, roundness(values, written.noise)))
+    grain = np.maximum(of_error, roundness(values, written.noise))
+    size = np.fmax(np.abs(written.expected).mean(), 0.5) * (DAMPED if from_unseen else 1)
+    chance = chance_of_error(error, unit, grain, size)
+    chance = np.fmax(chance, NEAR_MISS * (error < 10 * unit) * unit / np.fmax(error, unit))
     chance = np.fmax(chance, ZERO_OR_ONE * (np.minimum(np.abs(values), np.abs(values - 1)) < unit / 2))
     chance = np.fmax(chance, LOST_SIGN * (np.abs(values + written.expected) <= 2 * unit))
     for numbers, of_repeat in ((values, SAME_VALUE), (values - written.expected, SAME_ERROR)):
@@ -44,13 +50,23 @@ def chance_of_digit_slip(written: Written, wrong: Mask) -> float:
     if wrong.sum() != 1:
         return 0.0
     decimals = int(np.clip(written.decimals[wrong].item(), 0, 15))
-    slips = {*digit_slips(f"{written.expected[wrong].item():.{decimals}f}")}
-    return 1 / len(slips) if f"{written.values[wrong].item():.{decimals}f}" in slips else 0.0
+    expected, value = written.expected[wrong].item(), round(written.values[wrong].item(), decimals)
+    if not written.needed_rounding[wrong].item():
+        return digit_slips(np.format_float_positional(expected, decimals, trim="-")).get(value, 0.0)
+    return sum(  # the value meant may have been rounded otherwise
+        share * digit_slips(f"{expected + units * 10.0**-decimals:.{decimals}f}").get(value, 0.0)
+        for units, share in ((0, 0.8), (-1, 0.1), (1, 0.1))
+    )
 
 
-def chance_of_error(error: Array, unit: Array, grain: Array) -> Array:
-    """Of an error that is known to within `unit`, and is a multiple of `grain`."""
-    chance: Array = np.fmax(unit, grain / 2) / (2 * ERROR_SIZES * np.fmax(np.abs(error), unit))
+def chance_of_error(error: Array, unit: Array, grain: Array, size: float = 1.0) -> Array:
+    """Of an error in values of some `size` that is known to within `unit`, and is a multiple of `grain`.
+
+    The logarithms of errors follow a Cauchy curve, whose long tails allow for any size.
+    """
+    error = np.fmax(np.abs(error), unit)
+    distance = np.log(error / (USUAL_ERROR * size)) / ERROR_SPREAD
+    chance: Array = np.fmax(unit, grain / 2) / (2 * error * np.pi * ERROR_SPREAD * (1 + distance**2))
     return chance
 
 
@@ -63,13 +79,19 @@ def roundness(values: Array, within: Array) -> Array:
     return largest
 
 
-def digit_slips(text: str) -> Iterator[str]:
-    """Every number that differs from this one in one digit, or by two neighbours swapped."""
+def digit_slips(text: str) -> dict[float, float]:
+    """Each number that differs from this in one digit, or by two swapped, with its share of such slips."""
     places = [index for index, character in enumerate(text) if character.isdigit()]
-    for place in places:
-        yield from (
-            text[:place] + digit + text[place + 1 :] for digit in "0123456789" if digit != text[place]
-        )
-    for left, right in pairwise(places):
-        if text[left] != text[right]:
-            yield text[:left] + text[right] + text[left + 1 : right] + text[left] + text[right + 1 :]
+    changed = [
+        float(text[:place] + digit + text[place + 1 :])
+        for place in places
+        for digit in "0123456789"
+        if digit != text[place]
+    ]
+    swapped = [
+        float(text[:left] + text[right] + text[left + 1 : right] + text[left] + text[right + 1 :])
+        for left, right in pairwise(places)
+        if text[left] != text[right]
+    ]
+    shares = dict.fromkeys(changed, (1 - SWAPPED) / len(changed))
+    return shares | dict.fromkeys(swapped, SWAPPED / max(2, len(swapped)))

@@ -3,6 +3,7 @@
 Evidence is the logarithm of how much likelier the values written are under a suspect than without it.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
@@ -10,8 +11,10 @@ from itertools import islice
 import numpy as np
 
 from fwdcalc.core.arrays import Array, Matrix, Vector
+from fwdcalc.core.steps import A, Quantity, Z
 from fwdcalc.marking.chance import blur, by_chance, chance_of_error, digit_slips, roundness
-from fwdcalc.marking.mistakes.slips import unlisted
+from fwdcalc.marking.mistakes.record import FreeNumber
+from fwdcalc.marking.mistakes.uncommon import unlisted
 from fwdcalc.marking.steps import Steps
 from fwdcalc.marking.suspects import RETAKES, Suspect, Unsolved, outcomes
 from fwdcalc.marking.verdicts import Verdicts
@@ -20,6 +23,7 @@ from fwdcalc.marking.written import Page, digits_kept
 MAX_CELLS = 200_000  # on the pages of the suspects that are worked together
 SLIP_ON_TOP = -3.0  # the evidence of a wrong cell that a suspect changes, but to some other value
 CONTRADICTION = -30.0  # and of a sound one
+ANY_NUMBER = 0.1  # the weight of a term that is wrong in some unlisted way, beside that of a miscopied one
 _NUDGE, _SECANT_STEPS = 0.01, 3
 
 
@@ -29,7 +33,9 @@ class Evidence:
     def __init__(self, steps: Steps, page: Page, verdicts: Verdicts) -> None:
         self._steps, self._page, self._digits = steps, page, digits_kept(steps, page)
         wrong = [verdicts[quantity].wrong for quantity in page]
-        self.wrong, self.chance = np.hstack(wrong), np.hstack([*map(by_chance, page.values(), wrong)])
+        from_unseen = [step == A and Quantity(Z, layer) not in page for step, layer in page]
+        self.wrong = np.hstack(wrong)
+        self.chance = np.hstack([*map(by_chance, page.values(), wrong, from_unseen)])
         self.values = np.hstack([written.values for written in page.values()])
         self.shown = np.hstack([written.shown for written in page.values()])
         self.expected = np.hstack([written.expected for written in page.values()])
@@ -48,14 +54,18 @@ class Evidence:
     def solved(self, unsolved: Sequence[Unsolved]) -> Iterator[Suspect]:
         """Each suspect, with the numbers that would account for the wrong cell that it moves most."""
         solutions, margins = self._solutions(unsolved) if unsolved else np.empty((2, 0))
-        chances = chance_of_error(solutions, margins, roundness(solutions, margins))
+        errors = solutions - [each.number.true for each in unsolved]
+        is_any = [each.kind is unlisted for each in unsolved]
+        chances = chance_of_error(errors, margins, roundness(errors, margins) * is_any)
         for index in np.flatnonzero(np.isfinite(margins)).tolist():
             suspect, solution = unsolved[index], float(solutions[index])
-            if suspect.kind is unlisted:
-                yield suspect.taken_as(solution, float(chances[index]))
-                continue
-            for reading, share in _readings(suspect.number.true, solution, 4 * margins[index]):
+            for reading, share in _readings(suspect.number, solution, 4 * margins[index]).items():
                 yield suspect.taken_as(reading, share)
+            any_other = suspect.taken_as(
+                solution, float(chances[index]) * (1 if is_any[index] else ANY_NUMBER)
+            )
+            if any_other.prior:
+                yield any_other._replace(kind=unlisted, variant=any_other.variant._replace(what=""))
 
     def _solutions(self, unsolved: Sequence[Unsolved]) -> tuple[Vector, Vector]:
         """By the secant method; each with its margin of error, which is infinite if there is no solution."""
@@ -108,16 +118,33 @@ class Evidence:
         return np.concatenate(parts, axis=-1)
 
 
-def _readings(true: float, solved: float, margin: float) -> Iterator[tuple[float, float]]:
-    """The short numbers that a solution may stand for, each with its share of all miscopyings."""
-    slips = _miscopies(true)
-    readings = {float(f"{solved:.{figures}g}"): 0.02 / 10**figures for figures in (4, 3, 2, 1)}
-    readings[min(slips, key=lambda slip: abs(slip - solved))] = 0.8 / len(slips)
-    return ((value, share) for value, share in readings.items() if abs(value - solved) <= margin and value)
+def _readings(number: FreeNumber, solved: float, margin: float) -> dict[float, float]:
+    """The numbers near a solution that someone might have taken, each with its share of all miscopies."""
+    if not number.printed_with:
+        return {}
+    shares = _miscopies(number.true, number.printed_with)
+    nearest = min(shares, key=lambda each: abs(each - solved))
+    readings = defaultdict(float, {nearest: shares[nearest]})
+    decimals = min(2, max(len(f"{each:.4f}".rstrip("0").partition(".")[2]) for each in number.printed_with))
+    if abs(solved) <= (largest := 1 + max(map(abs, number.printed_with))):
+        readings[round(solved, decimals)] += 0.1 / (
+            10**decimals * largest
+        )  # any number that looks like those
+    return {
+        value: share
+        for value, share in readings.items()
+        if abs(value - solved) <= margin and value not in (0, round(number.true, 4))
+    }
 
 
 @lru_cache(maxsize=4096)
-def _miscopies(true: float) -> frozenset[float]:
-    """With a digit, the sign or the point wrong."""
-    text = np.format_float_positional(true, precision=4, fractional=False, trim="-")
-    return frozenset((*map(float, digit_slips(text)), -true, 10 * true, true / 10))
+def _miscopies(true: float, printed_with: tuple[float, ...]) -> dict[float, float]:
+    """With a digit, the sign or the point wrong, or a number beside it."""
+    shares: dict[float, float] = defaultdict(float)
+    for number, share in digit_slips(np.format_float_positional(true, precision=4, trim="-")).items():
+        shares[number] += 0.5 * share
+    for number in (-true, 10 * true, true / 10):
+        shares[float(f"{number:.4g}")] += 0.05
+    for number in printed_with:
+        shares[round(number, 4)] += 0.25 / len(printed_with)
+    return shares

@@ -7,9 +7,9 @@ import numpy as np
 from fwdcalc.core.sheet import Sheet
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import counted, listed
-from fwdcalc.marking.diagnosis import Diagnosis, diagnose
+from fwdcalc.marking.diagnosis import Explanation, cells_of, diagnose
 from fwdcalc.marking.loss import is_loss_required, mark_loss
-from fwdcalc.marking.notes import Lookalikes, clues, doubtful_layout
+from fwdcalc.marking.notes import Lookalikes, clues, doubtful_layout, offered
 from fwdcalc.marking.results import Marks, Rules
 from fwdcalc.marking.scores import has_too_few_decimals, marked_cells, required_cells
 from fwdcalc.marking.steps import Steps
@@ -34,12 +34,15 @@ class Marker:
             if 2 * count_wrong(turned_verdicts) < count_wrong(verdicts):  # a slip besides is still one slip
                 sheet, page, verdicts = turned, turned_page, turned_verdicts
 
-        notes, diagnosis = list(sheet.notes), Diagnosis()
+        notes, explanations = list(sheet.notes), list[Explanation]()
         if count_wrong(verdicts):
-            diagnosis = diagnose(steps, self._suspects, page, verdicts, rules.min_decimals)
-            notes += doubtful_layout(self.trace.network, diagnosis.causes)
-        unexplained = {each: verdicts[each].wrong & ~cells for each, cells in diagnosis.explained.items()}
-        certain = tuple(clues(steps, page, unexplained)) if diagnosis.unexplained else ()
+            explanations = diagnose(steps, self._suspects, page, verdicts, rules.min_decimals)
+        named = [each for each in explanations if each.is_named]
+        causes = tuple(tuple(suspect.mistake for suspect in each.suspects) for each in named)
+        notes += doubtful_layout(self.trace.network, causes)
+        left = {quantity: verdicts[quantity].wrong & ~it for quantity, it in cells_of(page, named).items()}
+        unexplained = sum(int(cells.sum()) for cells in left.values())
+        certain, fits = tuple(clues(steps, page, left)), tuple(offered(explanations, unexplained))
 
         if rules.strict and (rounded := sum(int(step.rounded.sum()) for step in verdicts.values())):
             notes.append(f"Strict marking refuses the {counted(rounded, 'value')} off only by rounding.")
@@ -48,12 +51,12 @@ class Marker:
         if rules.asked_decimals and has_too_few_decimals(page, rules.asked_decimals):
             penalty, asked = 1, counted(rules.asked_decimals, "decimal")
             notes.append(f"The exercise asks for {asked}, and this sheet has fewer. That costs one mark.")
-        cells = tuple(marked_cells(steps, sheet, page, verdicts, diagnosis, rules))
+        cells = tuple(marked_cells(steps, sheet, page, verdicts, explanations, rules))
         loss = mark_loss(steps, sheet, page, cells, rules)
-        cells, causes = (*cells, *loss.cells), (*diagnosis.causes, *loss.causes)
+        cells, causes = (*cells, *loss.cells), (*causes, *loss.causes)
         if page and Marks(cells).passed:
             notes += self._lookalikes.note(page)
-        return Marks(cells, causes, diagnosis.unexplained + loss.unexplained, certain, tuple(notes), penalty)
+        return Marks(cells, causes, unexplained + loss.unexplained, certain, fits, tuple(notes), penalty)
 
     @property
     def max_score(self) -> int:

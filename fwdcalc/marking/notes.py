@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from fwdcalc.core.noise import decimals_of
 from fwdcalc.core.steps import XW, Quantity, Z
 from fwdcalc.errors import counted
 from fwdcalc.marking.chance import roundness
-from fwdcalc.marking.diagnosis import MAX_LAYERS
+from fwdcalc.marking.diagnosis import MAX_LAYERS, Explanation
 from fwdcalc.marking.results import Mistake
 from fwdcalc.marking.steps import Steps
 from fwdcalc.marking.suspects import Suspects, outcomes
@@ -27,7 +28,9 @@ class Lookalikes:
     def __init__(self, steps: Steps, suspects: Suspects) -> None:
         self._steps = steps
         found = suspects.misunderstandings(range(1, len(steps.trace.layers) + 1)[-MAX_LAYERS:])
-        self._suspects = [it for it in found if it.kind.weight > 1 and not it.variant.is_rare]
+        self._suspects = [
+            it for it in found if it.kind.is_catalogued and it.kind.weight > 1 and not it.variant.is_rare
+        ]
 
     @cached_property
     def _predicted(self) -> dict[Quantity, Array]:
@@ -83,6 +86,18 @@ def clues(steps: Steps, page: Page, unexplained: Mapping[Quantity, Mask]) -> Ite
     elif quantity.step == Z and written.is_off_by_neuron:
         yield f"In {name}, each neuron is off by the same amount in every sample: look at its bias."
     yield from _printed_weights(steps, page)
+
+
+def offered(explanations: Sequence[Explanation], unexplained: int) -> Iterator[str]:
+    """The errors that give the same values, where none is sure enough to be named."""
+    for cells, suspects, _ in (each for each in explanations if not each.is_named):
+        fitted = sum(int(step.sum()) for step in cells.values())
+        which = "The same value" + "s" * (fitted > 1) if fitted == unexplained else f"{fitted} of them"
+        conditions = (
+            f"if, in {where}, " + ", or ".join(each.variant.what for each in group)
+            for where, group in groupby(suspects, lambda each: each.where)
+        )
+        yield f"{which} come{'s' * (fitted == 1)} out {'; or '.join(conditions)}."
 
 
 def _same_values(steps: Steps, quantity: Quantity, written: Written) -> str:

@@ -44,7 +44,8 @@ class Marks(NamedTuple):
     causes: tuple[tuple[Mistake, ...], ...] = ()  # for each cause, the mistakes that fit it, likeliest first
     unexplained: int = 0  # wrong cells that none of them accounts for
     clues: tuple[str, ...] = ()  # what is certain of those cells; a clue may give a true value away
-    notes: tuple[str, ...] = ()  # which never do
+    fits: tuple[str, ...] = ()  # errors that would give those cells, but are not named
+    notes: tuple[str, ...] = ()  # these and the fits give no true value away
     penalty: int = 0  # marks lost by the sheet as a whole
 
     @property

@@ -1,6 +1,6 @@
 """From verdicts to marks. One slip costs one mark, and follow-through is for work really done."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from fwdcalc.core.arrays import Mask
 from fwdcalc.core.prediction import chosen_classes
 from fwdcalc.core.sheet import CLASS, Sheet
 from fwdcalc.core.steps import XW, A, Quantity, Z, input_of
-from fwdcalc.marking.diagnosis import Diagnosis
+from fwdcalc.marking.diagnosis import Explanation, cells_of
 from fwdcalc.marking.results import MarkedCell, Rules, Verdict
 from fwdcalc.marking.steps import Steps
 from fwdcalc.marking.verdicts import Verdicts, count_wrong
@@ -27,7 +27,12 @@ def required_cells(steps: Steps, quantity: Quantity, rules: Rules) -> Mask:
 
 
 def marked_cells(
-    steps: Steps, sheet: Sheet, page: Page, verdicts: Verdicts, diagnosis: Diagnosis, rules: Rules
+    steps: Steps,
+    sheet: Sheet,
+    page: Page,
+    verdicts: Verdicts,
+    explanations: Sequence[Explanation],
+    rules: Rules,
 ) -> Iterator[MarkedCell]:
     """Every cell that was given or is required, in the order of the pass.
 
@@ -35,12 +40,12 @@ def marked_cells(
     """
     flawless = not count_wrong(verdicts)
     trivial = {} if flawless else {quantity: _made_trivial(steps, page, quantity) for quantity in page}
-    by_step = () if flawless else _own_work(steps, page, verdicts, diagnosis.explained, trivial)
+    by_step = () if flawless else _own_work(steps, page, verdicts, cells_of(page, explanations), trivial)
     own_work = [(sound, shown) for sound, shown in by_step if sound]
     worked = flawless or bool(own_work)
     by_luck = len(own_work) == 1 and all(sound == 1 and of > MAX_FOR_ONE_MATCH for sound, of in own_work)
     unpaid = np.zeros(steps.trace.X.shape, dtype=bool)  # made from a slip that has cost nothing yet
-    slips_paid_for: set[int] = set()
+    slips, slips_paid_for = _slips(explanations), set[int]()
     for quantity in steps.order:
         unpaid = steps.reached(quantity, unpaid)
         required = required_cells(steps, quantity, rules)
@@ -55,7 +60,7 @@ def marked_cells(
             earns = verdict in ("right", "rounded")
             if verdict == "carried":
                 earns = not (unpaid[row, column] or trivial[quantity][row, column] or by_luck)
-            elif counts and (slip := diagnosis.slips.get((quantity, row, column))):
+            elif counts and (slip := slips.get((quantity, row, column))):
                 earns = slip in slips_paid_for  # one miscopied weight is in every sample's sum
                 slips_paid_for.add(slip)
             if verdict != "missing":
@@ -75,6 +80,17 @@ def has_too_few_decimals(page: Page, asked: int) -> bool:
         short += int((rounded & ~has_enough & lost_a_digit).sum())
         full += int((rounded & has_enough).sum())
     return short > full
+
+
+def _slips(explanations: Sequence[Explanation]) -> dict[tuple[Quantity, int, int], int]:
+    """For each cell that a slip has spoilt, the number of that slip."""
+    return {
+        (quantity, row, column): number
+        for number, explanation in enumerate(explanations, 1)
+        if explanation.suspects[0].kind.is_slip
+        for quantity, cells in explanation.cells.items()
+        for row, column in np.argwhere(cells).tolist()
+    }
 
 
 def _made_trivial(steps: Steps, page: Page, quantity: Quantity) -> Mask:

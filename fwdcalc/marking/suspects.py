@@ -10,9 +10,8 @@ import numpy as np
 from fwdcalc.core.arrays import Array, Matrix
 from fwdcalc.core.steps import Quantity
 from fwdcalc.errors import listed
-from fwdcalc.marking.mistakes import CATALOGUE
+from fwdcalc.marking.mistakes import KINDS
 from fwdcalc.marking.mistakes.record import RAW, Change, FreeNumber, InLayer, MistakeKind, Variant
-from fwdcalc.marking.mistakes.slips import unlisted
 from fwdcalc.marking.results import Mistake
 from fwdcalc.marking.steps import Steps
 from fwdcalc.marking.written import Digits, Page
@@ -26,14 +25,19 @@ class Suspect(NamedTuple):
     layers: tuple[int, ...]
     variant: Variant
     prior: float  # how common it is: its share of its kind's weight
+    only: str = ""  # the one sample or cell in which it was made
+
+    @property
+    def where(self) -> str:
+        only = f", for {self.only} alone" if self.only else ""
+        return f"layer{'s' * (len(self.layers) > 1)} {listed(self.layers)}{only}"
 
     @property
     def mistake(self) -> Mistake:
-        where = f"layer{'s' * (len(self.layers) > 1)} {listed(self.layers)}"
         return Mistake(
             self.kind.id,
             self.layers,
-            f"In {where}, {self.variant.what}.",
+            f"In {self.where}, {self.variant.what}.",
             self.variant.advice or self.kind.advice,
         )
 
@@ -53,7 +57,7 @@ class Unsolved(NamedTuple):
 class Suspects:
     """Those of one pass. Each layer's are made when they are first needed, and kept for the next sheet."""
 
-    def __init__(self, steps: Steps, kinds: Sequence[MistakeKind] = (*CATALOGUE, unlisted)) -> None:
+    def __init__(self, steps: Steps, kinds: Sequence[MistakeKind] = KINDS) -> None:
         self._trace, self._kinds = steps.trace, kinds
         self._activations = tuple(dict.fromkeys(step.layer.activation for step in steps.trace.layers))
         self.in_layer = cache(self._in_layer)
@@ -133,6 +137,7 @@ def outcomes(
 
 def _rounded_at_random(values: Array, unit: Matrix, chances: Matrix) -> Array:
     """All but the first take. A value that fits the digits stays as it is."""
-    rounded = np.floor(values / unit + np.clip(chances, 1e-6, 1 - 1e-6)) * unit
-    rounded[:, 0] = values[:, 0]
-    return np.where(np.abs(rounded - values) > 1e-6 * unit, rounded, values)
+    units = values / unit
+    rounded = np.floor(units + np.clip(chances, 1e-6, 1 - 1e-6))
+    rounded[:, 0] = units[:, 0]
+    return np.where(np.abs(rounded - units) > 1e-6, rounded * unit, values)

@@ -41,7 +41,9 @@ def running(values):
         ("sum-not-reset", "Z2", lambda a: (a @ W2).cumsum(axis=0) + B2),
         ("loop-cut-short", "Z2", lambda a: a[:, :2] @ W2[:2] + B2),
         ("loop-cut-short", "Z2", lambda a: a[:, 1:] @ W2[1:] + B2),
-        ("loop-cut-short", "Z2", lambda a: a[:, 2:] @ W2[2:] + B2),
+        ("loop-cut-short", "Z1", lambda x: x[:, 1:] @ W1[1:] + B1),  # with two inputs, as `=` for `+=` is
+        ("bias-per-term", "Z1", lambda x: x @ W1 + 2 * B1),  # with two inputs, as a bias counted twice is
+        ("neurons-swapped", "Z2", lambda a: a[:, [1, 0, 2]] @ W2 + B2),
         ("integer-array", "Z1", lambda x: np.trunc(x @ W1 + B1)),
         ("wrong-activation", "A1", lambda z: 1 / (1 + 10**-z)),
         ("neurons-swapped", "A1", lambda z: sigmoid(z)[:, [2, 1, 0]]),
@@ -99,6 +101,56 @@ def test_another_layers_weights():
     a1 = sigmoid(X @ first).round(4)
     assert "W1 was used" in mark({"A1": a1, "Z2": a1 @ first}, net).mistakes[0].message
     assert "X was used" in mark({"A1": a1, "Z2": X @ second}, net).mistakes[0].message
+
+
+@pytest.mark.parametrize(
+    ("step", "way", "said"),
+    [
+        ("Z2", lambda a: a[:, 2:] @ W2[2:] + B2, "each sum kept only its last product"),
+        ("Z2", lambda a: a @ W2 / 3 + B2, "the products were averaged"),
+        ("Z2", lambda a: a @ W2 + 2 * B2, "the bias was counted twice"),
+        ("Z1", lambda x: x @ W1 + B1[0], "every neuron got the first bias"),
+        ("Z1", lambda x: (x[:, :1] * W1[0] + x[:, 1:]) * W1[1] + B1, "from left to right"),
+        ("Z1", lambda x: x.T @ W1 + B1, "the inputs' rows and columns were swapped"),
+        ("Z2", lambda a: a @ [W2[0], W2[1, ::-1], W2[2]] + B2, "each other's weights for input 2"),
+        ("Z2", lambda a: a @ W2 + B2 + plus(a[1, 2] * 0.8, 1, 0, (2, 2)), "input 3 was added twice"),
+        ("A1", lambda z: sigmoid(z) * (1 - sigmoid(z)), "derivative"),
+    ],
+)
+def test_an_uncommon_error_is_offered_and_no_common_one_is_blamed(step, way, said):
+    marks = mark(worked(**{step: way}))
+    assert (marks.mistakes, marks.unexplained) == ((), len(marks.marked("wrong")))
+    assert marks.fits[0].startswith("The same value")
+    assert f"if, in layer {step[1]}, " in marks.fits[0]
+    assert said in marks.fits[0]
+
+
+@pytest.mark.parametrize(
+    ("step", "way", "what"),
+    [
+        ("Z2", lambda a: a @ W2 + [B2, -B2], "In layer 2, for sample 2 alone, the bias was subtracted."),
+        (
+            "A1",
+            lambda z: np.where(plus(1, 1, 2, (2, 3)), z, sigmoid(z)),
+            "In layer 1, for neuron 3 of sample 2 alone, the activation was not applied.",
+        ),
+    ],
+)
+def test_a_mistake_in_one_sample_or_one_cell_says_which(step, way, what):
+    assert mark(worked(**{step: way})).mistakes[0].what == what
+
+
+def test_a_weight_is_not_said_to_be_a_number_that_nobody_would_write():
+    marks = mark(worked(Z2=lambda a: a @ (W2 + plus(0.2371, 1, 0, (3, 2))) + B2))
+    assert (marks.mistakes, marks.unexplained) == ((), 2)
+
+
+def test_a_short_value_among_long_ones_may_just_have_lost_its_zeros():
+    steps = worked()
+    assert steps["Z2"][0, 0] == 0.2785
+    z2 = [["0.3", steps["Z2"][0, 1]], steps["Z2"][1]]
+    assert "too-few-digits" not in dict(named(mark({"A1": steps["A1"], "Z2": z2})))
+    assert named(mark({"A1": steps["A1"], "Z2": [["0.3", None], [None, None]]})) == [("too-few-digits", 2)]
 
 
 def test_a_tie_at_the_threshold():
@@ -169,6 +221,12 @@ def test_clues_are_hidden_with_the_answers(cli, form):
     line = f"check two-three-one --expect Z2=1.2212 --format {form}"
     assert "0.57" in cli(line).out
     assert "0.57" not in cli(line, "--hide-answers").out
+
+
+@pytest.mark.parametrize("form", ["table", "json", "gradescope"])
+def test_an_error_that_fits_is_offered_even_with_the_answers_hidden(cli, form):
+    line = f"check two-three-one --expect Z2=0.2837 --hide-answers --format {form}"  # 0.5512 / 3 + 0.1
+    assert "averaged" in cli(line).out
 
 
 def test_weights_that_were_rounded_for_print():

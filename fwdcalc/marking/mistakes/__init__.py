@@ -1,11 +1,12 @@
 """The catalogue of mistakes. Each is one function, which yields the ways to make it in one layer."""
 
-from fwdcalc.marking.mistakes import activations, code, slips, sums
+from fwdcalc.marking.mistakes import activations, code, slips, sums, uncommon
 from fwdcalc.marking.mistakes.record import MistakeKind
 
-CATALOGUE = tuple(
+KINDS = tuple(
     each
-    for module in (sums, code, activations, slips)
+    for module in (sums, code, activations, slips, uncommon)
     for each in vars(module).values()
-    if isinstance(each, MistakeKind) and each is not slips.unlisted
+    if isinstance(each, MistakeKind)
 )
+CATALOGUE = tuple(kind for kind in KINDS if kind.is_catalogued)

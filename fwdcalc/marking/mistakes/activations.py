@@ -21,14 +21,14 @@ from fwdcalc.marking.mistakes.record import (
 from fwdcalc.marking.steps import by_formula
 
 _SIGMOID, _LEAKY = activation_named("sigmoid"), activation_named("leaky_relu")
+_USUAL_SLOPES = (0.001, 0.01, 0.1, 0.2, 0.3, -0.01)
 _COMMON = tuple(each for each in CATALOGUE if each.common)
-_FOR_EXP: dict[str, Function] = {"10^x": partial(np.power, 10.0), "e × x": partial(np.multiply, np.e)}
 
 
 @mistake("Put every z through the activation.", in_one_cell=True, weight=2)
 def activation_skipped(at: InLayer) -> Variants:
     if at.layer.activation != LINEAR:
-        yield variant("the activation was not applied", at.a(unchanged))
+        yield from at.unactivated("the activation was not applied", at.a)
 
 
 @mistake("Apply it once.", in_one_cell=True, weight=0.5)
@@ -45,19 +45,16 @@ def wrong_activation(at: InLayer) -> Variants:
         if g not in (right, LINEAR) and (at.layer.neurons > 1 or not g.whole_row):
             yield variant(f"{g} was used in place of {right}", at.a(g.__call__), key=(g, right))
     for formula in right.misreadings:
-        yield rare(f"{right.name} was worked as {formula}", at.a(_worked(right, formula)), key=formula)
+        yield rare(f"{right.name} was worked as {formula}", at.a(worked_as(right, formula)), key=formula)
     if not right.is_exact:
-        for name, function in _FOR_EXP.items():
-            in_its_place = at.a(_worked(right, right.formula, function))
-            yield rare(f"{name} was used in place of e^x", in_its_place, key=name)
+        base_ten = at.a(worked_as(right, right.formula, partial(np.power, 10.0)))
+        yield rare("10^x was used in place of e^x", base_ten, key="base")
     if right.whole_row:
-        bare = at.a(_worked(right, right.formula, unchanged))
+        bare = at.a(worked_as(right, right.formula, unchanged))
         yield rare(f"the {right.name} was worked with no exponentials", bare, key="bare")
-        yield rare("the exponentials were not divided by their sum", at.a(np.exp), key="undivided")
-        yield rare("e^(-z) was used in place of e^z", at.a(lambda z: right(-z)), key="minus")
     if right.can_die or (right.parameter and not right.threshold):
         family = right if right.parameter else _LEAKY
-        yield FreeNumber(right.value, partial(_with_setting, at, family))
+        yield FreeNumber(right.value, partial(_with_setting, at, family), _USUAL_SLOPES)
 
 
 @mistake("Bracket the whole denominator: 1 / (1 + e^(-z)).", in_one_cell=True)
@@ -123,7 +120,7 @@ def too_few_digits(at: InLayer) -> Variants:
         yield rare(what("each value from the layer before was"), retyped, key="inputs")
 
 
-def _worked(activation: Activation, formula: str, exp: Function = np.exp) -> Function:
+def worked_as(activation: Activation, formula: str, exp: Function = np.exp) -> Function:
     return partial(by_formula, activation, formula, exp)
 
 

@@ -17,37 +17,39 @@ def weights_reshaped(at: InLayer) -> Variants:
         yield variant(what, at.with_weights(weights.reshape(weights.T.shape).T), key="turned")
 
 
-@mistake("Set the total to 0 inside the loop, before each neuron's sum.")
+@mistake("Set the total to 0 inside the loop, before each neuron's sum.", in_one_cell=True)
 def sum_not_reset(at: InLayer) -> Variants:
     def running(values: Array, over: str) -> Array:
         if over == "sum":
             return values.reshape(*values.shape[:-2], -1).cumsum(axis=-1).reshape(values.shape)
         return values.cumsum(axis=-1 if over == "neuron" else -2)
 
+    def plus_previous(values: Array) -> Array:
+        flat = values.reshape(*values.shape[:-2], -1).copy()
+        flat[..., 1:] = flat[..., 1:] + flat[..., :-1]
+        return flat.reshape(values.shape)
+
     weights, bias = at.layer.weights, at.layer.bias
     several = {"neuron": at.layer.neurons > 1, "sample": at.samples > 1}
     several["sum"] = all(several.values())
     for over in filter(several.get, several):
-        what, total = f"each {over} began from the total of the one before", partial(running, over=over)
+        what, total = f"the total ran on from the {over} before", partial(running, over=over)
         yield variant(what, at.z(lambda xw, total=total: total(xw + bias)), key=(over, Z))  # type: ignore[misc]
         yield variant(what, at.product(lambda x, total=total: total(x @ weights)), key=over)  # type: ignore[misc]
+    if at.samples * at.layer.neurons > 2:  # as with a calculator's memory that is now and then not cleared
+        yield rare("a sum began from the one before it", at.z(lambda xw: plus_previous(xw + bias)), key="one")
 
 
-@mistake("Every neuron sums over every input, for every sample: check each loop's range, and its +=.")
+@mistake("Every neuron sums over every input, for every sample: check each loop's range.")
 def loop_cut_short(at: InLayer) -> Variants:
     inputs, weights, bias = np.arange(at.layer.inputs), at.layer.weights, at.layer.bias
     parts: dict[str, Mask] = {
         "lacks its last product": inputs < inputs[-1],
         "lacks its first product": inputs > 0,
     }
-    if len(inputs) > 2:
-        parts |= {
-            "has only its last product": inputs == inputs[-1],
-            "has only its first product": inputs == 0,
-        }
     if 1 < at.layer.neurons < len(inputs) - 1:
         parts["has only as many products as there are neurons"] = inputs < at.layer.neurons
-    for key, (what, kept) in enumerate(parts.items() if len(inputs) > 1 else ()):
+    for key, (what, kept) in enumerate(parts.items()):
         yield variant(f"each sum {what}", at.with_weights(weights * kept[:, None]), key=key)
     for noun, count, shape in (("neuron", at.layer.neurons, (-1,)), ("sample", at.samples, (-1, 1))):
         done = (np.arange(count) < count - 1).reshape(shape)

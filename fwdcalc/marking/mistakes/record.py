@@ -1,7 +1,10 @@
 """What the record of a mistake holds, and the words in which one is written."""
 
 from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from fwdcalc.core.activations import Activation
 from fwdcalc.core.arrays import Array, Matrix
@@ -9,6 +12,7 @@ from fwdcalc.core.layer import Layer
 from fwdcalc.core.network import Network
 from fwdcalc.core.steps import WEIGHTS, XW, A, Quantity, Step, Z, input_of
 
+FEW = 6  # neurons or inputs, each of which can be suspected by itself
 RAW = Quantity(Step("raw", "raw"))  # the inputs before they are normalised
 
 Function = Callable[[Array], Array]  # on arrays of (..., samples, neurons)
@@ -30,7 +34,6 @@ class Variant(NamedTuple):
     key: Hashable = 0  # the same in each layer where this variant can be repeated
     weight: float = 1.0  # how common it is, beside the other variants
     advice: str = ""  # in place of its kind's
-    is_habit: bool = False  # a slip that is made wherever it can be, and so costs every cell that it changes
 
     @property
     def is_rare(self) -> bool:
@@ -42,6 +45,8 @@ class FreeNumber(NamedTuple):
 
     true: float
     taken_as: Callable[[float], Variant]
+    printed_with: tuple[float, ...] = ()  # the numbers around it, any of which the eye may have slipped to
+    copied_from: Quantity | None = None  # the step of the writer's own that it is in, if it is not given
 
 
 class InLayer(NamedTuple):
@@ -73,6 +78,11 @@ class InLayer(NamedTuple):
     def with_weights(self, weights: Matrix) -> Change:
         return self.product(lambda x: x @ weights)
 
+    def with_weight(self, i: int, j: int, value: float) -> Change:
+        weights = self.layer.weights.copy()
+        weights[i, j] = value
+        return self.with_weights(weights)
+
     def z(self, function: Function) -> Change:
         return Change(Quantity(Z, self.number), Quantity(XW, self.number), function)
 
@@ -90,6 +100,18 @@ class InLayer(NamedTuple):
     def a(self, function: Function) -> Change:
         return Change(Quantity(A, self.number), Quantity(Z, self.number), function)
 
+    def unactivated(self, what: str, change: Callable[[Function], Change]) -> Iterator[Variant]:
+        """Z is taken for A: in the whole layer, or in one of a few hidden neurons."""
+
+        def but_for(j: int, z: Array) -> Array:
+            return np.where(np.arange(neurons) == j, z, self.layer.activation(z))
+
+        neurons = self.layer.neurons
+        yield variant(what, change(unchanged))
+        for j in range(neurons if 1 < neurons <= FEW and self.number < len(self.network.layers) else 0):
+            one = change(partial(but_for, j))
+            yield Variant(f"for neuron {j + 1}, {what}", (one,), (self.number, j), weight=0.3 / neurons)
+
 
 Variants = Iterator[Variant | FreeNumber]
 
@@ -103,8 +125,13 @@ class MistakeKind(NamedTuple):
     in_one_cell: bool = False  # a misunderstanding that may also be made in one cell alone
     if_unseen: float = 1.0  # of its weight is left where its step is not shown, and others can pass for it
 
+    @property
+    def is_catalogued(self) -> bool:
+        """The others have no advice, and their ids are never shown."""
+        return bool(self.advice)
 
-def mistake(advice: str, **traits: Any) -> Callable[[Callable[[InLayer], Variants]], MistakeKind]:
+
+def mistake(advice: str = "", **traits: Any) -> Callable[[Callable[[InLayer], Variants]], MistakeKind]:
     """Make a function into the record of a mistake, whose id is the function's name."""
     return lambda variants: MistakeKind(variants.__name__.replace("_", "-"), variants, advice, **traits)
 

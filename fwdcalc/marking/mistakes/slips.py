@@ -1,23 +1,22 @@
 """Slips: things that go wrong once, in one sum or one value."""
 
+from collections.abc import Iterator
 from functools import partial
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
-from fwdcalc.core.steps import A, Z
+from fwdcalc.core.arrays import Array, Matrix
+from fwdcalc.core.steps import A, Z, input_of
 from fwdcalc.marking.mistakes.record import (
+    FEW,
     FreeNumber,
-    Function,
     InLayer,
     Variant,
     Variants,
     mistake,
-    rare,
     variant,
 )
-
-MAX_SWAPPED = 12  # neurons in a layer whose every pair is suspected
 
 
 @mistake("A sum has a product for every input, and then the bias.", is_slip=True, weight=4)
@@ -30,7 +29,6 @@ def term_dropped(at: InLayer) -> Variants:
 def term_sign(at: InLayer) -> Variants:
     yield from _products_scaled(at, -1, "has the wrong sign")
     yield from _biases_scaled(at, -1, "has the wrong sign")
-    yield from _signs_lost(at)
 
 
 @mistake("A product has as many decimals as its two factors together.", is_slip=True, weight=1.5)
@@ -42,11 +40,8 @@ def decimal_point(at: InLayer) -> Variants:
 @mistake("Check each number that you copied against the problem.", is_slip=True, weight=2, if_unseen=0.2)
 def number_miscopied(at: InLayer) -> Variants:
     def weight(i: int, j: int, value: float) -> Variant:
-        weights = at.layer.weights.copy()
-        weights[i, j] = value
         what = f"neuron {j + 1}'s weight for {at.input_name(i)} was taken as {value:.12g}"
-        twice = ", or its product was added twice" * bool(value == 2 * at.layer.weights[i, j])
-        return variant(f"{what}, not {at.layer.weights[i, j]:.12g}{twice}", at.with_weights(weights))
+        return variant(f"{what}, not {at.layer.weights[i, j]:.12g}", at.with_weight(i, j, value))
 
     def bias(j: int, value: float) -> Variant:
         word, sign = ("threshold", -1) if at.layer.bias_form == "threshold" else ("bias", 1)
@@ -61,26 +56,24 @@ def number_miscopied(at: InLayer) -> Variants:
         return variant(f"{at.input_name(i)}{sample} was taken as {value:.12g}", change)
 
     for (i, j), true in np.ndenumerate(at.layer.weights):
-        yield FreeNumber(true, partial(weight, i, j))
+        yield FreeNumber(true, partial(weight, i, j), _around(at.layer.weights, i, j))
     for (j,), true in np.ndenumerate(at.layer.bias):
-        yield FreeNumber(true, partial(bias, j))
+        yield FreeNumber(true, partial(bias, j), _around(at.layer.bias[np.newaxis], 0, j))
+    own = input_of(at.number) if at.number > 1 else None
     for (row, i), true in np.ndenumerate(at.inputs):
-        yield FreeNumber(true, partial(one_input, row, i))
+        yield FreeNumber(true, partial(one_input, row, i), _around(at.inputs, row, i), own)
 
 
 @mistake("Keep the neurons in the same order in every step.", is_slip=True)
 def neurons_swapped(at: InLayer) -> Variants:
-    neurons, bias, g = at.layer.neurons, at.layer.bias, at.layer.activation
-    for j, k in combinations(range(neurons if neurons <= MAX_SWAPPED else 0), 2):
-        order = np.arange(neurons)
-        order[[j, k]] = k, j
-        swapped = partial(np.take, indices=order, axis=-1)
-        what = f"neurons {j + 1} and {k + 1} changed places in {{}}".format
-        yield variant(what(at.name(Z)), at.z(lambda xw, swap=swapped: swap(xw + bias)))  # type: ignore[misc]
-        yield variant(what(at.name(A)), at.a(lambda z, swap=swapped: swap(g(z))))  # type: ignore[misc]
-    if at.number > 1 and at.layer.inputs > 1:
-        in_reverse = at.with_weights(at.layer.weights[::-1])
-        yield variant("the neurons of the layer before were read in reverse order", in_reverse)
+    bias, g = at.layer.bias, at.layer.activation
+    for j, k in pairs(at.layer.neurons):
+        swap, what = partial(swapped, j, k), f"neurons {j + 1} and {k + 1} changed places in "
+        yield variant(what + at.name(Z), at.z(lambda xw, swap=swap: swap(xw + bias)))  # type: ignore[misc]
+        yield variant(what + at.name(A), at.a(lambda z, swap=swap: swap(g(z))))  # type: ignore[misc]
+    for i, k in pairs(at.layer.inputs) if at.number > 1 else ():
+        what = f"neurons {i + 1} and {k + 1} of the layer before were read in each other's place"
+        yield variant(what, at.with_weights(swapped(i, k, at.layer.weights.T).T))
 
 
 @mistake("Read each value back against your calculator.", is_slip=True, weight=3)
@@ -89,41 +82,26 @@ def digit_slip(at: InLayer) -> Variants:
     yield from ()
 
 
-@mistake("", is_slip=True, weight=3)
-def unlisted(at: InLayer) -> Variants:
-    """Any other error in a sum that is not shown. It is never named, but it is a rival to those that are."""
-
-    def changed(j: int, factor: float, error: float) -> Variant:
-        here = np.arange(at.layer.neurons) == j
-        return variant("", at.z(lambda xw: (xw + at.layer.bias) * np.where(here, factor, 1) + error * here))
-
-    for j in range(at.layer.neurons):
-        yield changed(j, -1, 0)._replace(weight=0.2)
-        yield FreeNumber(0.0, partial(changed, j, 1))
+def pairs(count: int) -> Iterator[tuple[int, int]]:
+    """Every pair of a few places; of more, just those side by side."""
+    return combinations(range(count), 2) if count <= FEW else pairwise(range(count))
 
 
-def _signs_lost(at: InLayer) -> Variants:
-    """Throughout a layer. Where there is just one sign to lose, that is a slip like any other."""
+def swapped(j: int, k: int, values: Array) -> Array:
+    """With two places of the last axis changed over."""
+    result = values.copy()
+    result[..., [j, k]] = values[..., [k, j]]
+    return result
 
-    def habit(what: str, product: Function) -> Variant:
-        return rare(what, at.product(product), key=what)._replace(is_habit=True)
 
-    w = at.layer.weights
-    minus_inputs, minus_weights = (at.inputs < 0).sum(axis=0), (w < 0).sum(axis=1)
-    if minus_inputs.sum() > 1:
-        yield habit("the minus signs of the inputs were dropped", lambda x: np.abs(x) @ w)
-    if minus_weights.sum() > 1:
-        yield habit("the minus signs of the weights were dropped", lambda x: x @ np.abs(w))
-    if minus_inputs @ minus_weights > 1:
-        what = "a minus times a minus was taken as a minus"
-        yield habit(what, lambda x: x @ w - 2 * np.minimum(x, 0) @ np.minimum(w, 0))
+def _around(numbers: Matrix, row: int, column: int) -> tuple[float, ...]:
+    return tuple(numbers[max(0, row - 1) : row + 2, max(0, column - 1) : column + 2].ravel().tolist())
 
 
 def _products_scaled(at: InLayer, factor: float, happened: str) -> Variants:
     for i, j in np.argwhere(at.layer.weights).tolist():
-        weights = at.layer.weights.copy()
-        weights[i, j] *= factor
-        yield variant(f"neuron {j + 1}'s term for {at.input_name(i)} {happened}", at.with_weights(weights))
+        scaled = at.with_weight(i, j, factor * at.layer.weights[i, j])
+        yield variant(f"neuron {j + 1}'s term for {at.input_name(i)} {happened}", scaled)
 
 
 def _biases_scaled(at: InLayer, factor: float, happened: str) -> Variants:

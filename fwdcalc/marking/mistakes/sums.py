@@ -5,13 +5,26 @@ import numpy as np
 from fwdcalc.core.activations import LINEAR
 from fwdcalc.core.arrays import Integers
 from fwdcalc.core.steps import BIAS, WEIGHTS, XW, A, Quantity, X, Z, input_of
-from fwdcalc.marking.mistakes.record import RAW, Change, InLayer, Variants, mistake, rare, unchanged, variant
+from fwdcalc.marking.mistakes.record import (
+    RAW,
+    Change,
+    Function,
+    InLayer,
+    Variants,
+    mistake,
+    rare,
+    unchanged,
+    variant,
+)
 
 
 @mistake("Check whether a neuron's weights are a row or a column of W.", weight=2)
 def weights_transposed(at: InLayer) -> Variants:
     if at.layer.inputs == at.layer.neurons > 1:
-        yield variant("the rows and columns of W were swapped", at.with_weights(at.layer.weights.T))
+        what, swapped = "the rows and columns of W were swapped", at.with_weights(at.layer.weights.T)
+        yield variant(what, swapped)
+        if at.layer.bias.any():
+            yield rare(f"{what}, and nothing was added to the sums", swapped, at.z(unchanged), key="bare")
 
 
 @mistake("Use @, not *: each cell is a whole row times a whole column, added up.")
@@ -22,12 +35,9 @@ def elementwise_product(at: InLayer) -> Variants:
         yield variant(what, at.product(lambda x: x * weights))
         if at.network.file_notation.weight_rows == "neurons":
             yield variant(what, at.product(lambda x: x * weights.T))
-    if at.layer.inputs == at.layer.neurons > 1:
-        opposite = at.product(lambda x: x * weights.diagonal())
-        yield variant("each neuron took only the input opposite it", opposite, key="diagonal")
 
 
-@mistake("After the products are summed, add each neuron's bias.", weight=2)
+@mistake("After the products are summed, add each neuron's bias.", weight=4)
 def bias_omitted(at: InLayer) -> Variants:
     if at.layer.bias.any():
         yield at.about_bias("the bias was not added", "the threshold was not subtracted", at.z(unchanged))
@@ -36,7 +46,7 @@ def bias_omitted(at: InLayer) -> Variants:
         yield rare("the bias was added to the first sample alone", at.with_bias(first_row), key="first row")
 
 
-@mistake("A bias is added, with its own sign.")
+@mistake("A bias is added, with its own sign.", weight=1.5)
 def bias_subtracted(at: InLayer) -> Variants:
     if at.layer.bias.any():
         yield at.about_bias(
@@ -44,7 +54,7 @@ def bias_subtracted(at: InLayer) -> Variants:
         )
 
 
-@mistake("Add the bias first, and apply the activation to the whole sum.")
+@mistake("Add the bias first, and apply the activation to the whole sum.", weight=1.5)
 def bias_after_activation(at: InLayer) -> Variants:
     bias, g = at.layer.bias, at.layer.activation
     if bias.any():
@@ -78,9 +88,13 @@ def bias_multiplied(at: InLayer) -> Variants:
 @mistake("The next layer's input is the values after the activation.")
 def z_passed_on(at: InLayer) -> Variants:
     if at.number < len(at.network.layers) and at.layer.activation != LINEAR:
-        weights = at.network.layers[at.number].weights
-        change = Change(Quantity(XW, at.number + 1), Quantity(Z, at.number), lambda z: z @ weights)
-        yield variant(f"{at.name(Z)} was handed on to the next layer in place of {at.name(A)}", change)
+        weights, z = at.network.layers[at.number].weights, Quantity(Z, at.number)
+
+        def handed_on(function: Function) -> Change:
+            return Change(Quantity(XW, at.number + 1), z, lambda values: function(values) @ weights)
+
+        what = f"{at.name(Z)} was handed on to the next layer in place of {at.name(A)}"
+        yield from at.unactivated(what, handed_on)
 
 
 @mistake("The inputs go into the sums as they are. Only a neuron has an activation.")
@@ -98,7 +112,10 @@ def normalize_skipped(at: InLayer) -> Variants:
         yield variant(what, Change(Quantity(XW, 1), RAW, lambda raw: raw @ at.layer.weights))
 
 
-@mistake("Each layer has its own W and b, and works on its own sample's values from the layer before.")
+@mistake(
+    "Each layer has its own W and b, and works on its own sample's values from the layer before.",
+    in_one_cell=True,
+)
 def wrong_source(at: InLayer) -> Variants:
     weights, layers = at.layer.weights, at.network.layers
     for number in range(max(1, at.number - 2), min(len(layers), at.number + 2) + 1):

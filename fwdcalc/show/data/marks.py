@@ -24,7 +24,7 @@ def marks_json(marks: Marks, hide_answers: bool) -> dict[str, Any]:
             for layer in mistake.layers
         ],
         "unexplained": marks.unexplained,
-        "notes": [*marks.notes, *(() if hide_answers else marks.clues)],
+        "notes": [*marks.notes, *(() if hide_answers else marks.clues), *marks.fits],
     }
 
 

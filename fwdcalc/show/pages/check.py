@@ -152,8 +152,8 @@ def _causes(marks: Marks, hide_answers: bool) -> Document:
         if not marks.causes:
             which = "this value" if marks.unexplained == 1 else "these values"
         advice = "Look for a slip in the arithmetic or in copying."
-        if marks.clues and not hide_answers:
-            advice = " ".join(marks.clues)
+        if remarks := (*(() if hide_answers else marks.clues), *marks.fits):
+            advice = " ".join(remarks)
         elif not hide_answers and all(map(_is_near_miss, marks.marked("wrong"))):
             advice = "Only the last digit is off: keep more digits along the way, and round once at the end."
         said = Paragraph(f"No common mistake is sure to be behind {which}. {advice}")
