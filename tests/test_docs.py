@@ -15,7 +15,7 @@ import pytest
 
 from fwdcalc.core.activations import CATALOGUE as ACTIVATIONS
 from fwdcalc.core.findings import CHECKS
-from fwdcalc.marking.mistakes import CATALOGUE as MISTAKES
+from fwdcalc.marking.mistakes import KINDS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -75,7 +75,7 @@ def test_links(page):
     ("page", "names"),
     [
         ("network-file", [activation.name for activation in ACTIVATIONS]),
-        ("marking", [mistake.id for mistake in MISTAKES]),
+        ("marking", [mistake.id for mistake in KINDS if mistake.is_catalogued]),
         ("commands", [check.__name__.replace("_", "-") for check in CHECKS]),
     ],
 )

@@ -5,6 +5,7 @@ Chance is any error that no suspect stands for.
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,8 @@ from fwdcalc.marking.written import Page
 
 UNLISTED = 6.0  # the weight of chance
 IN_ONE_SAMPLE, IN_ONE_CELL = 0.05, 0.15  # the shares of a misunderstanding that are made only there
+SLIP_IN_ONE_SAMPLE = 0.5
+MAX_PLACES = 10  # samples or cells, in each of which one suspect is tried alone
 SECOND_ERROR = 0.2  # how much rarer a sheet with two errors is, and again if both are in one step
 SHORT, WHOLE = 10.0, 0.3  # how much more often than other mistakes a value is written too short, or whole
 
@@ -56,13 +59,18 @@ class Examiner:
             for index in np.flatnonzero((evidence > 0).any(axis=(1, 2))).tolist():
                 suspect, cells = batch[index], evidence[index]
                 samples = cells.any(axis=1).sum()
-                in_one_sample = (0.5 if suspect.kind.is_slip else IN_ONE_SAMPLE) * (samples > 1)
+                in_one_sample = (SLIP_IN_ONE_SAMPLE if suspect.kind.is_slip else IN_ONE_SAMPLE) * (
+                    samples > 1
+                )
                 if cells.sum() > 0:
                     yield self._case(suspect, cells > 0, cells.sum(), 1 - in_one_sample)
                 if in_one_sample:
-                    yield from self._in_one_sample(suspect, cells, in_one_sample / samples)
+                    yield from islice(
+                        self._in_one_sample(suspect, cells, in_one_sample / samples), MAX_PLACES
+                    )
                 if suspect.kind.in_one_cell and len(suspect.layers) == 1 and cells.min() < 0:
-                    yield from self._in_one_cell(suspect, cells, IN_ONE_CELL / np.count_nonzero(cells))
+                    share = IN_ONE_CELL / np.count_nonzero(cells)
+                    yield from islice(self._in_one_cell(suspect, cells, share), MAX_PLACES)
 
     def digit_slips(self) -> Iterator[Case]:
         for index, (quantity, written) in enumerate(self._page.items()):
@@ -110,25 +118,23 @@ class Examiner:
                 )
 
     def _case(self, suspect: Suspect, explains: Mask, evidence: float, share: float) -> Case:
-        """Chance must pick the same place: one of the steps, and if not all of it, its cells.
+        prior = suspect.prior * share * (1 if self._is_seen(suspect) else suspect.kind.if_unseen)
+        return Case(suspect, explains, float(evidence + np.log(prior / self._chance_of_place(explains))))
 
-        But a step with other wrong cells holds an unlisted error anyway, which may as well reach these.
-        """
-        counts = self._counts(explains)
-        first = int((counts > 0).argmax())
-        chance = UNLISTED
-        if counts[first] == self._cells_wrong[first]:
-            chance /= len(self._page) * (
-                self._cells_shown[first] if counts[first] < self._cells_shown[first] else 1
-            )
-        else:
-            share *= SECOND_ERROR
-        if counts.sum() < self._cells_wrong.sum():
-            share *= SECOND_ERROR
+    def _is_seen(self, suspect: Suspect) -> bool:
+        """Whether the sheet has the Z or the A in which the suspect would first show."""
         changed = (change.quantity for change in suspect.variant.changes[:1])
-        if any(Quantity(A if step == A else Z, layer) not in self._page for step, layer in changed):
-            share *= suspect.kind.if_unseen
-        return Case(suspect, explains, float(evidence + np.log(suspect.prior * share / chance)))
+        return all(Quantity(A if step == A else Z, layer) in self._page for step, layer in changed)
+
+    def _chance_of_place(self, explains: Mask) -> float:
+        """The weight of an unlisted error in just these cells. It rises if other cells are wrong too."""
+        counts = self._counts(explains)
+        step = int((counts > 0).argmax())
+        chance = UNLISTED / (SECOND_ERROR if counts.sum() < self._cells_wrong.sum() else 1)
+        if counts[step] < self._cells_wrong[step]:  # an error is in this step anyway, and may reach these
+            return chance / SECOND_ERROR
+        places = self._cells_shown[step] if counts[step] < self._cells_shown[step] else 1
+        return float(chance / len(self._page) / places)
 
     def _counts(self, cells: Mask) -> Integers:
         return np.add.reduceat(cells.sum(axis=0), self._starts)

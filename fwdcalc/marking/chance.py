@@ -93,5 +93,5 @@ def digit_slips(text: str) -> dict[float, float]:
         for left, right in pairwise(places)
         if text[left] != text[right]
     ]
-    shares = dict.fromkeys(changed, (1 - SWAPPED) / len(changed))
-    return shares | dict.fromkeys(swapped, SWAPPED / max(2, len(swapped)))
+    shares = {number: (1 - SWAPPED) / len(changed) for number in changed}
+    return shares | {number: SWAPPED / max(2, len(swapped)) for number in swapped}

@@ -96,9 +96,8 @@ def _relevant(
     known = [each for each in found if isinstance(each, Suspect) and shows(each)]
     if len(layers) > 1:
         known += [each for each in suspects.repeated if shows(each) and {*each.layers} & {*layers}]
-    unsolved = [
-        each for each in found if isinstance(each, Unsolved) and each.number.copied_from in (None, *page)
-    ]
+    sources = (None, *(quantity for quantity, written in page.items() if written.shown.all()))
+    unsolved = [each for each in found if isinstance(each, Unsolved) and each.number.copied_from in sources]
     return known, [each for each in unsolved if shows(each.taken_as(0))]
 
 

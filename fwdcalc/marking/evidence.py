@@ -126,10 +126,9 @@ def _readings(number: FreeNumber, solved: float, margin: float) -> dict[float, f
     nearest = min(shares, key=lambda each: abs(each - solved))
     readings = defaultdict(float, {nearest: shares[nearest]})
     decimals = min(2, max(len(f"{each:.4f}".rstrip("0").partition(".")[2]) for each in number.printed_with))
-    if abs(solved) <= (largest := 1 + max(map(abs, number.printed_with))):
-        readings[round(solved, decimals)] += 0.1 / (
-            10**decimals * largest
-        )  # any number that looks like those
+    largest = 1 + max(map(abs, number.printed_with))
+    if abs(solved) <= largest:  # any number that looks like those around it
+        readings[round(solved, decimals)] += 0.1 / (10**decimals * largest)
     return {
         value: share
         for value, share in readings.items()

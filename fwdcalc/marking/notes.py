@@ -92,12 +92,12 @@ def offered(explanations: Sequence[Explanation], unexplained: int) -> Iterator[s
     """The errors that give the same values, where none is sure enough to be named."""
     for cells, suspects, _ in (each for each in explanations if not each.is_named):
         fitted = sum(int(step.sum()) for step in cells.values())
-        which = "The same value" + "s" * (fitted > 1) if fitted == unexplained else f"{fitted} of them"
+        which = "The value" + "s" * (fitted > 1) if fitted == unexplained else f"{fitted} of the values"
         conditions = (
             f"if, in {where}, " + ", or ".join(each.variant.what for each in group)
             for where, group in groupby(suspects, lambda each: each.where)
         )
-        yield f"{which} come{'s' * (fitted == 1)} out {'; or '.join(conditions)}."
+        yield f"{which} would fit {'; or '.join(conditions)}."
 
 
 def _same_values(steps: Steps, quantity: Quantity, written: Written) -> str:

@@ -14,6 +14,8 @@ from fwdcalc.marking.steps import Steps
 from fwdcalc.marking.verdicts import Verdicts, count_wrong
 from fwdcalc.marking.written import Page, Written
 
+Place = tuple[Quantity, int, int]  # a step, a sample and a neuron
+
 MAX_FOR_ONE_MATCH = 3  # among more values, a single one that is sound may be so by luck
 
 
@@ -45,7 +47,7 @@ def marked_cells(
     worked = flawless or bool(own_work)
     by_luck = len(own_work) == 1 and all(sound == 1 and of > MAX_FOR_ONE_MATCH for sound, of in own_work)
     unpaid = np.zeros(steps.trace.X.shape, dtype=bool)  # made from a slip that has cost nothing yet
-    slips, slips_paid_for = _slips(explanations), set[int]()
+    slips, slips_paid_for = _slips(page, verdicts, explanations), set[int]()
     for quantity in steps.order:
         unpaid = steps.reached(quantity, unpaid)
         required = required_cells(steps, quantity, rules)
@@ -82,13 +84,21 @@ def has_too_few_decimals(page: Page, asked: int) -> bool:
     return short > full
 
 
-def _slips(explanations: Sequence[Explanation]) -> dict[tuple[Quantity, int, int], int]:
-    """For each cell that a slip has spoilt, the number of that slip."""
+def _slips(page: Page, verdicts: Verdicts, explanations: Sequence[Explanation]) -> dict[Place, int]:
+    """For each cell that a slip has spoilt, the number of that slip.
+
+    A lone neuron that is off alike in every sample has one slip in its bias, whatever that was.
+    """
+    slips = [each.cells for each in explanations if each.suspects[0].kind.is_slip]
+    for quantity, explained in cells_of(page, explanations).items():
+        wrong = verdicts[quantity].wrong
+        is_lone = quantity.step == Z and wrong.any(axis=0).sum() == 1
+        if is_lone and not explained.any() and page[quantity].is_off_by_neuron:
+            slips.append({quantity: wrong})
     return {
         (quantity, row, column): number
-        for number, explanation in enumerate(explanations, 1)
-        if explanation.suspects[0].kind.is_slip
-        for quantity, cells in explanation.cells.items()
+        for number, steps in enumerate(slips, 1)
+        for quantity, cells in steps.items()
         for row, column in np.argwhere(cells).tolist()
     }
 
@@ -122,13 +132,21 @@ def _own_work(
     for quantity, written in page.items():
         right, rounded, carried, _ = verdicts[quantity]
         sound = right | rounded | (carried & ~trivial[quantity])
-        sound |= explained.get(quantity, False) & (written.values != 0)  # zeros fit many a mistake
+        sound |= explained[quantity] & _took_products(steps, quantity, written)
         sound |= quantity.step == Z and written.is_off_by_neuron
         source = Quantity(Z if quantity.step == A else XW, quantity.layer)
         if quantity.step.asked and source in page:  # then anyone's numbers could be carried through it
             is_news = ~verdicts[source].right & ~_is_whole(written)
             sound = np.where(page[source].shown, right & is_news, sound)
         yield int(sound.sum()), int(written.shown.sum())
+
+
+def _took_products(steps: Steps, quantity: Quantity, written: Written) -> Mask:
+    """A zero fits many a mistake, and so does what the bias gives by itself."""
+    layer = steps.layer(quantity)
+    bare = {Z: layer.bias, A: layer.activation(layer.bias)}.get(quantity.step, np.zeros(1))
+    took: Mask = (written.values != 0) & ~written.fits(bare)
+    return took
 
 
 def _is_whole(written: Written) -> Mask:

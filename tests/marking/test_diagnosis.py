@@ -120,7 +120,7 @@ def test_another_layers_weights():
 def test_an_uncommon_error_is_offered_and_no_common_one_is_blamed(step, way, said):
     marks = mark(worked(**{step: way}))
     assert (marks.mistakes, marks.unexplained) == ((), len(marks.marked("wrong")))
-    assert marks.fits[0].startswith("The same value")
+    assert marks.fits[0].startswith("The value")
     assert f"if, in layer {step[1]}, " in marks.fits[0]
     assert said in marks.fits[0]
 
@@ -265,3 +265,16 @@ def test_a_mistake_repeated_through_a_deep_network():
     net = {"inputs": [1], "layers": [{"W": [0.9], "b": 0.37}] * 30}
     marks = mark({f"Z{layer}": [[0.9**layer]] for layer in range(1, 31)}, net)
     assert (named(marks), marks.unexplained) == ([("bias-omitted", *range(1, 31))], 0)
+
+
+@pytest.mark.parametrize("answers", [["Z2=nan", "A2=0.7"], ["A1=0.5695,inf,0.6248", "Z2=0.7"]])
+def test_a_value_after_one_that_is_not_finite(answers):
+    assert not check("two-three-one", expect=answers).passed
+
+
+def test_a_miscopied_number_does_not_give_away_a_blank(cli):
+    """Z2 is worked with 0.6615, the true value of the blank, in place of 0.6248."""
+    assert (
+        "0.6615"
+        not in cli("check two-three-one --expect A1=0.5695,_,0.6248 --expect Z2=0.6586 --hide-answers").out
+    )

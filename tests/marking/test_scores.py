@@ -291,3 +291,14 @@ def test_two_slips_cost_two_marks_even_if_no_value_of_their_step_is_sound():
 )
 def test_right_values_that_go_wrong_on_the_way_into_the_next_layer(z2, id):
     assert named(mark(worked(Z2=z2)))[0] == (id, 2)
+
+
+@pytest.mark.parametrize("shown", [("Z1", "A1", "Z2", "A2"), ("A1", "A2")])
+def test_copying_the_biases_is_no_work(shown):
+    steps = worked(Z1=lambda x: 0 * x @ W1 + B1, Z2=lambda a: 0 * a @ W2 + B2)
+    assert mark({name: steps[name] for name in shown}).score == 0
+
+
+def test_a_bias_that_is_wrong_in_no_known_way_is_still_one_slip():
+    marks = mark(worked(Z1=lambda x: x @ W1 + B1 + [0, 0.573, 0]))
+    assert (named(marks), len(marks.marked("wrong")), marks.score) == ([], 2, 19)

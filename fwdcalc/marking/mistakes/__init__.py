@@ -9,4 +9,3 @@ KINDS = tuple(
     for each in vars(module).values()
     if isinstance(each, MistakeKind)
 )
-CATALOGUE = tuple(kind for kind in KINDS if kind.is_catalogued)

@@ -105,7 +105,7 @@ def threshold_tie(at: InLayer) -> Variants:
 
 @mistake("Keep more decimals in every step.")
 def too_few_digits(at: InLayer) -> Variants:
-    """Values carried on at one decimal. Those that are written that short are found by `diagnosis`."""
+    """Values carried on at one decimal. Those that are written that short are found by `cases`."""
 
     def one_decimal(values: Array) -> Array:
         return np.trunc(values * 10 + np.sign(values) * 0.5000001) / 10

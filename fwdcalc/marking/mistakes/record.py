@@ -65,6 +65,11 @@ class InLayer(NamedTuple):
     def samples(self) -> int:
         return len(self.inputs)
 
+    @property
+    def bias_word(self) -> tuple[str, int]:
+        """What the book calls a bias, and the sign that it writes it with."""
+        return ("threshold", -1) if self.layer.bias_form == "threshold" else ("bias", 1)
+
     def name(self, step: Step = WEIGHTS, layer: int | None = None) -> str:
         """The course's own name for a step: of no layer in particular, unless one is given."""
         return self.network.notation.name(Quantity(step, layer or 0))

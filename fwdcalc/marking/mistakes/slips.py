@@ -44,7 +44,7 @@ def number_miscopied(at: InLayer) -> Variants:
         return variant(f"{what}, not {at.layer.weights[i, j]:.12g}", at.with_weight(i, j, value))
 
     def bias(j: int, value: float) -> Variant:
-        word, sign = ("threshold", -1) if at.layer.bias_form == "threshold" else ("bias", 1)
+        word, sign = at.bias_word
         what = f"neuron {j + 1}'s {word} was taken as {sign * value:.12g}, not {sign * at.layer.bias[j]:.12g}"
         return variant(what, at.with_bias(np.where(np.arange(at.layer.neurons) == j, value, at.layer.bias)))
 
@@ -78,7 +78,7 @@ def neurons_swapped(at: InLayer) -> Variants:
 
 @mistake("Read each value back against your calculator.", is_slip=True, weight=3)
 def digit_slip(at: InLayer) -> Variants:
-    """It shows in the digits themselves, where `diagnosis` looks for it."""
+    """It shows in the digits themselves, where `cases` looks for it."""
     yield from ()
 
 

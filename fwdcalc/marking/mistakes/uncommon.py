@@ -44,7 +44,7 @@ def other_bias(at: InLayer) -> Variants:
     bias, g = at.layer.bias, at.layer.activation
     if not bias.any():
         return
-    sign, word = (-1, "threshold") if at.layer.bias_form == "threshold" else (1, "bias")
+    word, sign = at.bias_word
     biases = {f"1 was taken as the {word}": np.full_like(bias, sign)}
     if (sign * bias < 0).sum() > 1:
         biases[f"the minus sign of each {word} was dropped"] = sign * np.abs(bias)
