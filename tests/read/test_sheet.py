@@ -396,3 +396,30 @@ def test_only_our_own_error_comes_out(source, narrowed):
     if isinstance(source, str):
         with contextlib.suppress(InputError):
             assert read(None, expected=[f"A2={source}"]).steps
+
+
+HIDDEN = {"A1": [[0.57, 0.66, 0.62]], "A2": [[0.657]]}
+EVERY_STEP = {"Z1": [[0.28, 0.67, 0.51]], "Z2": [[0.651]], **HIDDEN}
+
+
+@pytest.mark.parametrize(
+    ("text", "steps"),
+    [
+        ("h1 = 0.57\nh2 = 0.66\nh3 = 0.62\ny = 0.657", HIDDEN),
+        ("h3 = 0.62, h1 = 0.57, h2 = 0.66\ny = 0.657", HIDDEN),
+        ("x1,x2,h1,h2,h3,y\n0.5,0.8,0.57,0.66,0.62,0.657", HIDDEN),
+        ("h2\th1\th3\ty1\n0.66\t0.57\t0.62\t0.657", HIDDEN),
+        ("A1 = 0.57 0.66 0.62 to 2 d.p.\nA2 = 0.657 correct to 3 decimal places", HIDDEN),
+        ("Q2(a) A1 = 0.57 0.66 0.62\nQ2(b) A2 = 0.657 ← final answer", HIDDEN),
+        ("hi! i got a1 = .57 .66 .62 and the output is .657 is that right?? thx", HIDDEN),
+        ("A1 is 0.57 0.66 0.62 and the output is 0.657", HIDDEN),
+        ("Layer,Neuron,Z,A\n1,1,0.28,0.57\n1,3,0.51,0.62\n1,2,0.67,0.66\n2,1,0.651,0.657", EVERY_STEP),
+        (
+            "| Neuron | z | a |\n|--|--|--|\n| h1 | 0.28 | 0.57 |\n| h2 | 0.67 | 0.66 |\n"
+            "| h3 | 0.51 | 0.62 |\n| output | 0.651 | 0.657 |",
+            EVERY_STEP,
+        ),
+    ],
+)
+def test_one_sample_written_neuron_by_neuron_or_among_words(text, steps):
+    assert values(read(text, ONE_SAMPLE)) == steps

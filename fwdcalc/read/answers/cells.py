@@ -10,7 +10,7 @@ from fwdcalc.read.text.numbers import decimals_typed, parse_number, plain
 SPREADSHEET_ERROR = r"#(?:[A-Z/0]{3,9}[!?]|N/A|NV|#{2,})"
 _NOT_FINITE = re.compile(r"([-+]?)\.?(?:(inf|infty|infinity|∞)|nan)", re.IGNORECASE | re.ASCII)
 _POWER_OF_TEN = re.compile(r" ?[×x*·] ?10\^\(?([-+]?\d{1,3})\)?$")
-_REMARK = re.compile(r"(?<=[\d%])(?: (?!per ?cent)[^\W\d]{2,30}){1,12}$")
+_REMARK = re.compile(r"(?<=[\d%])(?: (?!per ?cent)[^\W\d]{2,30}[?!]{0,9}){1,12}$")
 _LOOKS_LIKE_A_VALUE = re.compile(
     rf"(?![^\W\d]+[\d_]*[:.]?$)(?![^\W\d]{{2}}).*\d|[-_?~]*$|null$|none$|{SPREADSHEET_ERROR}"
     rf"|(?:{_NOT_FINITE.pattern})$",

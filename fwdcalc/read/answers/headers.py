@@ -2,11 +2,11 @@
 
 import re
 
-from fwdcalc.core.steps import Quantity
+from fwdcalc.core.steps import A, Quantity
 from fwdcalc.read.answers.cells import is_value
 from fwdcalc.read.answers.entry import Axis, Header, Labels
 from fwdcalc.read.answers.heads import Head
-from fwdcalc.read.answers.names import Names, label_at
+from fwdcalc.read.answers.names import Found, Names, label_at
 from fwdcalc.read.text.pasted import Line
 
 DOTS = ("…", "...")  # where columns were left out
@@ -68,3 +68,11 @@ def named_row(text: str, names: Names, quantity: Quantity | None) -> Head | None
     if parts and parts[1].casefold() in named:
         return Head(None, "", {"named": named[parts[1].casefold()]}, {}, parts[2])
     return None
+
+
+def neuron_alone(text: str, names: Names, letters: set[str]) -> Head | None:
+    """`h2 = 0.66`, under no step, is a neuron of the one hidden layer, if `letters` has its h."""
+    parts = re.match(r"([hH])(\d{1,6})( ?[=≈:].*)", text)
+    if not (parts and names.depth == 2 and parts[1] in letters):
+        return None
+    return Head(Found(Quantity(A, 1), 0, {"neuron": int(parts[2])}), parts[1] + parts[2], {}, {}, parts[3])

@@ -21,9 +21,9 @@ _FILLERS = frozenset(
     print result results rounded so step the then therefore this thus value values vector was we yields
     """.split()  # noqa: SIM905
 )
-_GAP = re.compile(r"(?:[ \t,;:.()→⇒]|->|=>|-(?= [^\W\d]))*")
+_GAP = re.compile(r"(?:[ \t,;:.!()→⇒]|->|=>|-(?= [^\W\d]))*")
 _WORD = re.compile(
-    r"(?P<question>(?:step|question|part|q) ?\d{1,2}(?!\.\d)[a-z]?\b)|values? of\b"
+    r"(?P<question>(?:step|question|part|q) ?\d{1,2}(?!\.\d)(?: ?\([a-z]\)| [a-z]\)|[a-z]?\b))|values? of\b"
     r"|of(?: the)? (?=layer|hidden|output l|sample|neuron|first|second|network)|[^\W\d][\w'-]{0,40}",
     re.I,
 )
@@ -34,7 +34,8 @@ _SHAPE = re.compile(
 _REMARK = re.compile(r" *\((?:[^()\d]{1,80}\)|[^()]{1,80}\)(?= ?[:=≈]))| - [^\W\d]{2}[^\d:=]{0,60}(?=[:=]|$)")
 _TURNED = re.compile(TRANSPOSE_MARK + r"(?!\w)")
 _NEXT_STATEMENT = re.compile(
-    r"(?:[,;{]|[\])]:?|(?<![\w^])\d{1,30}%?\.?(?= ))[ \t]{0,9}(?:(?:and|so|then|→|⇒|->|=>) ){0,2}(?=[^\W\d])"
+    r"(?:[,;{]|[\])]:?|(?<![\w^])\d{1,30}%?\.?(?= ))[ \t]{0,9}"
+    r"(?:(?:and|so|then|the|→|⇒|->|=>) ){0,3}(?=[^\W\d])"
 )
 _NEXT_CLAUSE = re.compile(r"(?<=[\w\])%])(?:[.!] (?=[A-Z][a-z]*,? [^\W\d])|, (?=(?:which|so|giving) ))")
 _DATE = re.compile(
@@ -62,14 +63,18 @@ def statements(text: str, names: Names) -> Iterator[str]:
 
 def _assignments(text: str, names: Names) -> Iterator[str]:
     start = 0
-    for gap in _NEXT_STATEMENT.finditer(text) if re.search("[:=≈]", text) else ():
+    for gap in _NEXT_STATEMENT.finditer(text) if re.search("[:=≈]| is | are ", text) else ():
         ahead = text[gap.end() : gap.end() + 60]
         name, label = names.at(ahead), label_at(ahead, 0, names.depth)
         end = label[1] if label else name.end if name else 0
         is_key = end or re.match(r"(?i)(?:student|name|id)\b", ahead)
         is_key = is_key or (gap[0][0] in ",;" and re.match(r"[hy]\d", ahead))  # a neuron, and no factor
         follows_values = re.search(r"[:=≈\]]|\.\d", text[start : min(gap.end(), start + 200)])
-        if is_key and follows_values and re.match(r"(?: ?\w{2,7}){0,2} {0,3}[:=≈]", ahead[end:]):
+        if (
+            is_key
+            and follows_values
+            and re.match(r"(?: ?\w{2,7}){0,2} {0,3}[:=≈]| (?:is|are) [-\d.\[(]", ahead[end:])
+        ):
             yield text[start : gap.start()] + re.sub(r"[^\d\])%]", "", gap[0])
             start = gap.end()
     yield text[start:]
@@ -86,7 +91,7 @@ def head_of(text: str, names: Names) -> Head:
             gap.end(),
             head.name is not None and ":" in text[len(text) - len(head.rest) : gap.end()],
         )
-        word = "" if re.search(r"[,:.;→⇒>\t]| [(-]", gap[0]) else word
+        word = "" if re.search(r"[,:.;!→⇒>\t]| [(-]", gap[0]) else word
         label = None if word else label_at(text, start, names.depth)
         name = None if label else names.at(text, start)
         if name and not _may_be_name(name, head, word, text):

@@ -28,6 +28,12 @@ _TIDYING = [
             " ",
         ),
         (r"(?<=\d) \([\d.,]+ ?%\)(?![-+*/=≈])| [:;]-?[)(D]$|[☀-⛿✅\U0001f300-\U0001faff]", " "),
+        (
+            r"(?i)(?<=[\d\])%]),? (?:correct |rounded )?to \d+ ?"
+            r"(?:decimal|significant|sig\b|d\.?p|s\.?f)[a-z. ]{0,20}",
+            " ",
+        ),
+        (r"(?<=[\d\])%]) +(?:←|⇐|<-+) ?[^\W\d][^\d\n]{0,80}$", ""),
         (r"(?i)\b(?:about|approx(?:imately|\.)?|roughly) ", "≈"),
         (r"(?:, )?\band\b", ","),
         (r"(?<=[\])])\.(?!\w)", ""),
@@ -41,7 +47,7 @@ _TIDYING = [
     )
 ]
 # Beside a word, or beside a point, a space may be within a cell: `not sure`, `0.5 or 0.6`, `0. 67`.
-_SPACE_IN_CELL = re.compile(r"(?<=[^\W\d]{2}) (?=\w)|(?<=[\w%]) (?=[^\W\d]{2})|(?<=\d\.) (?=\d+(?![\d.]))")
+_SPACE_IN_CELL = re.compile(r"(?<=[^\W\d]{2}) (?=\w)|(?<=[\w%?!]) (?=[^\W\d]{2})|(?<=\d\.) (?=\d+(?![\d.]))")
 _TRANSPOSED = re.compile(rf"(?<=[\])]){TRANSPOSE_MARK}(?=[\s;,.]*\Z)")
 _COLUMNS = re.compile(rf"(?:[\s,;]*[\[(][^][()]*[\])]{TRANSPOSE_MARK})+[\s;,.]*")
 

@@ -5,7 +5,8 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
-from fwdcalc.read.answers.headers import DOTS
+from fwdcalc.core.steps import A, Quantity
+from fwdcalc.read.answers.headers import DOTS, with_plain_labels
 from fwdcalc.read.answers.heads import Head, head_of, is_formula, values_in
 from fwdcalc.read.answers.names import Names, label_at
 from fwdcalc.read.text.pasted import Line
@@ -15,7 +16,8 @@ _COUNTED = ("sample", "example", "neuron", "unit", "layer")
 
 
 def one_after_another(lines: list[Line], names: Names) -> Iterator[Line]:
-    lines, position = list(_numbers_labelled(_without_empty_rows(lines))), 0
+    labelled = _neurons_titled(_numbers_labelled(_without_empty_rows(lines), names), names)
+    lines, position = with_plain_labels(list(labelled), names), 0
     while position < len(lines):
         line = lines[position]
         position += 1
@@ -76,24 +78,55 @@ def _without_empty_rows(lines: list[Line]) -> Iterator[Line]:
             yield line
 
 
-def _numbers_labelled(lines: Iterable[Line]) -> Iterator[Line]:
-    """Under a column headed `sample`, `2` becomes `sample 2`."""
+def _numbers_labelled(lines: Iterable[Line], names: Names) -> Iterator[Line]:
+    """Under a column headed `sample`, `2` becomes `sample 2`; under `neuron`, `h2` is given its layer."""
     headings: list[str] = []
-    separator = ""
+    separator, lacks_layers = "", False
     for line in lines:
         if not line.text:
             headings = []
         elif re.search(
-            rf"(?i)(?:^|[,;\t]) ?(?:{'|'.join(_COUNTED)}) ?(?:[,;\t]|$)", line.text
+            rf"(?i)(?:^|[,;\t]) {{0,40}}(?:{'|'.join(_COUNTED)}) {{0,40}}(?:[,;\t]|$)", line.text
         ) and _separator(line.text):
             separator = _separator(line.text)
             headings = [cell.lower() for cell in _cells(line.text, separator)]
+            lacks_layers = "layer" not in headings and {"z", "a"} <= {*headings}
         elif headings and len(cells := _cells(line.text, separator)) > 1:
             for column, heading in enumerate(headings[: len(cells)]):
                 if heading in _COUNTED and re.fullmatch(r"\d+(\.0)?", cells[column]):
                     cells[column] = f"{heading} {cells[column].removesuffix('.0')}"
+                elif heading == "neuron" and lacks_layers and (place := _neuron(cells[column], names)):
+                    cells[column] = "layer {} neuron {}".format(*place)
             line = line._replace(text=("\t" if "\t" in line.text else separator).join(cells))
         yield line
+
+
+def _neurons_titled(lines: Iterable[Line], names: Names) -> Iterator[Line]:
+    """Under no step's name, columns `x1, h1, h2, y1` are of several layers: `h2` becomes `A1_2`."""
+    above = ""
+    for line in lines:
+        separator = _separator(line.text)
+        cells = _cells(line.text, separator) if separator and not re.search(r"\d\.\d\d", line.text) else []
+        letters = {cell[0] for cell in cells if re.fullmatch(r"[xhy]\d*", cell)}
+        if len(letters) > 1 and {"h2", "y1"} & {*cells} and not head_of(above, names).name:
+            places = [_neuron(cell, names) if cell[1:].isdigit() else None for cell in cells]
+            cells = [
+                f"{names.shown(Quantity(A, place[0]))}_{place[1]}" if place else cell
+                for cell, place in zip(cells, places, strict=True)
+            ]
+            line = line._replace(text=separator.join(cells))
+        above = line.text or above
+        yield line
+
+
+def _neuron(label: str, names: Names) -> tuple[int, int] | None:
+    """The layer and the number of `h2`, `y1` or a lone `output`."""
+    parts = re.fullmatch(r"(?i)(h|y|o|out|output) ?(\d{0,6})", label)
+    if not parts:
+        return None
+    if parts[1] in "hH":
+        return (1, int(parts[2])) if parts[2] and names.depth == 2 else None
+    return (names.depth, int(parts[2] or 1)) if parts[2] or names.width(names.output) == 1 else None
 
 
 def _by_cells(titles: Line, body: list[Line], separator: str, names: Names) -> Iterator[Line]:
@@ -127,7 +160,9 @@ def _by_cells(titles: Line, body: list[Line], separator: str, names: Names) -> I
         for number, cells in rows:
             labels = [cell for column, cell in enumerate(cells) if column in margin and label_at(cell, 0, 0)]
             own = [cell for column, cell in enumerate(cells[start:end], start) if column not in margin]
-            if any(own) or text != headings[start]:  # another table may just be shorter, but no neuron is
+            if len(own) == 1 and any(label.lower().startswith("layer") for label in labels):
+                yield Line(number, f"{' '.join(labels)} {text}:\t{own[0] or '_'}")
+            elif any(own) or text != headings[start]:  # another table may just be shorter, but no neuron is
                 yield Line(number, "\t".join([*labels, *(own if any(own) else "_")]))
 
 

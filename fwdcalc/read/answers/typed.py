@@ -8,7 +8,7 @@ from fwdcalc.errors import InputError, listed
 from fwdcalc.read.answers.cells import class_cells
 from fwdcalc.read.answers.dashes import without_bullets
 from fwdcalc.read.answers.entry import Contents, Entry, Header, Labels
-from fwdcalc.read.answers.headers import header_of, named_row, numbered_header, with_plain_labels
+from fwdcalc.read.answers.headers import header_of, named_row, neuron_alone, numbered_header
 from fwdcalc.read.answers.heads import Head, head_of, is_formula, is_row, statements, values_in
 from fwdcalc.read.answers.lines import bare_lines
 from fwdcalc.read.answers.names import GIVEN, PREDICTION, Found, Names, writer_key
@@ -26,8 +26,7 @@ _OR_COMMENT = "; put `#` before a line that is not an answer"
 
 def typed_sheet(source: Pasted, names: Names) -> Contents:
     reader = _Reader(source, names)
-    lines = with_plain_labels(list(bare_lines(source.lines(), names)), names)
-    for line in one_after_another(lines, names):
+    for line in one_after_another(list(bare_lines(source.lines(), names)), names):
         for text in statements(re.sub(" +", " ", line.text), names):
             try:
                 reader.take(Line(line.number, text.replace("{", " ").strip(" ")))
@@ -60,7 +59,11 @@ class _Reader:
         words = re.sub(r"^[ \t]*(?:- )+(?=[^\W\d])", "", text)  # before a word, a dash is a bullet
         if _NOTHING.fullmatch(text) or self._take_writer(words) or self._take_header(words):
             return
-        head = self._named_row(words) or head_of(words, self.names)
+        head = (
+            self._named_row(words)
+            or neuron_alone(words, self.names, self.neuron_letters)
+            or head_of(words, self.names)
+        )
         if head.name and not self._is_course(head):
             self._open(head, line.number)
         elif head.before and not head.name:
@@ -155,7 +158,7 @@ class _Reader:
             return
         if not rest.strip(" \t,;") or is_formula(rest):
             return
-        if is_row(rest) or re.search(r"\d\.\d", rest) or self._is_values(rest):
+        if is_row(rest) or re.search(r"(?<![^\s\d-])\.\d", rest) or self._is_values(rest):
             self._add(Line(number, rest), None)
         elif head.name and (head.name.is_symbol or head.name.quantity == CLASS) and len(rest.split()) < 4:
             self.excuse = Line(number, rest)
@@ -258,5 +261,5 @@ class _Reader:
             self._close()
 
     def _note_numbers(self, line: Line) -> None:
-        if re.search(r"(?<![\d.])\d+\.\d+(?!\.?\d)", line.text):
+        if re.search(r"(?:(?<![\d.])\d+|(?<![^\s(\[-]))\.\d+(?!\.?\d)", line.text):
             self.passed_over.append(line.number)
