@@ -23,6 +23,7 @@ from fwdcalc.marking.written import Page
 
 SURE = 0.8  # the probability that the mistakes named for a cause must have between them
 ALSO_NAMED = 0.1  # a rival is named too if it is this likely, beside the likeliest
+ALSO_SAID = 0.4  # and another way to make the same mistake
 MAX_NAMED, MAX_CAUSES = 3, 5  # for one cause, and for one sheet
 MAX_LAYERS = 6  # that are each suspected by themselves
 MAX_TERMS = 1000  # that are each suspected of a slip
@@ -126,11 +127,11 @@ def _sure(rivals: Sequence[Case], name_of: Callable[[Suspect], str]) -> list[Cas
     """Of rivals, strongest first: the best case for each of the few names that are sure between them."""
     most = rivals[0].odds
     weights: dict[tuple[str, tuple[int, ...]], float] = defaultdict(float)
-    best: dict[tuple[str, tuple[int, ...]], Case] = {}
+    alike: dict[tuple[str, tuple[int, ...]], list[Case]] = defaultdict(list)
     for case in rivals:
         key = name_of(case.suspect), case.suspect.layers
         weights[key] += math.exp(case.odds - most)
-        best.setdefault(key, case)
+        alike[key].append(case)
     ranked = sorted((key for key in weights if key[0]), key=lambda key: -weights[key])
     if not ranked:
         return []
@@ -141,4 +142,18 @@ def _sure(rivals: Sequence[Case], name_of: Callable[[Suspect], str]) -> list[Cas
     names = {name for name, _ in chosen}
     total = sum(weights.values()) + math.exp(-most)  # the last is chance
     share = sum(weights[key] for key in weights if key[0] in names) / total
-    return [best[key] for key in chosen] if share >= SURE else []
+    return [_as_one(alike[key]) for key in chosen] if share >= SURE else []
+
+
+def _as_one(cases: Sequence[Case]) -> Case:
+    """The best way to make one mistake, in words that take in any others that fit about as well."""
+    best, suspect = cases[0], cases[0].suspect
+    ways = dict.fromkeys(
+        case.suspect.variant.what
+        for case in cases
+        if case.odds > best.odds + math.log(ALSO_SAID)
+        and case.suspect.only == suspect.only
+        and (case.explains == best.explains).all()
+    )
+    variant = suspect.variant._replace(what=", or ".join(islice(ways, MAX_NAMED)))
+    return best._replace(suspect=suspect._replace(variant=variant))

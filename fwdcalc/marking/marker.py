@@ -39,7 +39,7 @@ class Marker:
             explanations = diagnose(steps, self._suspects, page, verdicts, rules.min_decimals)
         named = [each for each in explanations if each.is_named]
         causes = tuple(tuple(suspect.mistake for suspect in each.suspects) for each in named)
-        notes += doubtful_layout(self.trace.network, causes)
+        notes += doubtful_layout(self.trace.network, named)
         left = {quantity: verdicts[quantity].wrong & ~it for quantity, it in cells_of(page, named).items()}
         unexplained = sum(int(cells.sum()) for cells in left.values())
         certain, fits = tuple(clues(steps, page, left)), tuple(offered(explanations, unexplained))

@@ -14,7 +14,7 @@ from fwdcalc.core.steps import XW, Quantity, Z
 from fwdcalc.errors import counted
 from fwdcalc.marking.chance import roundness
 from fwdcalc.marking.diagnosis import MAX_LAYERS, Explanation
-from fwdcalc.marking.results import Mistake
+from fwdcalc.marking.mistakes.sums import weights_transposed
 from fwdcalc.marking.steps import Steps
 from fwdcalc.marking.suspects import Suspects, outcomes
 from fwdcalc.marking.written import Page, Written
@@ -50,16 +50,17 @@ class Lookalikes:
             typed = min(12, *(each.typed_decimals.min() for each in page.values()))
             decimals = max(math.ceil(-math.log10(gap[first] / 2)), int(typed) + 1)
             yield (
-                f"The mistake {suspect.kind.id} in layer {suspect.layers[0]} would give these digits too; "
+                f"These digits would come out too if, in {suspect.where}, {suspect.variant.what} "
+                f"({suspect.kind.id}); "
                 f"{counted(decimals, 'decimal')} would tell the two apart."
             )
 
 
-def doubtful_layout(network: Network, causes: Sequence[Sequence[Mistake]]) -> Iterator[str]:
+def doubtful_layout(network: Network, named: Sequence[Explanation]) -> Iterator[str]:
     """If every square layer looks transposed, the file may be at fault and not the student."""
     square = {number for number, layer in enumerate(network.layers, 1) if layer.is_transposable}
-    transposings = (mistake for ties in causes for mistake in ties if mistake.id == "weights-transposed")
-    if square and square <= {layer for mistake in transposings for layer in mistake.layers}:
+    suspects = (it for each in named for it in each.suspects if it.kind is weights_transposed and not it.only)
+    if square and square <= {layer for suspect in suspects for layer in suspect.layers}:
         other, row = network.file_notation.other_weight_rows
         yield (
             "Every square layer looks transposed, so the network file may be at fault: "
@@ -75,7 +76,7 @@ def clues(steps: Steps, page: Page, unexplained: Mapping[Quantity, Mask]) -> Ite
     written, cells, name = page[quantity], unexplained[quantity], steps.name(quantity)
     these = f"The wrong value of {name} is" if cells.sum() == 1 else f"The wrong values of {name} are each"
     error = written.values - written.expected
-    grain = roundness(error, 0.6 * written.unit + written.slack)
+    grain = roundness(error, 0.5 * written.unit + written.slack)
     offsets = np.rint(error / grain)[cells] * grain[cells]
     if other := _same_values(steps, quantity, written):
         yield f"What you gave as {name} are the values of {other}."

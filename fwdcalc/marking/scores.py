@@ -46,31 +46,66 @@ def marked_cells(
     own_work = [(sound, shown) for sound, shown in by_step if sound]
     worked = flawless or bool(own_work)
     by_luck = len(own_work) == 1 and all(sound == 1 and of > MAX_FOR_ONE_MATCH for sound, of in own_work)
-    unpaid = np.zeros(steps.trace.X.shape, dtype=bool)  # made from a slip that has cost nothing yet
-    slips, slips_paid_for = _slips(page, verdicts, explanations), set[int]()
+    debts = _Debts(steps, _slips(page, verdicts, explanations))
     for quantity in steps.order:
-        unpaid = steps.reached(quantity, unpaid)
+        debts.go_on_to(quantity)
         required = required_cells(steps, quantity, rules)
         if quantity not in sheet.steps and not required.any():
             continue
         for (row, column), true in np.ndenumerate(steps.trace.value(quantity)):
             answer = sheet.steps[quantity][row][column] if quantity in sheet.steps else None
-            counts = required[row, column] or (rules.require == "given" and answer is not None)
+            counts = bool(required[row, column]) or (rules.require == "given" and answer is not None)
             verdict = verdicts[quantity].at(row, column) if quantity in verdicts else "missing"
             if verdict == "missing" and not counts:
                 continue
             earns = verdict in ("right", "rounded")
             if verdict == "carried":
-                earns = not (unpaid[row, column] or trivial[quantity][row, column] or by_luck)
-            elif counts and (slip := slips.get((quantity, row, column))):
-                earns = slip in slips_paid_for  # one miscopied weight is in every sample's sum
-                slips_paid_for.add(slip)
-            if verdict != "missing":
-                unpaid[row, column] = not earns and not counts
+                earns = not (debts.charged(row, column, counts) or trivial[quantity][row, column] or by_luck)
+            elif verdict == "wrong":
+                earns = debts.is_paid_for(row, column, counts)
+            elif earns:
+                debts.clear(row, column)
             given, score = answer and answer.text, int(earns and worked) if counts else None
             yield MarkedCell(quantity, row + 1, column + 1, given, float(true) + 0.0, verdict, score)
     for cell in _classes(steps, sheet, page, verdicts, rules):
         yield cell._replace(score=cell.score * worked if cell.score is not None else None)
+
+
+class _Debts:
+    """Errors in values that are not required have cost nothing yet. They are followed to those that are."""
+
+    def __init__(self, steps: Steps, slips: dict[Place, int]) -> None:
+        self._steps, self._slips, self._quantity = steps, slips, steps.order[0]
+        self._paid: set[int] = set()
+        self._spoilt: dict[int, Mask] = {}  # by each slip, and under 0 by all other errors
+
+    def go_on_to(self, quantity: Quantity) -> None:
+        self._quantity = quantity
+        self._spoilt = {slip: self._steps.reached(quantity, cells) for slip, cells in self._spoilt.items()}
+
+    def clear(self, row: int, column: int) -> None:
+        for cells in self._spoilt.values():
+            cells[row, column] = False
+
+    def is_paid_for(self, row: int, column: int, counts: bool) -> bool:
+        """Of a wrong cell. One miscopied weight is in every sample's sum, and is paid for by the first."""
+        self.clear(row, column)
+        slip = self._slips.get((self._quantity, row, column), 0)
+        was_paid = slip in self._paid
+        if not counts:
+            shape = self._steps.trace.value(self._quantity).shape
+            self._spoilt.setdefault(slip, np.zeros(shape, dtype=bool))[row, column] = True
+        elif slip:
+            self._paid.add(slip)
+        return was_paid
+
+    def charged(self, row: int, column: int, counts: bool) -> bool:
+        """Whether a carried cell must pay for an error behind it."""
+        owing = {slip for slip, cells in self._spoilt.items() if cells[row, column]} - self._paid
+        if counts:
+            self._paid |= owing - {0}
+            self.clear(row, column)
+        return bool(owing)
 
 
 def has_too_few_decimals(page: Page, asked: int) -> bool:
@@ -114,7 +149,7 @@ def _made_trivial(steps: Steps, page: Page, quantity: Quantity) -> Mask:
         z, g = written.source, layer.activation
         trivial |= np.ptp(z, axis=1, keepdims=True) == 0 if g.whole_row else z == 0
         if g.whole_row or g.flat_beyond:
-            trivial |= _is_whole(written) & (np.abs(g(2 * z) - written.values) < written.unit)
+            trivial |= written.is_whole & (np.abs(g(2 * z) - written.values) < written.unit)
     return trivial
 
 
@@ -136,7 +171,7 @@ def _own_work(
         sound |= quantity.step == Z and written.is_off_by_neuron
         source = Quantity(Z if quantity.step == A else XW, quantity.layer)
         if quantity.step.asked and source in page:  # then anyone's numbers could be carried through it
-            is_news = ~verdicts[source].right & ~_is_whole(written)
+            is_news = ~verdicts[source].right & ~written.is_whole
             sound = np.where(page[source].shown, right & is_news, sound)
         yield int(sound.sum()), int(written.shown.sum())
 
@@ -147,11 +182,6 @@ def _took_products(steps: Steps, quantity: Quantity, written: Written) -> Mask:
     bare = {Z: layer.bias, A: layer.activation(layer.bias)}.get(quantity.step, np.zeros(1))
     took: Mask = (written.values != 0) & ~written.fits(bare)
     return took
-
-
-def _is_whole(written: Written) -> Mask:
-    whole: Mask = written.values == np.rint(written.values)
-    return whole
 
 
 def _classes(

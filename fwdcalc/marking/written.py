@@ -14,6 +14,7 @@ from fwdcalc.marking.steps import Steps
 FLOAT32 = 2.0**29  # its noise is this many times that of float64
 MAX_SLACK = 5e-4  # of a value's size: where float32 would do worse, it is no way to work the problem
 MIN_FIGURES = 3  # nobody works to fewer significant figures
+WHOLE_DECIMALS = 3  # the most that a whole number is padded to: people do write 0.9996 as 1
 MAX_DECIMALS = 300  # a float has no digits beyond
 
 
@@ -33,6 +34,11 @@ class Written(NamedTuple):
     def unit(self) -> Matrix:
         """Of the last digit."""
         return 10.0**-self.decimals
+
+    @property
+    def is_whole(self) -> Mask:
+        whole: Mask = self.values == np.rint(self.values)
+        return whole
 
     @property
     def needed_rounding(self) -> Mask:
@@ -96,7 +102,27 @@ def page_of(steps: Steps, sheet: Sheet, min_decimals: int) -> Page:
             page[quantity] = _written(answers, min_decimals, steps.noise[quantity], source, result)
             result = page[quantity].or_else(result)
         source = result
-    return page
+    return _with_zeros_restored(page, min_decimals)
+
+
+def _with_zeros_restored(page: Page, min_decimals: int) -> Page:
+    """Among longer values, `0` stands for 0.000, and so not for 0.004."""
+    whole = {
+        quantity: (it.typed_decimals < min_decimals) & (it.decimals >= min_decimals) & it.is_whole
+        for quantity, it in page.items()
+    }
+    others = [it.decimals[it.shown & it.needed_rounding & ~whole[quantity]] for quantity, it in page.items()]
+    usual = [each for step in others for each in step.tolist()]
+    padded = max(min_decimals, min(WHOLE_DECIMALS, median_low(usual) if usual else _most_typed(page, 0)))
+    return {
+        quantity: it._replace(decimals=np.where(whole[quantity], padded, it.decimals))
+        for quantity, it in page.items()
+    }
+
+
+def _most_typed(page: Page, default: float) -> float:
+    typed = (each for it in page.values() for each in it.decimals[np.isfinite(it.decimals)].tolist())
+    return max(typed, default=default)
 
 
 def steps_to_last_written(steps: Steps, page: Page) -> list[Quantity]:
@@ -112,8 +138,7 @@ def digits_kept(steps: Steps, page: Page) -> dict[Quantity, Digits]:
     rounded = {quantity: written.needed_rounding & written.shown for quantity, written in page.items()}
     decimals = {quantity: page[quantity].decimals[cells].tolist() for quantity, cells in rounded.items()}
     everywhere = [each for step in decimals.values() for each in step]
-    typed = [each for it in page.values() for each in it.decimals[np.isfinite(it.decimals)].tolist()]
-    usual = median_low(everywhere) if everywhere else max(typed, default=MAX_DECIMALS)
+    usual = median_low(everywhere) if everywhere else _most_typed(page, MAX_DECIMALS)
     most_figures = max((_most_figures(page[each], cells) for each, cells in rounded.items()), default=0)
 
     digits, of_step, of_cells, layer = {}, usual, np.zeros((1, 1)), 0

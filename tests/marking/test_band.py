@@ -179,3 +179,15 @@ def test_coarse_exponentials_must_fit_the_whole_sheet_and_not_one_value():
     last = 1 / (1 + np.exp(-steps["Z2"][0, 0]).round(2))
     marks = mark({"Z1": steps["Z1"], "A1": steps["A1"], "A2": [[last, None], [None, None]]})
     assert verdicts(marks, "A2") == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("zero", "other", "passes"), [("0", "0.8413", False), ("0.0", "0.8413", False), ("0", "0.84", True)]
+)
+def test_a_whole_number_among_longer_values_has_only_lost_its_zeros(zero, other, passes):
+    """ReLU for leaky ReLU gives 0 where the truth is -0.0045."""
+    assert mark({"A1": [[zero, other]]}, one_layer([[-0.45, 0.84127]], "leaky_relu")).passed == passes
+
+
+def test_a_value_within_a_hair_of_1_may_be_written_as_1():
+    assert mark({"A1": [["1", "0.6225"]]}, one_layer([[7.9, 0.5]], "sigmoid")).passed  # 0.99963

@@ -252,7 +252,9 @@ def test_a_pass_says_when_more_digits_are_needed(cli, write):
     write("n.yaml", "inputs: [1]\nlayers: [{W: [0.5], b: 0.001}]")
     result = cli("check n.yaml --expect A1=0.50")
     assert result.status == 0
-    assert "bias-omitted in layer 1 would give these digits too; 4 decimals" in " ".join(result.out.split())
+    assert "too if, in layer 1, the bias was not added (bias-omitted); 4 decimals" in " ".join(
+        result.out.split()
+    )
     assert cli("check n.yaml --expect A1=0.5010").out.count("\n") == 1
 
 
@@ -278,3 +280,19 @@ def test_a_miscopied_number_does_not_give_away_a_blank(cli):
         "0.6615"
         not in cli("check two-three-one --expect A1=0.5695,_,0.6248 --expect Z2=0.6586 --hide-answers").out
     )
+
+
+def test_two_ways_to_make_one_mistake_are_both_given():
+    net = one_layer([[3, 1, 2], [50, 70, 40]], inputs=[1, 0.37], bias=[3, 1, 5])
+    what = mark({"Z1": [[21.5, 27.9, 21.8]]}, net).mistakes[0].what
+    assert "term for x1 was left out of its sum, or neuron 1's bias was left out" in what
+
+
+def test_one_transposed_sample_casts_no_doubt_on_the_file():
+    x, w = np.array([[0.31, 0.72], [0.93, -0.24]]), np.array([[0.61, -0.42], [0.33, 0.94]])
+    marks = mark({"Z1": [x[0] @ w, x[1] @ w.T]}, one_layer(w, inputs=x.tolist()))
+    assert (named(marks), marks.notes) == ([("weights-transposed", 1)], ())
+
+
+def test_an_error_that_is_only_nearly_round_is_not_called_exact():
+    assert mark({"A1": [["0.982"]]}, one_layer([3], "sigmoid")).clues == ()  # 0.0294 above 0.952574

@@ -5,7 +5,9 @@ from fwdcalc.core.activations import CATALOGUE
 from tests.marking.paper import mark, network
 
 ACTIVATIONS = st.sampled_from([*(each.name for each in CATALOGUE), {"formula": "floor(z) / (z^2 + 1)"}])
-ODD = st.sampled_from([None, "_", "0", "1", "0.5", "0.7", "inf", "-inf", "nan", "1e308", "-1e-320", "2.5e+03"])
+ODD = st.sampled_from(
+    [None, "_", "0", "1", "0.5", "0.7", "inf", "-inf", "nan", "1e308", "-1e-320", "2.5e+03"]
+)
 CELLS = ODD | st.floats(-3, 3)
 
 

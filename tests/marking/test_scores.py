@@ -46,7 +46,7 @@ def test_a_miscopied_weight_is_one_slip_though_it_spoils_every_sample():
     steps = worked(Z2=lambda a: a @ (W2 + plus(0.2, 1, 0, (3, 2))) + B2)
     marks = mark(steps)
     assert (len(marks.marked("wrong")), marks.score) == (2, 19)
-    assert scored(steps, require="output") == (2, 4)  # the slip has cost nothing until then
+    assert scored(steps, require="output") == (3, 4)  # the first value that counts pays for it
 
 
 def test_two_slips_that_each_spoil_every_sample():
@@ -302,3 +302,10 @@ def test_copying_the_biases_is_no_work(shown):
 def test_a_bias_that_is_wrong_in_no_known_way_is_still_one_slip():
     marks = mark(worked(Z1=lambda x: x @ W1 + B1 + [0, 0.573, 0]))
     assert (named(marks), len(marks.marked("wrong")), marks.score) == ([], 2, 19)
+
+
+def test_showing_the_working_costs_no_more_than_the_output_alone():
+    steps = worked(Z1=lambda x: x @ (W1 + plus(0.3, 0, 1, (2, 3))) + B1)
+    assert scored(steps, require="output") == scored({"A2": steps["A2"]}) == (3, 4)
+    steps = worked(Z1=lambda x: x @ W1)
+    assert scored(steps, require="output") == scored({"A2": steps["A2"]}) == (0, 4)

@@ -43,7 +43,9 @@ def wrong_activation(at: InLayer) -> Variants:
     by_default = [each for each in CATALOGUE if each.function == right.function]
     for g in dict.fromkeys((*_COMMON, *by_default, *at.activations)):
         if g not in (right, LINEAR) and (at.layer.neurons > 1 or not g.whole_row):
-            yield variant(f"{g} was used in place of {right}", at.a(g.__call__), key=(g, right))
+            yield variant(
+                f"{_called(g)} was used in place of {_called(right)}", at.a(g.__call__), key=(g, right)
+            )
     for formula in right.misreadings:
         yield rare(f"{right.name} was worked as {formula}", at.a(worked_as(right, formula)), key=formula)
     if not right.is_exact:
@@ -52,6 +54,8 @@ def wrong_activation(at: InLayer) -> Variants:
     if right.whole_row:
         bare = at.a(worked_as(right, right.formula, unchanged))
         yield rare(f"the {right.name} was worked with no exponentials", bare, key="bare")
+        for g in (each for each in CATALOGUE if each.whole_row and not each.common and each != right):
+            yield rare(f"{g} was used in place of {right}", at.a(g.__call__), key=(g, right))
     if right.can_die or (right.parameter and not right.threshold):
         family = right if right.parameter else _LEAKY
         yield FreeNumber(right.value, partial(_with_setting, at, family), _USUAL_SLOPES)
@@ -122,6 +126,10 @@ def too_few_digits(at: InLayer) -> Variants:
 
 def worked_as(activation: Activation, formula: str, exp: Function = np.exp) -> Function:
     return partial(by_formula, activation, formula, exp)
+
+
+def _called(activation: Activation) -> str:
+    return activation.name if activation.threshold else str(activation)
 
 
 def _with_setting(at: InLayer, family: Activation, value: float) -> Variant:

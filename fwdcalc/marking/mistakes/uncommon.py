@@ -10,6 +10,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
+from fwdcalc.core.activations import LINEAR
 from fwdcalc.core.arrays import Array
 from fwdcalc.core.steps import A, Z
 from fwdcalc.marking.mistakes.activations import worked_as
@@ -124,9 +125,9 @@ def other_formula(at: InLayer) -> Variants:
     ways = {f"{g.name} was worked as {each}": worked_as(g, each) for each in g.mistypings}
     if not g.is_exact and not g.whole_row:
         ways["e^x was worked as e × x"] = worked_as(g, g.formula, partial(np.multiply, np.e))
-    if g.whole_row:
-        ways["e^(-z) was used in place of e^z"] = lambda z: g(-z)
-    elif not g.can_tie:
+    if g.whole_row and g.probability:
+        ways |= _other_softmaxes(at)
+    elif not g.whole_row and not g.can_tie:
         ways["the activation's derivative was used"] = lambda z: (g(z + _NUDGE) - g(z)) / _NUDGE
     if g.probability:
         ways["each value was turned into 0 or 1"] = lambda z: np.rint(g(z))
@@ -134,6 +135,23 @@ def other_formula(at: InLayer) -> Variants:
     if g.can_die:
         overwritten = at.z(lambda xw: g(xw + at.layer.bias))
         yield variant(f"{at.name(Z)} was overwritten by {at.name(A)}", overwritten, key="overwritten")
+
+
+def _other_softmaxes(at: InLayer) -> dict[str, Function]:
+    def sums(z: Array) -> Array:
+        total: Array = np.exp(z).sum(axis=-1, keepdims=True)
+        return total
+
+    g, ways = at.layer.activation, dict[str, Function]()
+    ways["e^(-z) was used in place of e^z"] = lambda z: g(-z)
+    for first in (each for each in at.activations if not each.whole_row and each != LINEAR):
+        ways[f"{first} was applied before the softmax"] = lambda z, first=first: g(first(z))  # type: ignore[misc]
+    if at.samples > 1:
+        ways["every sample was divided by the first one's sum"] = lambda z: np.exp(z) / sums(z)[..., :1, :]
+    if at.samples == at.layer.neurons > 1:
+        what = "each sample's sum divided a neuron's values, as when keepdims is left out"
+        ways[what] = lambda z: np.exp(z) / sums(z).swapaxes(-1, -2)
+    return ways
 
 
 @mistake(is_slip=True, weight=1.5)

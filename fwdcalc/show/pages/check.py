@@ -46,6 +46,8 @@ def check_page(trace: Trace, marks: Marks, hide_answers: bool) -> Document:
     score = f"Score {marks.score} of {marks.max_score}"
     if marks.score == marks.max_score:
         score += " for the required values, but not passed"
+    elif any(cell.score is None and cell.quantity != CLASS for cell in marks.cells):
+        score += " for the required values. In all"
     page: Document = [Paragraph(f"✗ {score}: {tally(marks.cells)}.", "bad")]
     wrong = marks.marked("wrong")
     if wrong:
@@ -119,7 +121,7 @@ def _first_wrong_step(trace: Trace, cell: MarkedCell, hide_answers: bool) -> Doc
     elif cell.quantity == X and (normalize := trace.network.normalize):
         subtract, divide = normalize.subtract[j], normalize.divide[j]
         equations.append(arithmetic.normalized("", trace.raw[row, j], subtract, divide, cell.true))
-    said = Paragraph(f"You wrote {cell.given}, but it is {true_text(trace, cell)}.")
+    said = Paragraph(f"You wrote {(cell.given or '').rstrip('.')}, but it is {true_text(trace, cell)}.")
     return [heading, said, Working(equations)] if equations else [heading, said]
 
 
