@@ -12,6 +12,7 @@ from typing import IO
 from fwdcalc.core.sheet import Sheet
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError, Place
+from fwdcalc.read.answers.copies import Problem
 from fwdcalc.read.answers.entry import Contents, Labels
 from fwdcalc.read.answers.filling import filled_sheet
 from fwdcalc.read.answers.keyed import expected_entry, npz_arrays, python_sheet, yaml_sheet
@@ -43,7 +44,7 @@ def read_sheet(
     if neuron:
         narrowed["neuron"] = neuron
     scopes = Scopes(Names(trace.network), len(trace.X), narrowed)
-    entries, about, notes = _contents({} if source is None else source, name, scopes)
+    entries, about, notes = _contents({} if source is None else source, name, scopes, trace)
     sheet = filled_sheet(
         [*entries, *(expected_entry(text, scopes) for text in expected)], trace, scopes, name
     )
@@ -51,7 +52,7 @@ def read_sheet(
     return sheet._replace(student=student.strip(), notes=(*notes, *sheet.notes))
 
 
-def _contents(source: IO[bytes] | Mapping[str, object], name: str, scopes: Scopes) -> Contents:
+def _contents(source: IO[bytes] | Mapping[str, object], name: str, scopes: Scopes, trace: Trace) -> Contents:
     most_values = 10_000 + 4 * scopes.samples * sum(scopes.names.network.sizes)  # well above any true sheet
     if isinstance(source, Mapping):
         return python_sheet(source, name, scopes, most_values)
@@ -63,7 +64,7 @@ def _contents(source: IO[bytes] | Mapping[str, object], name: str, scopes: Scope
     text = Pasted.decoded(data, name)
     _refuse_over(3 * most_values, _PIECE, "numbers and signs", text)
     _refuse_over(MAX_WORDS + 20 * scopes.samples, _WORD, "words and lines", text)
-    return typed_sheet(text, scopes.names)
+    return typed_sheet(text, scopes.names, Problem(trace))
 
 
 def _refuse_over(limit: int, pattern: re.Pattern[str], what: str, text: Pasted) -> None:

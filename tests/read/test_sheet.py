@@ -412,6 +412,9 @@ EVERY_STEP = {"Z1": [[0.28, 0.67, 0.51]], "Z2": [[0.651]], **HIDDEN}
         ("A1 = 0.57 0.66 0.62 to 2 d.p.\nA2 = 0.657 correct to 3 decimal places", HIDDEN),
         ("Q2(a) A1 = 0.57 0.66 0.62\nQ2(b) A2 = 0.657 ← final answer", HIDDEN),
         ("hi! i got a1 = .57 .66 .62 and the output is .657 is that right?? thx", HIDDEN),
+        ("A1: h1 = 0.57, h2 = 0.66, h3 = 0.62\nA2 = 0.657\nSince 0.657 > 0.5, it fires", HIDDEN),
+        ("1. Find A1\nAnswer: 0.57, 0.66, 0.62\n2. Find A2\nAnswer: 0.657 i think", HIDDEN),
+        ("| A1 | 1×3 | [0.57, 0.66, 0.62] |\n| A2 | 1×1 | [0.657] |", HIDDEN),
         ("A1 is 0.57 0.66 0.62 and the output is 0.657", HIDDEN),
         ("Layer,Neuron,Z,A\n1,1,0.28,0.57\n1,3,0.51,0.62\n1,2,0.67,0.66\n2,1,0.651,0.657", EVERY_STEP),
         (
@@ -423,3 +426,16 @@ EVERY_STEP = {"Z1": [[0.28, 0.67, 0.51]], "Z2": [[0.651]], **HIDDEN}
 )
 def test_one_sample_written_neuron_by_neuron_or_among_words(text, steps):
     assert values(read(text, ONE_SAMPLE)) == steps
+
+
+def test_answers_under_a_name_of_the_problem_are_never_passed_over_in_silence():
+    product = "XW1 = [0.18, 0.47, 0.41]\n"
+    assert values(read(product + "Adding the bias:\n[0.28, 0.67, 0.51]", ONE_SAMPLE))["Z1"] == [
+        [0.28, 0.67, 0.51]
+    ]
+    assert [*values(read(product + "Adding the bias: [0.1, 0.2, 0.1]", ONE_SAMPLE))] == ["XW1"]
+    assert read("Z1 = X @ W1 + b1\nWithout the bias: [0.18, 0.47, 0.41]\nA2 = 0.657", ONE_SAMPLE).notes
+    assert read("b1 = [0.28, 0.67, 0.51]\nA2 = 0.657", ONE_SAMPLE).notes == (
+        "Numbers in prose were not marked: see line 1.",
+    )
+    assert read("b1 = [0.1, 0.2, 0.7]\nA2 = 0.657", ONE_SAMPLE).notes == ()  # a copy, with one slip

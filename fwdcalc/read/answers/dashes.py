@@ -16,6 +16,7 @@ _START = re.compile(
              | (?P<bare>[\d.]) )""",
     re.VERBOSE,
 )
+_TIGHT_MINUS = re.compile(r"[,;\[ ]-\d*\.\d")
 _SPACED_MINUS = re.compile(r"[:=≈,;\[] ?- \d")
 
 
@@ -24,6 +25,9 @@ def without_bullets(entries: list[Entry], sheet: str) -> list[Entry]:
     rows = [(line.number == entry.place.line, _start(line)) for entry in entries for line in _lines(entry)]
     beside = {start for is_beside, start in rows if is_beside}
     below = Counter(start for is_beside, start in rows if not is_beside)
+    is_separator = "bullet" in beside or (
+        beside == {"spaced"} and bool(_TIGHT_MINUS.search(sheet)) and not _SPACED_MINUS.search(sheet)
+    )
     bullets = below["bullet"] + below["bracket"]
     doubtful = {
         "spaced": not bullets and bool(below["tight"] or below["bare"] or _SPACED_MINUS.search(sheet)),
@@ -35,7 +39,7 @@ def without_bullets(entries: list[Entry], sheet: str) -> list[Entry]:
         for line in _lines(entry) if entry.quantity != CLASS else ():
             start, place = _start(line), entry.at(line.number)
             if line.number == entry.place.line:
-                if start == "spaced" and "bullet" not in beside:
+                if start == "spaced" and not is_separator:
                     hint = "put `:` after the name, and no space after a minus sign"
                     raise InputError("this dash may be a separator or a minus sign", place, hint=hint)
             elif doubtful.get(start) or (start == "spaced" and is_mixed):

@@ -176,7 +176,7 @@ def _more_exact(old: _Written, new: _Written, names: Names) -> _Written:
         f"{names.shown(old.entry.quantity)} is given twice",
         new.place,
         detail=f"it is {quoted(new.answer.text)} here, and {quoted(old.answer.text)} at {old.place}",
-        hint="keep one of the two"
+        hint="keep one of the two, or put `Sample 2` or its like above the other"
         + ("; `output` is the last A" if old.entry.quantity == names.output else ""),
     )
 

@@ -11,6 +11,7 @@ from fwdcalc.read.text.pasted import Line
 
 DOTS = ("…", "...")  # where columns were left out
 _NEURON = re.compile(r"(?<![\w.(])(h\d{1,6}\.|h|y)(\d{1,6})(?![\w.]| ?[:=≈])")
+_CLASS_COLUMN = re.compile(r"(?i)(?<![^\t,;]) ?class (\d{1,6}) ?(?![^\t,;])")
 
 
 def header_of(text: str, names: Names, quantity: Quantity | None) -> Header | None:
@@ -46,7 +47,15 @@ def with_plain_labels(lines: list[Line], names: Names) -> list[Line]:
         is_name = match[1] in symbols or (match[1] == "h" and not h_is_a_neuron)
         return match[0] if is_name or match[0] in taken else f"n{match[2]}".rjust(len(match[0]))
 
-    return [line._replace(text=_NEURON.sub(plain_label, line.text)) for line in lines]
+    return [line._replace(text=_NEURON.sub(plain_label, _classes_as_neurons(line.text))) for line in lines]
+
+
+def _classes_as_neurons(text: str) -> str:
+    """Columns headed `Class 0`, `Class 1` are the output's neurons."""
+    numbers = [int(number) for number in _CLASS_COLUMN.findall(text)]
+    if len(set(numbers)) < 2 or len(set(numbers)) < len(numbers) or re.search(r"\.\d", text):
+        return text
+    return _CLASS_COLUMN.sub(lambda match: f"n{int(match[1]) + (0 in numbers)}", text)
 
 
 def numbered_header(text: str, named: dict[str, int], row_labels: Labels) -> Header | None:

@@ -17,30 +17,39 @@ _FILLERS = frozenset(
     """
     a after an and answer answers approximately are as at be becomes broadcast calculate calculated compute
     computed continued equal equals final finally find follows for found gave get gives given giving got have
-    hence here i in is it layer matrix model model's my network network's next now obtain our predicted
-    print result results rounded so step the then therefore this thus value values vector was we yields
+    hence here i in is it layer matrix model model's my network network's next now obtain ok okay our
+    predicted print result results rounded should so step the then therefore this thus value values
+    vector was we well yields
     """.split()  # noqa: SIM905
 )
 _GAP = re.compile(r"(?:[ \t,;:.!()→⇒]|->|=>|-(?= [^\W\d]))*")
 _WORD = re.compile(
-    r"(?P<question>(?:step|question|part|q) ?\d{1,2}(?!\.\d)(?: ?\([a-z]\)| [a-z]\)|[a-z]?\b))|values? of\b"
+    r"(?P<question>(?:step|question|part|q|table) ?\d{1,2}(?!\.\d)(?: ?\([a-z]\)| [a-z]\)|[a-z]?\b))"
+    r"|values? of\b"
     r"|of(?: the)? (?=layer|hidden|output l|sample|neuron|first|second|network)|[^\W\d][\w'-]{0,40}",
     re.I,
 )
 _SIZES = r"\(\d{1,6}(?:, ?\d{0,6}| ?[x×] ?\d{1,6})\)"
 _SHAPE = re.compile(
-    rf" *(?:{_SIZES}(?: (?:@|→|->) {_SIZES})*|\d{{1,6}} ?[x×] ?\d{{1,6}})(?= *(?:[:=≈\[]|[,;\t]*$))"
+    rf"[ \t]*(?:{_SIZES}(?: (?:@|→|->) {_SIZES})*|\d{{1,6}} ?[x×] ?\d{{1,6}})"
+    r"(?= *(?:[:=≈\[]|\t *\[|[,;\t]*$))"
 )
 _REMARK = re.compile(r" *\((?:[^()\d]{1,80}\)|[^()]{1,80}\)(?= ?[:=≈]))| - [^\W\d]{2}[^\d:=]{0,60}(?=[:=]|$)")
 _TURNED = re.compile(TRANSPOSE_MARK + r"(?!\w)")
 _NEXT_STATEMENT = re.compile(
     r"(?:[,;{]|[\])]:?|(?<![\w^])\d{1,30}%?\.?(?= ))[ \t]{0,9}"
-    r"(?:(?:and|so|then|the|→|⇒|->|=>) ){0,3}(?=[^\W\d])"
+    r"(?:(?:and|so|then|the|final|finally|→|⇒|->|=>) ){0,4}(?=[^\W\d])"
 )
 _NEXT_CLAUSE = re.compile(r"(?<=[\w\])%])(?:[.!] (?=[A-Z][a-z]*,? [^\W\d])|, (?=(?:which|so|giving) ))")
 _DATE = re.compile(
     r"(?<![\d.,])(?:\d{1,4}([-./])\d\d?\1\d{2,4}"
     r"|(?:\d\d?(?:\.|st|nd|rd|th)? [^\W\d]{3,9}|[^\W\d]{3,9} \d\d?),? 20\d\d)(?![.,]?\d)"
+)
+_AS_HEADING = re.compile(  # a whole line that comes down to one name
+    r"""^(?: [^=:]{1,200}[ ](?:gives|get|yields)[ ](?P<made>\w{1,12}\d:)  # Adding b2 to it gives Z2:
+           | [ ]*round\((?P<rounded>\w{1,12}),[ ]?\d+\)                    # round(Z2, 4)
+           | (?P<named>[aA]\d)[ ](?:after[ ])?(?i:relu|sigmoid|tanh|softmax):? )$""",
+    re.VERBOSE,
 )
 _OPERATOR = re.compile(r"[@*·×+/^]|\w\(| - ")
 
@@ -82,6 +91,7 @@ def _assignments(text: str, names: Names) -> Iterator[str]:
 
 def head_of(text: str, names: Names) -> Head:
     """Read words from the left, as far as the values or an `=`."""
+    text = _AS_HEADING.sub(lambda match: match["made"] or match["rounded"] or match["named"], text)
     head = Head(None, "", {}, {}, text)
     position, word = 0, ""  # `word` is one just before this place that gives a name another meaning
     for _ in range(MAX_HEAD_WORDS):

@@ -23,7 +23,7 @@ _WORDS = {
     r"(?:predicted[_ ])?class|predicted[_ ]classes": CLASS,
     r"losses": SAMPLE_LOSS,
     r"(?:total[_ ])?(?:loss|cost)|e_?total": LOSS,
-    r"predictions?": PREDICTION,
+    r"predictions?|preds?|predicted(?= ?[:=])": PREDICTION,
     r"y": Y,
     r"pre[-_ ]?activations?|weighted[_ ]sums?": Quantity(Z),
     r"activations?": Quantity(A),

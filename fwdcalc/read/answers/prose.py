@@ -26,6 +26,12 @@ def is_title(text: str) -> bool:
     return bool(re.fullmatch(r"\d{5,12}", text) or (re.search(r"[^\W\d]{2}", text) and not has_list))
 
 
+def is_sentence(text: str) -> bool:
+    """It begins with a word, and has several or a comparison: `Since 0.68 > 0.5`."""
+    has_words = len(re.findall(r"\b[^\W\d]{2,}\b", text)) > 3 or re.search(r"\d ?[<>≤≥]=? ?\d", text)
+    return bool(re.match(r"[^\W\d]{2,} [^\t]*$", text) and has_words)
+
+
 def is_working(text: str, above: Sequence[Entry], output: Quantity) -> bool:
     """`sum =` between a Z and its A, or `Final answer:` after the output. Elsewhere they may be steps."""
     if above and above[-1].quantity.step == Z:

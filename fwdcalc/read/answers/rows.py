@@ -36,7 +36,7 @@ _TIDYING = [
         (r"(?<=[\d\])%]) +(?:←|⇐|<-+) ?[^\W\d][^\d\n]{0,80}$", ""),
         (r"(?i)\b(?:about|approx(?:imately|\.)?|roughly) ", "≈"),
         (r"(?:, )?\band\b", ","),
-        (r"(?<=[\])])\.(?!\w)", ""),
+        (r"(?<=[\])]) ?\.(?!\w)", ""),
         (r" {2,}", " "),
         (r"(?<=\d) %(?! ?[^\W\d])", "%"),
         (r"(?<=\d) ?x ?(?=[\d(-])", "×"),
@@ -48,6 +48,7 @@ _TIDYING = [
 ]
 # Beside a word, or beside a point, a space may be within a cell: `not sure`, `0.5 or 0.6`, `0. 67`.
 _SPACE_IN_CELL = re.compile(r"(?<=[^\W\d]{2}) (?=\w)|(?<=[\w%?!]) (?=[^\W\d]{2})|(?<=\d\.) (?=\d+(?![\d.]))")
+_LAST_WORDS = re.compile(r"(\.\d+[\])%]*),?[ \t]+(?:->|→|=>)? ?[^\W\d]+(?![\w.])(?:(?![.,]\d)[^][\n]){0,80}$")
 _TRANSPOSED = re.compile(rf"(?<=[\])]){TRANSPOSE_MARK}(?=[\s;,.]*\Z)")
 _COLUMNS = re.compile(rf"(?:[\s,;]*[\[(][^][()]*[\])]{TRANSPOSE_MARK})+[\s;,.]*")
 
@@ -62,6 +63,11 @@ def tidied(text: str) -> str:
     for pattern, replacement in _TIDYING:
         text = pattern.sub(replacement, text)
     return text
+
+
+def without_last_words(lines: list[Line]) -> list[Line]:
+    """Each line as far as its last decimal, where words follow that: `0.68 i think`, `0.78 -> class 1`."""
+    return [line._replace(text=_LAST_WORDS.sub(r"\1", line.text)) for line in lines]
 
 
 def tokens(text: str) -> list[str]:

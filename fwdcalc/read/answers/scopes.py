@@ -8,7 +8,7 @@ from fwdcalc.errors import InputError, counted
 from fwdcalc.read.answers.cells import class_cells
 from fwdcalc.read.answers.entry import Axis, Entry, Header, Labels
 from fwdcalc.read.answers.names import Names
-from fwdcalc.read.answers.rows import Reading
+from fwdcalc.read.answers.rows import Reading, without_last_words
 from fwdcalc.read.answers.shapes import Fit, Scope, fit_rows, fit_text, misfit
 from fwdcalc.read.text.matrix import Cell, Cells
 from fwdcalc.read.text.pasted import Line
@@ -106,8 +106,8 @@ class Scopes:
             ]
             return fit_rows(Reading([cells]), scope) if len(cells) == len(scope.samples) else None
         name = self.names.shown(entry.quantity)
-        bare = self._unlabelled(entry, entry.values)
-        return fit_text(entry.values, scope, name) or (fit_text(bare, scope, name) if bare else None)
+        versions = entry.values, self._unlabelled(entry, entry.values), without_last_words(entry.values)
+        return next(filter(None, (fit_text(lines, scope, name) for lines in versions if lines)), None)
 
     def _unlabelled(self, entry: Entry, lines: list[Line]) -> list[Line]:
         """A labelled table's rows without the classes that begin them, as those may be digits. Else none."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from fwdcalc.errors import InputError, counted
+from fwdcalc.errors import InputError, counted, quoted
 from fwdcalc.read.answers.cells import is_value
 from fwdcalc.read.answers.rows import Reading, Rows, readings
 from fwdcalc.read.text.matrix import Cell
@@ -100,7 +100,9 @@ def misfit(lines: list[Line], scope: Scope, name: str) -> tuple[InputError, int]
     elif len(cells) == scope.shape[0] * scope.shape[1] + len(scope.samples) and any(
         re.fullmatch(r"1(\.0*)?", cell.text) for cell in (cells[0], cells[-1])
     ):
-        hint = "leave out the constant 1 of the bias"
+        hint = "leave out the constant 1 of the bias, or a column of sums"
+    elif word := next((cell.text for cell in cells if not is_value(cell.text)), ""):
+        hint = f"{quoted(word)} was counted as a value: put `#` before anything that is not an answer"
     elif len(cells) > scope.shape[0] * scope.shape[1]:
         hint = "give each step its own name, and put `#` before anything that is not an answer"
     elif len(cells) == len(scope.neurons):
