@@ -107,8 +107,12 @@ def _neurons_titled(lines: Iterable[Line], names: Names) -> Iterator[Line]:
     for line in lines:
         separator = _separator(line.text)
         cells = _cells(line.text, separator) if separator and not re.search(r"\d\.\d\d", line.text) else []
-        letters = {cell[0] for cell in cells if re.fullmatch(r"[xhy]\d*", cell)}
-        if len(letters) > 1 and {"h2", "y1"} & {*cells} and not head_of(above, names).name:
+        labels = {cell.lower() for cell in cells if re.fullmatch(r"(?i)[xhy]\d*", cell)}
+        if (
+            len({label[0] for label in labels}) > 1
+            and {"h2", "y1"} & labels
+            and not head_of(above, names).name
+        ):
             places = [_neuron(cell, names) if cell[1:].isdigit() else None for cell in cells]
             cells = [
                 f"{names.shown(Quantity(A, place[0]))}_{place[1]}" if place else cell
@@ -160,7 +164,12 @@ def _by_cells(titles: Line, body: list[Line], separator: str, names: Names) -> I
         for number, cells in rows:
             labels = [cell for column, cell in enumerate(cells) if column in margin and label_at(cell, 0, 0)]
             own = [cell for column, cell in enumerate(cells[start:end], start) if column not in margin]
-            if len(own) == 1 and any(label.lower().startswith("layer") for label in labels):
+            if (
+                own
+                and not any(own[1:])
+                and end in (None, start + 1)
+                and any(label.lower().startswith("layer") for label in labels)
+            ):
                 yield Line(number, f"{' '.join(labels)} {text}:\t{own[0] or '_'}")
             elif any(own) or text != headings[start]:  # another table may just be shorter, but no neuron is
                 yield Line(number, "\t".join([*labels, *(own if any(own) else "_")]))

@@ -149,12 +149,15 @@ class _Reader:
             return
         if not rest.strip(" \t,;") or is_formula(rest):
             return
+        is_certain = head.name and (
+            head.name.is_symbol or head.name.quantity == CLASS or "neuron" in head.before
+        )
         row = named_row(head.rest.lstrip(": "), self.names, self.sheet.quantity)
         if row and "=" in row.rest:  # as in `Z1: h1 = 0.28`
             self._take_labels(row, number)
         elif is_row(rest) or re.search(r"(?<![^\s\d-])\.\d", rest) or self._is_values(rest):
             self.sheet.add(Line(number, rest), None)
-        elif head.name and (head.name.is_symbol or head.name.quantity == CLASS) and len(rest.split()) < 4:
+        elif is_certain and len(rest.split()) < 4:
             self.sheet.excuse = Line(number, rest)
 
     def _take_labels(self, head: Head, number: int) -> None:
