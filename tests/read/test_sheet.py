@@ -409,10 +409,6 @@ EVERY_STEP = {"Z1": [[0.28, 0.67, 0.51]], "Z2": [[0.651]], **HIDDEN}
         ("h3 = 0.62, h1 = 0.57, h2 = 0.66\ny = 0.657", HIDDEN),
         ("x1,x2,h1,h2,h3,y\n0.5,0.8,0.57,0.66,0.62,0.657", HIDDEN),
         ("X1,X2,H1,H2,H3,Y\n0.5,0.8,0.57,0.66,0.62,0.657", HIDDEN),
-        (
-            "Layer,Neuron,Z,A,\n1,1,n/a,0.57,\n1,2,#REF!,0.66,\n2,1,0.651,0.657,",
-            {"Z1": [[None] * 3], "A1": [[0.57, 0.66, None]], "Z2": [[0.651]], "A2": [[0.657]]},
-        ),
         ("h2\th1\th3\ty1\n0.66\t0.57\t0.62\t0.657", HIDDEN),
         ("A1 = 0.57 0.66 0.62 to 2 d.p.\nA2 = 0.657 correct to 3 decimal places", HIDDEN),
         ("Q2(a) A1 = 0.57 0.66 0.62\nQ2(b) A2 = 0.657 ← final answer", HIDDEN),
@@ -444,3 +440,11 @@ def test_answers_under_a_name_of_the_problem_are_never_passed_over_in_silence():
         "Numbers in prose were not marked: see line 1.",
     )
     assert read("b1 = [0.1, 0.2, 0.7]\nA2 = 0.657", ONE_SAMPLE).notes == ()  # a copy, with one slip
+
+
+@pytest.mark.parametrize("cell", ["n/a", "#DIV/0!"])
+@pytest.mark.parametrize("form", ["Z2 = {}\nA2 = 0.657", "Layer,Neuron,Z,A,\n2,1,{},0.657,"])
+def test_a_lone_cell_with_a_slash_is_missing_and_is_no_formula(form, cell):
+    sheet = read(form.format(cell), ONE_SAMPLE)
+    assert values(sheet) == {"Z2": [[None]], "A2": [[0.657]]}
+    assert "Z2, sample 1, neuron 1 is missing" in sheet.notes[0]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fwdcalc.read.answers.cells import is_value
+from fwdcalc.read.answers.cells import SPREADSHEET_ERROR, is_value
 from fwdcalc.read.answers.entry import Labels
 from fwdcalc.read.answers.names import GIVEN, Found, Names, label_at
 from fwdcalc.read.answers.rows import tokens
@@ -159,7 +159,7 @@ def values_in(rest: str) -> str:
 
 def is_formula(text: str) -> bool:
     """`sigmoid(Z1)  (2, 3)` says how the values are made, and gives none."""
-    text = re.sub(rf"{_SIZES}|[_^][\[(]\w[\])]", "", text[:200])
+    text = re.sub(rf"{_SIZES}|[_^][\[(]\w[\])]|{SPREADSHEET_ERROR}|(?i:\bn/a\b)", "", text[:200])
     has_values = re.search(r"=|[,;\t] ?-?\d", re.sub(r"\([^()]*\)|\[\w+[,;] \w+\](?= @|\s*$)", "", text))
     return bool(
         _OPERATOR.search(text)
