@@ -37,7 +37,7 @@ SECOND_TARGETS = {  # whether it is a floor or a ceiling, and its value for each
     "wrong sheets given the true cause": ("≥", 0.55, 0.10),
     "mean score for no work": ("≤", 0.10, None),
 }
-SECOND_SETS = ("held_out", "first_set", "second_set")
+SECOND_SETS = ("blind_set", "unmet_set", "first_set", "second_set")  # the last two were tuned to
 
 
 @lru_cache(maxsize=1)
