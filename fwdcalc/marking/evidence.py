@@ -61,11 +61,9 @@ class Evidence:
             suspect, solution = unsolved[index], float(solutions[index])
             for reading, share in _readings(suspect.number, solution, 4 * margins[index]).items():
                 yield suspect.taken_as(reading, share)
-            any_other = suspect.taken_as(
-                solution, float(chances[index]) * (1 if is_any[index] else ANY_NUMBER)
-            )
-            if any_other.prior:
-                yield any_other._replace(kind=unlisted, variant=any_other.variant._replace(what=""))
+            weight = 1 if is_any[index] else ANY_NUMBER
+            any_other = suspect.taken_as(solution, weight * float(chances[index]))
+            yield any_other._replace(kind=unlisted, variant=any_other.variant._replace(what=""))
 
     def _solutions(self, unsolved: Sequence[Unsolved]) -> tuple[Vector, Vector]:
         """By the secant method; each with its margin of error, which is infinite if there is no solution."""
