@@ -448,3 +448,16 @@ def test_a_lone_cell_with_a_slash_is_missing_and_is_no_formula(form, cell):
     sheet = read(form.format(cell), ONE_SAMPLE)
     assert values(sheet) == {"Z2": [[None]], "A2": [[0.657]]}
     assert "Z2, sample 1, neuron 1 is missing" in sheet.notes[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "class:\nClass 1, Class 0",
+        "Class 1, Class 0",
+        "class: class 1, class 0",
+        "Prediction\tClass 1\tClass 0",
+    ],
+)
+def test_classes_written_with_the_word_are_answers_and_no_header(text):
+    assert [each.value for each in read(f"A2 = {A2}\n{text}").classes] == [1, 0]

@@ -63,6 +63,7 @@ def class_cells(line: str, classes: dict[str, int]) -> list[str]:
     cells: list[str] = []
     for piece in re.split(r"[][,;\t]", re.sub(r"(?<=\w) \([^()]*\)", "", line.rpartition("=")[2])):
         piece = piece.strip() if piece.strip().casefold() in classes else piece.strip(" ().")
+        piece = piece if piece.casefold() in classes else re.sub(r"(?i)^class (?=\d+$)", "", piece)
         words = piece.split()
         apart = piece.casefold() not in classes and all(w.casefold() in classes or is_value(w) for w in words)
         cells += words if apart else [piece]

@@ -47,10 +47,10 @@ def with_plain_labels(lines: list[Line], names: Names) -> list[Line]:
         is_name = match[1] in symbols or (match[1] == "h" and not h_is_a_neuron)
         return match[0] if is_name or match[0] in taken else f"n{match[2]}".rjust(len(match[0]))
 
-    return [line._replace(text=_NEURON.sub(plain_label, _classes_as_neurons(line.text))) for line in lines]
+    return [line._replace(text=_NEURON.sub(plain_label, line.text)) for line in lines]
 
 
-def _classes_as_neurons(text: str) -> str:
+def classes_as_neurons(text: str) -> str:
     """Columns headed `Class 0`, `Class 1` are the output's neurons."""
     numbers = [int(number) for number in _CLASS_COLUMN.findall(text)]
     if len(set(numbers)) < 2 or len(set(numbers)) < len(numbers) or re.search(r"\.\d", text):

@@ -9,7 +9,7 @@ from fwdcalc.read.answers.cells import class_cells
 from fwdcalc.read.answers.copies import Problem
 from fwdcalc.read.answers.entry import Contents, Labels
 from fwdcalc.read.answers.gathering import OR_COMMENT, Gatherer
-from fwdcalc.read.answers.headers import header_of, named_row, neuron_alone
+from fwdcalc.read.answers.headers import classes_as_neurons, header_of, named_row, neuron_alone
 from fwdcalc.read.answers.heads import Head, head_of, is_formula, is_row, statements, values_in
 from fwdcalc.read.answers.lines import bare_lines
 from fwdcalc.read.answers.names import PREDICTION, Names, writer_key
@@ -136,7 +136,10 @@ class _Reader:
         return is_row(text) or text.startswith("=")
 
     def _take_header(self, text: str) -> bool:
-        header = header_of(text, self.names, self.sheet.quantity)
+        quantity = self.sheet.quantity
+        if quantity and quantity.step in (Z, A) and not self.sheet.has_values:  # elsewhere they are answers
+            text = classes_as_neurons(text)
+        header = header_of(text, self.names, quantity)
         if header:
             self.sheet.header, self.sheet.rows = header, None
         return header is not None
