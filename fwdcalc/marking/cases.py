@@ -57,20 +57,7 @@ class Examiner:
         """Against each suspect on the whole sheet; and in one sample or one cell, if it can be made so."""
         for batch, evidence in self.evidence.of(suspects):
             for index in np.flatnonzero((evidence > 0).any(axis=(1, 2))).tolist():
-                suspect, cells = batch[index], evidence[index]
-                samples = cells.any(axis=1).sum()
-                in_one_sample = (SLIP_IN_ONE_SAMPLE if suspect.kind.is_slip else IN_ONE_SAMPLE) * (
-                    samples > 1
-                )
-                if cells.sum() > 0:
-                    yield self._case(suspect, cells > 0, cells.sum(), 1 - in_one_sample)
-                if in_one_sample:
-                    yield from islice(
-                        self._in_one_sample(suspect, cells, in_one_sample / samples), MAX_PLACES
-                    )
-                if suspect.kind.in_one_cell and len(suspect.layers) == 1 and cells.min() < 0:
-                    share = IN_ONE_CELL / np.count_nonzero(cells)
-                    yield from islice(self._in_one_cell(suspect, cells, share), MAX_PLACES)
+                yield from self._against(batch[index], evidence[index])
 
     def digit_slips(self) -> Iterator[Case]:
         for index, (quantity, written) in enumerate(self._page.items()):
@@ -100,6 +87,18 @@ class Examiner:
         prior = too_few_digits.weight * (SHORT if typed[short].any() else WHOLE)
         total = -np.log(evidence.chance[short]).sum() + SLIP_ON_TOP * longer.sum()
         yield self._case(Suspect(too_few_digits, layers, variant(what), prior), short, total, 1)
+
+    def _against(self, suspect: Suspect, cells: Matrix) -> Iterator[Case]:
+        samples, alone = cells.any(axis=1).sum(), 0.0
+        if samples > 1:
+            alone = SLIP_IN_ONE_SAMPLE if suspect.kind.is_slip else IN_ONE_SAMPLE
+        if cells.sum() > 0:
+            yield self._case(suspect, cells > 0, cells.sum(), 1 - alone)
+        if alone:
+            yield from islice(self._in_one_sample(suspect, cells, alone / samples), MAX_PLACES)
+        if suspect.kind.in_one_cell and len(suspect.layers) == 1 and cells.min() < 0:
+            share = IN_ONE_CELL / np.count_nonzero(cells)
+            yield from islice(self._in_one_cell(suspect, cells, share), MAX_PLACES)
 
     def _in_one_sample(self, suspect: Suspect, cells: Matrix, share: float) -> Iterator[Case]:
         """One cell is too little to show a misunderstanding that the other samples contradict."""

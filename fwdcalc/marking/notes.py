@@ -103,7 +103,7 @@ def offered(explanations: Sequence[Explanation], unexplained: int) -> Iterator[s
 
 def _same_values(steps: Steps, quantity: Quantity, written: Written) -> str:
     """Another step that this one's values belong to, as when layers are counted from the input."""
-    if not np.abs(written.values - np.rint(written.values))[written.shown].any():  # 0 and 1 are everywhere
+    if written.is_whole[written.shown].all():  # 0 and 1 are everywhere
         return ""
     for other in sorted(steps.order, key=lambda each: each.step != quantity.step):
         true = steps.trace.value(other)

@@ -111,16 +111,18 @@ def _with_zeros_restored(page: Page, min_decimals: int) -> Page:
         quantity: (it.typed_decimals < min_decimals) & (it.decimals >= min_decimals) & it.is_whole
         for quantity, it in page.items()
     }
-    others = [it.decimals[it.shown & it.needed_rounding & ~whole[quantity]] for quantity, it in page.items()]
-    usual = [each for step in others for each in step.tolist()]
-    padded = max(min_decimals, min(WHOLE_DECIMALS, median_low(usual) if usual else _most_typed(page, 0)))
+    others = {quantity: it.shown & it.needed_rounding & ~whole[quantity] for quantity, it in page.items()}
+    padded = max(min_decimals, min(WHOLE_DECIMALS, _usual_decimals(page, others, default=0)))
     return {
         quantity: it._replace(decimals=np.where(whole[quantity], padded, it.decimals))
         for quantity, it in page.items()
     }
 
 
-def _most_typed(page: Page, default: float) -> float:
+def _usual_decimals(page: Page, cells: dict[Quantity, Mask], default: float) -> float:
+    """Those of the middle one of these cells; or if there are none, the most that any value has."""
+    if chosen := [each for quantity, it in page.items() for each in it.decimals[cells[quantity]].tolist()]:
+        return float(median_low(chosen))
     typed = (each for it in page.values() for each in it.decimals[np.isfinite(it.decimals)].tolist())
     return max(typed, default=default)
 
@@ -137,8 +139,8 @@ def digits_kept(steps: Steps, page: Page) -> dict[Quantity, Digits]:
     """
     rounded = {quantity: written.needed_rounding & written.shown for quantity, written in page.items()}
     decimals = {quantity: page[quantity].decimals[cells].tolist() for quantity, cells in rounded.items()}
-    everywhere = [each for step in decimals.values() for each in step]
-    usual = median_low(everywhere) if everywhere else _most_typed(page, MAX_DECIMALS)
+    usual = _usual_decimals(page, rounded, default=MAX_DECIMALS)
+    any_rounded = any(decimals.values())
     most_figures = max((_most_figures(page[each], cells) for each, cells in rounded.items()), default=0)
 
     digits, of_step, of_cells, layer = {}, usual, np.zeros((1, 1)), 0
@@ -149,7 +151,7 @@ def digits_kept(steps: Steps, page: Page) -> dict[Quantity, Digits]:
             of_cells = np.maximum(of_step, np.nan_to_num(page[quantity].decimals, posinf=0))
         places = np.minimum(of_cells if quantity.layer == layer else np.full((1, 1), of_step), MAX_DECIMALS)
         figures = np.maximum(MIN_FIGURES, np.minimum(places, most_figures))
-        digits[quantity] = Digits(places, figures if everywhere else figures + MAX_DECIMALS)
+        digits[quantity] = Digits(places, figures if any_rounded else figures + MAX_DECIMALS)
     return digits
 
 
