@@ -131,7 +131,7 @@ def first_simulation(problems, seed):
 
 
 def second_simulation(name, problems, seed):
-    cases = import_module(f"tests.benchmarks.second_class.{name}").cases(seed, problems)
+    cases = import_module(f"tests.benchmarks.simulation.{name}").cases(seed, problems)
     return rates(trial for case in cases for trial in second_trials(case))
 
 
