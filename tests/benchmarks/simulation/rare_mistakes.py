@@ -1,143 +1,34 @@
-"""Habits and mistakes that the marker was not tuned to, listed before its ids were read."""
+"""Idiosyncratic mistakes: each is plausible, but few classes would show it."""
 
 from dataclasses import replace
 from decimal import Decimal
-from functools import partial
 
-from . import engine
 from .causes import flattened
-from .classroom import any_cell, at_cell, formula, in_layers, simulate, using
-from .engine import EXACT, ZERO, Habit, Mistake, activate, each, places, plain, settles
-
-
-def retyping(digits, **hooks):
-    return Habit(settles(places(digits), places(digits)), **hooks)
-
-
-def last_one_still_in_ans(digits, rng):
-    """The last A of a sample is still on the calculator; all other values are retyped."""
-    short, last = places(digits), {}
-
-    def form(name, habit, row):
-        last["neuron"] = len(row) - 1
-        return engine.FORMS[name](habit, row)
-
-    def settle(value, spot):
-        in_ans = spot.step == "A" and spot.neuron == last["neuron"]
-        return value if in_ans else short(value), plain(short(value))
-
-    return Habit(settle, forms={name: partial(form, name) for name in engine.FORMS})
-
-
-def fractions_carried(digits, rng):
-    """A sigmoid goes on as 1 / 1.6065, and each weight divided by that is noted down."""
-    short = places(digits)
-    form = engine.by_value(lambda habit, z: 1 / short(1 + (-z).exp()))
-    return Habit(settles(engine.same, short), product=short, forms={"sigmoid": form})
-
-
-def total_in_memory(digits, rng):
-    """The denominator is added up in full, but the numerators are retyped from notes."""
-    noted = engine.places_or_figures(digits)
-    forms = {
-        "softmax": lambda habit, row: [noted(z.exp()) / sum(v.exp() for v in row) for z in row],
-        "sigmoid": engine.by_value(lambda habit, z: noted(z.exp()) / (1 + z.exp())),
-        "tanh": engine.by_value(lambda _, z: (noted(z.exp()) - noted((-z).exp())) / (z.exp() + (-z).exp())),
-    }
-    return retyping(digits, forms=forms)
-
-
-class Total(Decimal):
-    """A sum in full, whose attribute `noted` is the total of its rounded terms."""
-
-
-def working_filled_in_afterwards(digits, rng):
-    """The written Z adds up the rounded products on the page, but the full Z was carried."""
-    short = places(digits)
-
-    def add_up(terms):
-        total = Total(sum(terms))
-        total.noted = sum(map(short, terms))
-        return total
-
-    return Habit(lambda value, spot: (value, plain(short(getattr(value, "noted", value)))), add_up=add_up)
-
-
-def scaled_from_the_largest(digits, rng):
-    """The largest probability is rounded, and the others are that times e^(z - largest z)."""
-
-    def form(habit, row):
-        return [places(digits)(max(engine.softmax(habit, row))) * (z - max(row)).exp() for z in row]
-
-    return retyping(digits, forms={"softmax": form})
-
-
-def whole_if_it_ends(digits, rng):
-    """A number that ends within two more decimals is kept whole; any other is rounded."""
-
-    def kept(value):
-        return value if value == places(digits + 2)(value) else places(digits)(value)
-
-    return Habit(settles(kept, kept, engine.trimmed))
-
-
-def r_printout(digits, rng):
-    """Each column has the decimals that its neediest value takes to show seven figures."""
-
-    def column(values):
-        decimals = max(0, *(-Decimal(f"{value:.6e}").normalize().as_tuple().exponent for value in values))
-        return [f"{float(v):.6e}" if decimals > 11 else plain(places(decimals)(v)) for v in values]
-
-    return Habit(show=lambda matrix: engine.transposed(map(column, engine.transposed(matrix))))
-
-
-def six_figure_arithmetic(digits, rng):
-    """Every product, subtotal, exponential and result is kept to six significant figures."""
-    short = engine.figures(digits + 2)
-
-    def add_up(terms):
-        return short(add_up(terms[:-1]) + terms[-1]) if terms else ZERO
-
-    return Habit(settles(short, places(digits)), short, add_up, lambda z: short(z.exp()), short)
-
-
-def two_terms_to_a_line(digits, rng):
-    """Terms are keyed in pairs, each pair is noted down, and the notes are added."""
-    short = places(digits)
-    return retyping(digits, add_up=lambda ts: sum(short(sum(ts[k : k + 2])) for k in range(0, len(ts), 2)))
-
-
-def epsilon_in_the_denominator(digits, rng):
-    """Code that guards against dividing by zero, and prints six decimals."""
-    forms = {"softmax": lambda habit, row: engine.softmax(habit, [z - max(row) for z in row])}
-    return Habit(settles(engine.same, places(6)), denominator=lambda v: v + Decimal("1e-7"), forms=forms)
-
-
-def by_hand_then_spreadsheet(digits, rng):
-    """Layer 1 is rounded and retyped; the later layers keep every digit."""
-    short = places(digits)
-    return Habit(lambda value, spot: (short(value) if spot.layer == 1 else value, plain(short(value))))
-
-
-def softmax_from_the_smallest(digits, rng):
-    """The smallest z is subtracted so that no power is negative; powers have five figures."""
-
-    def form(habit, row):
-        powers = [Decimal(f"{(z - min(row)).exp():.{digits}e}") for z in row]
-        return [power / sum(powers) for power in powers]
-
-    return retyping(digits, forms={"softmax": form})
-
-
-def taking(name, function):
-    return lambda work: setattr(work, name, function(work))
+from .classroom import any_cell, at_cell, formula, in_layers, using
+from .engine import (
+    EXACT,
+    ONE,
+    SLOPE,
+    ZERO,
+    Mistake,
+    Work,
+    activate,
+    affine,
+    differing,
+    each,
+    places,
+    same,
+    sigmoid,
+    terms_of,
+)
+from .parts import bent, named, sets
 
 
 def misreading(exact, rng, before, fits=lambda work: True, causes=(), every=0.6):
     """A mistake in the numbers used. Where only one of them changes, that one was miscopied."""
 
     def changed(work):
-        own = engine.Work(work.problem, EXACT, work.earlier)
+        own = Work(work.problem, EXACT, work.earlier)
         right = flattened([*own.x, *own.w, own.b])
         before(own)
         return sum(one != other for one, other in zip(right, flattened([*own.x, *own.w, own.b]), strict=True))
@@ -154,10 +45,6 @@ def one_product(exact, rng, fits=lambda work: True):
     return work, i, j, work and rng.randrange(len(work.w))
 
 
-def bent(work):
-    return work.activation != "linear"
-
-
 def input_left_out_of_a_product(exact, rng):
     work, i, j, k = one_product(exact, rng)
 
@@ -169,19 +56,19 @@ def input_left_out_of_a_product(exact, rng):
 
 def one_input_used_twice(exact, rng):
     """The first input stands in for the second as well, throughout a layer."""
-    before = taking("x", lambda work: [[row[0], row[0], *row[2:]] for row in work.x])
+    before = sets("x", lambda work: [[row[0], row[0], *row[2:]] for row in work.x])
     return misreading(exact, rng, before, lambda work: len(work.w) > 1, every=0)
 
 
 def weights_of_the_neuron_before(exact, rng):
     """The last neuron's line is a copy of the one above, with only the bias changed."""
-    before = taking("w", lambda work: [[*row[:-1], row[-2]] for row in work.w])
+    before = sets("w", lambda work: [[*row[:-1], row[-2]] for row in work.w])
     return misreading(exact, rng, before, lambda work: len(work.b) > 1, every=0)
 
 
 def weights_close_up_after_a_zero(exact, rng):
     """An input of zero is skipped but its weight is not, so the later inputs take earlier weights."""
-    before = taking("x", lambda work: [sorted(row, key=lambda value: value == 0) for row in work.x])
+    before = sets("x", lambda work: [sorted(row, key=lambda value: value == 0) for row in work.x])
 
     def weights_misread(work):
         return len(work.b) * sum(bool(v) and 0 in row[:k] for row in work.x for k, v in enumerate(row))
@@ -202,7 +89,7 @@ def bias_row_at_the_wrong_end(exact, rng):
 
 
 def all_weights_read_as_positive(exact, rng):
-    before = taking("w", lambda work: each(abs, work.w))
+    before = sets("w", lambda work: each(abs, work.w))
     return misreading(exact, rng, before, lambda work: sum(w < 0 for w in flattened(work.w)) > 1)
 
 
@@ -236,14 +123,14 @@ def input_cell_is_text(exact, rng):
 
 def bias_on_the_last_neuron_only(exact, rng):
     """The line that adds the bias stands after the loop over the neurons."""
-    before = taking("b", lambda work: [ZERO] * (len(work.b) - 1) + work.b[-1:])
+    before = sets("b", lambda work: [ZERO] * (len(work.b) - 1) + work.b[-1:])
     return in_layers(exact, rng, (), lambda work: len(work.b) > 1, 1, before=before)
 
 
 def random_bias_left_in(exact, rng):
     """The weights are loaded into a library's layer, but its bias keeps its random start."""
     starts = [[Decimal(rng.uniform(-1, 1) / len(work.w) ** 0.5) for _ in work.b] for work in exact]
-    return misreading(exact, rng, taking("b", lambda work: list(starts[work.number - 1])))
+    return misreading(exact, rng, sets("b", lambda work: list(starts[work.number - 1])))
 
 
 def givens_rounded_first(exact, rng):
@@ -259,14 +146,14 @@ def minus_gained(exact, rng):
     """A positive total of terms with mixed signs is given a minus."""
 
     def fits(work, i, j):
-        return work.z[i][j] > 0 > min(engine.terms_of(EXACT, work.x, work.w, work.b, i, j))
+        return work.z[i][j] > 0 > min(terms_of(EXACT, work.x, work.w, work.b, i, j))
 
     work, i, j = any_cell(exact, rng, fits)
     return work and Mistake((work.number,), z=at_cell(i, j, lambda own, z: -z))
 
 
 def unbiased(work, matrix=None):
-    return engine.affine(work.habit, work.x, work.w, [ZERO] * len(work.b))
+    return affine(work.habit, work.x, work.w, [ZERO] * len(work.b))
 
 
 def bias_missing_from_the_activation(exact, rng):
@@ -284,9 +171,7 @@ def bias_missing_from_written_z(exact, rng):
 
     def same_as_adding_it_last(work):
         bare = activate(EXACT, work.activation, unbiased(work))
-        return not engine.differing(
-            work.a, [[v + b for v, b in zip(row, work.b, strict=True)] for row in bare]
-        )
+        return not differing(work.a, [[v + b for v, b in zip(row, work.b, strict=True)] for row in bare])
 
     mistake = in_layers(exact, rng, ("bias-omitted",), bent, z=unbiased, a=a)
     if mistake and any(same_as_adding_it_last(exact[number - 1]) for number in mistake.layers):
@@ -299,7 +184,7 @@ def correction_not_carried_on(exact, rng):
     work, i, j, k = one_product(exact, rng, bent)
 
     def a(own, a):
-        old = each(engine.same, own.z)
+        old = each(same, own.z)
         old[i][j] -= 2 * own.x[i][k] * own.w[k][j]
         return activate(own.habit, own.activation, old)
 
@@ -309,7 +194,7 @@ def correction_not_carried_on(exact, rng):
 def z_and_a_in_each_others_boxes(exact, rng):
     """The last layer's two results change places on the page."""
     hooks = {"z": lambda work, z: activate(work.habit, work.activation, z)}
-    hooks["a"] = lambda work, a: engine.affine(work.habit, work.x, work.w, work.b)
+    hooks["a"] = lambda work, a: affine(work.habit, work.x, work.w, work.b)
     return in_layers(exact[-1:], rng, (), bent, **hooks)
 
 
@@ -321,7 +206,7 @@ def only_the_first_sample_activated(exact, rng):
 
 
 def activations_in_reverse_order(exact, rng):
-    before = taking("activation", lambda work: exact[-work.number].activation)
+    before = sets("activation", lambda work: exact[-work.number].activation)
     return in_layers(exact, rng, ("wrong-activation",), every=1, before=before)
 
 
@@ -331,14 +216,14 @@ def minus_reaches_only_the_first_term(exact, rng):
     def a(work, a):
         rows = zip(work.x, work.z, strict=True)
         keyed = [[2 * x[0] * w - z for w, z in zip(work.w[0], row, strict=True)] for x, row in rows]
-        return each(lambda z: engine.sigmoid(work.habit, z), keyed)
+        return each(lambda z: sigmoid(work.habit, z), keyed)
 
     return in_layers(exact, rng, (), using("sigmoid"), a=a)
 
 
 def leak_dropped_when_passed_on(exact, rng):
     """The small negatives of a leaky ReLU are written down, but count as 0 in the next layer."""
-    before = taking("x", lambda work: each(lambda value: max(value, ZERO), work.x))
+    before = sets("x", lambda work: each(lambda value: max(value, ZERO), work.x))
     return misreading(exact, rng, before, lambda work: work.earlier and using("leaky_relu")(work.earlier[-1]))
 
 
@@ -366,15 +251,63 @@ def wrong_softmax(function):
     return lambda exact, rng: in_layers(exact, rng, (), using("softmax"), a=hook)
 
 
-def named(*functions):
-    return {function.__name__.replace("_", "-"): function for function in functions}
+def wires_crossed(exact, rng):
+    """Reading the diagram, one neuron's first two weights are paired with each other's inputs."""
+    layer, _, j = any_cell(exact, rng, lambda work, i, j: len(work.w) > 1)
+
+    def before(work):
+        work.w[0][j], work.w[1][j] = work.w[1][j], work.w[0][j]
+
+    return layer and Mistake((layer.number,), before=before)
 
 
-WAYS = named(last_one_still_in_ans, fractions_carried, total_in_memory, working_filled_in_afterwards)
-WAYS |= named(scaled_from_the_largest, whole_if_it_ends, r_printout, six_figure_arithmetic)
-WAYS |= named(two_terms_to_a_line, epsilon_in_the_denominator, by_hand_then_spreadsheet)
-WAYS |= named(softmax_from_the_smallest)
-HABITS = {name: (make, (4,)) for name, make in WAYS.items()}
+def assigned_not_added(exact, rng):
+    """z = x * w for z += x * w, so only the last product is left."""
+    return in_layers(exact, rng, (), every=1, terms=lambda work, i, j, t: t[-2:])
+
+
+def bias_as_a_factor(exact, rng):
+    return in_layers(exact, rng, ("bias-multiplied",), terms=lambda work, i, j, t: [sum(t[:-1]) * t[-1]])
+
+
+def sum_averaged(exact, rng):
+    def terms(work, i, j, terms):
+        return [sum(terms[:-1]) / len(work.w), terms[-1]]
+
+    return in_layers(exact, rng, (), every=0.9, terms=terms)
+
+
+def derivative_used(exact, rng):
+    """The neighbouring line of the formula sheet, which is not an activation at all."""
+
+    def slopes(work, a):
+        return each(lambda v: v * (1 - v) if work.activation == "sigmoid" else 1 - v * v, a)
+
+    return in_layers(exact, rng, (), using("sigmoid", "tanh"), a=slopes)
+
+
+def relu_capped_at_one(exact, rng):
+    hook = formula(lambda habit, z: min(ONE, max(ZERO, z)))
+    return in_layers(exact, rng, ("wrong-activation",), using("relu"), every=0.9, a=hook)
+
+
+def softmax_in_place(exact, rng):
+    """The loop divides each entry by the sum of a list that it is already overwriting."""
+
+    def hook(work, a):
+        rows = [[z.exp() for z in row] for row in work.z]
+        for row in rows:
+            for j in range(len(row)):
+                row[j] /= sum(row)
+        return rows
+
+    return in_layers(exact, rng, (), using("softmax"), a=hook)
+
+
+def softmax_over_the_others(exact, rng):
+    """Each neuron's own exponential is left out of its denominator."""
+    return in_layers(exact, rng, (), using("softmax"), a=lambda work, a: each(lambda p: p / (1 - p), a))
+
 
 MISTAKES = {
     **named(input_left_out_of_a_product, one_input_used_twice, weights_of_the_neuron_before),
@@ -383,17 +316,15 @@ MISTAKES = {
     **named(random_bias_left_in, givens_rounded_first, minus_gained, bias_missing_from_the_activation),
     **named(bias_missing_from_written_z, correction_not_carried_on, z_and_a_in_each_others_boxes),
     **named(only_the_first_sample_activated, activations_in_reverse_order, minus_reaches_only_the_first_term),
-    **named(leak_dropped_when_passed_on, bias_also_the_threshold),
+    **named(leak_dropped_when_passed_on, bias_also_the_threshold, wires_crossed, assigned_not_added),
+    **named(bias_as_a_factor, sum_averaged, derivative_used, relu_capped_at_one, softmax_in_place),
+    **named(softmax_over_the_others),
     "minus-in-front-of-e": wrong_formula("sigmoid", lambda e, z: 1 / (1 - e(z))),
     "sigmoid-stops-at-the-power": wrong_formula("sigmoid", lambda e, z: e(-z)),
     "z-on-top-of-the-sigmoid": wrong_formula("sigmoid", lambda e, z: z / (1 + e(-z))),
     "tanh-numerator-reversed": wrong_formula("tanh", lambda e, z: (e(-z) - e(z)) / (e(z) + e(-z))),
-    "leak-added-everywhere": wrong_formula("leaky_relu", lambda e, z: max(z, ZERO) + engine.SLOPE * z),
+    "leak-added-everywhere": wrong_formula("leaky_relu", lambda e, z: max(z, ZERO) + SLOPE * z),
     "softmax-over-the-plain-total": wrong_softmax(lambda e, z, row: e(z) / sum(row)),
     "softmax-total-one-short": wrong_softmax(lambda e, z, row: e(z) / sum(map(e, row[:-1]))),
     "softmax-shifted-on-top-only": wrong_softmax(lambda e, z, row: e(z - max(row)) / sum(map(e, row))),
 }
-
-
-def cases(seed, problems):
-    return simulate("unmet", HABITS, MISTAKES, seed, problems)
