@@ -12,7 +12,8 @@ from fwdcalc.api.job import Inputs, Job, JobOptions, excerpt, whole
 from fwdcalc.api.load import Net
 from fwdcalc.api.losses import refuse_lossless
 from fwdcalc.api.result import Output, Result, choose_format
-from fwdcalc.api.saving import is_stream, result_file, saved
+from fwdcalc.api.saving import result_file, saved
+from fwdcalc.api.transaction import is_stream
 from fwdcalc.core.arrays import Matrix
 from fwdcalc.core.loop import LoopCheck
 from fwdcalc.errors import InputError

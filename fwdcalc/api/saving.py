@@ -1,4 +1,4 @@
-"""The one rule for writing files. Each is written whole or not at all, and nothing of value is lost.
+"""The one rule for writing files. A job's files are all written whole, or none is, and nothing is lost.
 
 Never replaced: an input, a file in a folder that is read, a read-only file, and a network or a .yaml
 file by anything but another. What people go on to edit is replaced only by force.
@@ -7,11 +7,12 @@ file by anything but another. What people go on to edit is replaced only by forc
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TypeVar
 
 from fwdcalc.api.result import Output, Result
+from fwdcalc.api.transaction import all_or_none, identity, is_stream
 from fwdcalc.errors import InputError
 
 AnyResult = TypeVar("AnyResult", bound=Result)
@@ -33,7 +34,7 @@ def result_file(path: Path, read: Read) -> Iterator[IO[bytes]]:
         raise InputError(
             f"{path} is an archive of arrays, so it is not replaced", hint="write to another name"
         )
-    with _whole_file(path) as stream:
+    with all_or_none() as files, files.open(path) as stream:
         yield stream
 
 
@@ -60,13 +61,14 @@ def save_documents(
             raise InputError(
                 f"{path} already exists", hint="add --force to replace it, or write to another name"
             )
-    for folder in folders:
-        folder.mkdir(parents=True, exist_ok=True)
-    for path in stale:
-        path.unlink(missing_ok=True)
-    for path, data in changed.items():
-        with _whole_file(path) as stream:
-            stream.write(data)
+    with all_or_none() as transaction:
+        for folder in folders:
+            transaction.make_folder(folder)
+        for path in stale:
+            transaction.remove(path)
+        for path, data in changed.items():
+            with transaction.open(path) as stream:
+                stream.write(data)
 
 
 def archive_beside(output: Output) -> str:
@@ -91,18 +93,13 @@ def save_with_archive(
     save_documents(files | {path: text}, read, force, are_yaml=are_yaml)
 
 
-def is_stream(path: Path) -> bool:
-    """A device, a pipe or a file that the shell has opened for us is added to, and never replaced."""
-    return _descriptor(path) is not None or (path.exists() and not path.is_file())
-
-
 def is_replaced(path: Path) -> bool:
     return path.is_file() and not is_stream(path)
 
 
 def _refuse_protected(paths: Iterable[Path], read: Read, may_be_yaml: bool) -> None:
     sources = list(read)
-    inputs = {_identity(source) for source in sources} - {None}
+    inputs = {identity(source) for source in sources} - {None}
     folders = {source.resolve() for source in sources if isinstance(source, Path) and source.is_dir()}
     for path in paths:
         if path.is_dir():
@@ -110,7 +107,7 @@ def _refuse_protected(paths: Iterable[Path], read: Read, may_be_yaml: bool) -> N
         if not path.is_file():
             continue
         reason = None
-        if _identity(path) in inputs:
+        if identity(path) in inputs:
             reason = "is an input of this command, or a file that its network names"
         elif is_stream(path):
             continue
@@ -132,48 +129,9 @@ def _is_network_or_sheet(path: Path) -> bool:
     return bool(re.search(rb'(?m)^layers:|"layers": ?\[', start)) and not start.startswith(b'{"format": ')
 
 
-def _identity(file: Path | IO[bytes] | int) -> tuple[int, int] | None:
-    """The same for every name and link of one file."""
-    with suppress(OSError, ValueError):
-        status = os.stat(file if isinstance(file, Path | int) else file.fileno())  # noqa: PTH116
-        return status.st_dev, status.st_ino
-    return None
-
-
-def _descriptor(path: Path) -> int | None:
-    """That of stdout, stderr or another open file, if the path is a name for it."""
-    if numbered := re.fullmatch(r"/(?:dev|proc/self)/fd/([0-9]+)", str(path)):
-        return int(numbered[1])
-    identity = _identity(path)
-    return next((number for number in (1, 2) if identity and identity == _identity(number)), None)
-
-
 def _encoded(content: str | bytes) -> bytes:
     return content.encode(errors="backslashreplace") if isinstance(content, str) else content
 
 
 def _holds(path: Path, data: bytes) -> bool:
     return is_replaced(path) and path.stat().st_size == len(data) and path.read_bytes() == data
-
-
-@contextmanager
-def _whole_file(path: Path) -> Iterator[IO[bytes]]:
-    """A stream whose content takes the place of `path` only once the block has ended well."""
-    if is_stream(path):
-        number = _descriptor(path)
-        with path.open("ab") if number is None else open(number, "wb", closefd=False) as stream:
-            yield stream
-        return
-    target = path.resolve()
-    draft = target.with_name(f".fwdcalc-{os.urandom(6).hex()}.part")
-    try:
-        with draft.open("xb") as stream:
-            yield stream
-        if target.exists():
-            draft.chmod(target.stat().st_mode)
-        draft.replace(target)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        if draft.exists():
-            draft.unlink()

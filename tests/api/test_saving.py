@@ -1,10 +1,15 @@
 """No command loses a file."""
 
+import errno
 import subprocess
 import sys
+from itertools import count
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+from tests.classroom.helpers import files_in
 
 FWDCALC = f"{sys.executable} -m fwdcalc"
 
@@ -71,6 +76,45 @@ def test_an_archive_is_replaced_along_with_its_own_script(cli):
     assert Path("m.py.npz").read_bytes() == before
     assert cli("export wide.yaml -o m.py --force").status == 0
     assert Path("m.py.npz").read_bytes() != before
+
+
+@pytest.mark.parametrize("fault", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left on device")])
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("exercise 2-1 --students both.txt", "exercise 2-2 --students one.txt --force --format html"),
+        ("new 2-1", "exercise 2-1 -o a/b"),
+        ("import a.npz --activation relu -o n.yaml", "import b.npz --activation relu -o n.yaml --force"),
+    ],
+)
+def test_several_files_are_written_all_or_not_at_all(cli, write, monkeypatch, fault, first, second):
+    """The fault comes at each opening and each renaming of a draft in turn, until none is left to spoil."""
+    write("both.txt", "ada\nbo")
+    write("one.txt", "ada")
+    for name in "ab":
+        np.savez(name, W1=np.full((60, 50), ord(name), float), b1=np.ones(50))
+    assert cli(first).status == 0
+    before, calls = (files_in("."), set(Path().rglob("*"))), []
+
+    def failing(method):
+        def call(path, *arguments, **options):
+            if ".part" in f"{path}{arguments}":
+                calls.append(path)
+                if len(calls) == turn:
+                    raise fault
+            return method(path, *arguments, **options)
+
+        return call
+
+    for method in ("open", "replace"):
+        monkeypatch.setattr(Path, method, failing(getattr(Path, method)))
+    for turn in count(1):
+        calls.clear()
+        if cli(second).status == 0:
+            break
+        assert (files_in("."), set(Path().rglob("*"))) == before, turn
+    assert turn > 4
+    assert not list(Path().rglob("*.part"))
 
 
 def shell(line):
