@@ -43,6 +43,7 @@ def _in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.delenv("FORCE_COLOR", raising=False)
+    monkeypatch.setattr("secrets.randbits", lambda bits: 0)  # the seed of an exercise that is given none
     Path("sum.yaml").write_text("layers: [{weights: [1, 10]}]")
 
 

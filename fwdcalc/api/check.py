@@ -1,6 +1,7 @@
 """`check`: mark one person's working."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from io import BufferedReader, BytesIO
 from os import PathLike
@@ -12,17 +13,18 @@ from fwdcalc.api.job import Inputs, Job, JobOptions, whole
 from fwdcalc.api.load import Net
 from fwdcalc.api.result import Output, Result, Text, choose_format
 from fwdcalc.api.saving import saved
+from fwdcalc.classroom.folder import own_files, student_networks
 from fwdcalc.core.arrays import freeze
 from fwdcalc.core.noise import without_noise
-from fwdcalc.core.sheet import Sheet
+from fwdcalc.core.sheet import Review, Sheet
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError, Place
 from fwdcalc.marking.marker import Marker
 from fwdcalc.marking.results import MarkedCell, Marks, Mistake, Require, Rules
 from fwdcalc.read.examples import sheet_path
-from fwdcalc.read.files import open_file
+from fwdcalc.read.files import open_file, read_limited
 from fwdcalc.read.rows import names_a_file
-from fwdcalc.read.sheet import read_sheet
+from fwdcalc.read.sheet import MAX_SHEET_BYTES, read_sheet
 from fwdcalc.read.text.numbers import parse_number
 from fwdcalc.show.data.marks import gradescope_json, gradescope_refusal, marks_json
 from fwdcalc.show.data.passes import json_text
@@ -49,6 +51,14 @@ class Report(Result):
     @property
     def passed(self) -> bool:
         return self.marks.passed
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    @property
+    def review(self) -> tuple[Review, ...]:
+        """Why the sheet is held for a person to look at, if it is. Each has a `reason` and a `line`."""
+        return self.marks.review
 
     @property
     def score(self) -> int:
@@ -105,29 +115,59 @@ def check(
     """Mark a sheet, given as a dict of arrays, as text or as a path, and name the mistake."""
     if sheet is None and not expect:
         raise InputError("there are no answers to mark", hint="give a SHEET, or `--expect output=0.657`")
-    job, chosen = Job(net, inputs, **options), choose_format(format, output, SUFFIXES)
+    chosen = choose_format(format, output, SUFFIXES)
     if isinstance(sheet, PathLike) or (isinstance(sheet, str) and not _is_sheet_text(sheet)):
         sheet = sheet_path(str(Path(sheet)))
-    if any(sheet is source for source in job.files):
-        raise InputError("stdin cannot hold both the sheet and the inputs")
     whole_number("sample", sample, 1)
-    whole_number("neuron", neuron, 1, max(job.network.sizes))
-    require = require or ("all" if chosen == "gradescope" else "given")
-    rules = marking_rules(require, min_decimals, tolerance, strict)
-    rules = rules._replace(sample=sample, neuron=neuron, asked_decimals=_asked_decimals(net))
-    marker = Marker(trace_to_mark(job), rules)
-    job.refuse_absent(sample)
-    read = [*job.files, *([sheet] if isinstance(sheet, Path | BufferedReader) else [])]
+    is_folder = isinstance(net, str | PathLike) and bool(student_networks(Path(net)))
+    is_a_part = expect or isinstance(sheet, Mapping) or sample or neuron
+    require = require or (
+        "all" if is_folder or chosen == "gradescope" else "given" if is_a_part else "finished"
+    )
+    rules = marking_rules(require, min_decimals, tolerance, strict)._replace(sample=sample, neuron=neuron)
+    read: list[Path | BufferedReader] = [sheet] if isinstance(sheet, Path | BufferedReader) else []
+    max_score = 0
     try:
-        marks = marker.mark(_answers(sheet, as_names(expect), marker))
+        if is_folder:
+            from fwdcalc.api.grade import graded_alone
+
+            assert isinstance(net, str | PathLike)
+            read += own_files(Path(net))
+            trace, marks = graded_alone(Path(net), *_as_a_file(sheet, is_a_part), rules, inputs, options)
+        else:
+            job = Job(net, inputs, **options)
+            marker = _marker(job, _of_its_exercise(net, rules), read)
+            read, trace, max_score = [*read, *job.files], marker.trace, marker.max_score
+            marks = marker.mark(_answers(sheet, as_names(expect), marker))
     except InputError as error:
-        if chosen != "gradescope":
+        if chosen != "gradescope" or not (max_score or is_folder):
             raise
         refusal = UnreadableSheet(error.message, error.place, detail=error.detail, hint=error.hint)
-        results = gradescope_refusal("\n".join(error_lines(error)), marker.max_score)
+        results = gradescope_refusal("The sheet can be read", "\n".join(error_lines(error)), max_score)
         refusal.results = saved(Text(json_text(results)), output, read)
         raise refusal from None
-    return saved(Report(marker.trace, marks, hide_answers, format=chosen), output, read)
+    return saved(Report(trace, marks, hide_answers, format=chosen), output, read)
+
+
+def _marker(job: Job, rules: Rules, sheets: Sequence[Path | BufferedReader]) -> Marker:
+    if any(sheet is source for sheet in sheets for source in job.files):
+        raise InputError("stdin cannot hold both the sheet and the inputs")
+    whole_number("neuron", rules.neuron, 1, max(job.network.sizes))
+    marker = Marker(trace_to_mark(job), rules)
+    job.refuse_absent(rules.sample)
+    return marker
+
+
+def _as_a_file(sheet: GivenSheet, is_a_part: object) -> tuple[str, bytes]:
+    """A whole sheet's name and content, as if it had been handed in."""
+    if is_a_part or sheet is None or isinstance(sheet, Mapping):
+        hint = "to mark a part, name the student's own network, as in FOLDER/networks/ID.yaml"
+        raise InputError("an exercise's folder marks whole sheets, as `grade` does", hint=hint)
+    if isinstance(sheet, str):
+        return "the sheet", sheet.encode(errors="replace")
+    name = str(sheet) if isinstance(sheet, PathLike) else "stdin"
+    with open_file(Path(sheet)) if isinstance(sheet, PathLike) else nullcontext(sheet) as stream:
+        return name, read_limited(stream, name, MAX_SHEET_BYTES)
 
 
 def marking_rules(require: str, min_decimals: int, tolerance: float | str | None, strict: bool) -> Rules:
@@ -151,14 +191,15 @@ def trace_to_mark(job: Job) -> Trace:
     return trace
 
 
-def _asked_decimals(net: Net | None) -> int | None:
-    """By the exercise, if this is a student's network in its folder."""
+def _of_its_exercise(net: Net | None, rules: Rules) -> Rules:
+    """The rules with what an exercise asks for, if this is a student's network in its folder."""
     if not isinstance(net, str | PathLike) or (networks := Path(net).absolute().parent).name != "networks":
-        return None
+        return rules
     from fwdcalc.classroom.record import read_record
 
     record = read_record(networks.parent)
-    return record.settings.decimals if record else None
+    is_exercise = record is not None or (networks.parent / "worksheets").is_dir()
+    return rules._replace(asked_decimals=record and record.settings.decimals, is_exercise=is_exercise)
 
 
 def _is_sheet_text(sheet: str) -> bool:

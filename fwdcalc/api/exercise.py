@@ -11,6 +11,7 @@ from fwdcalc.api.check import trace_to_mark
 from fwdcalc.api.exercise_files import (
     all_worksheets,
     checksum,
+    rescued_answers,
     shared_files,
     stale_files,
     student_files,
@@ -63,7 +64,7 @@ def exercise(
     record = _with_roster(plan, roster, "" if id_column is None else str(id_column), force)
 
     problems: dict[str, Trace] = {}
-    files: dict[Path, str] = {}
+    files: dict[Path, str | bytes] = {}
     drawn, drawer = [], cache(lambda: _drawer(plan))
     for done, student in enumerate(record.students, 1):
         trace = _earlier_problem(folder, plan, student)
@@ -74,20 +75,23 @@ def exercise(
             progress(counted(done, "exercise"), done / len(record.students))
     _note_twins(problems)
 
-    files |= shared_files(folder, plan, problems, force)
-    if (printed := files.get(all_worksheets(folder, plan.settings.pages))) is not None:
+    files |= (shared := shared_files(folder, plan, problems, force))
+    if (printed := shared.get(all_worksheets(folder, plan.settings.pages))) is not None:
         record = record._replace(checksum=checksum(printed.encode(errors="backslashreplace")))
     files[folder / RECORD] = record_text(record)  # last, so that it never tells of files that are not there
     stale = stale_files(folder, plan, record.students)
+    answers = rescued_answers(folder, [*files, *stale])
     save_documents(
-        files,
+        {**answers, **files},
         [*([roster] if roster else []), *(plan.like.files if plan.like and like is not None else ())],
         force,
         are_yaml=True,
-        folders=[folder / part for part in PARTS],
+        folders=[*(folder / part for part in PARTS), *(path.parent for path in answers)],
         unedited=[folder / RECORD, *unedited(folder, plan)],
         stale=stale,
     )
+    if answers:
+        note(f"answers that were filled in are kept as {listed(answers)}")
     return Text(_what_next(folder, plan, record.students, drawn))
 
 

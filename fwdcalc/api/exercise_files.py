@@ -1,18 +1,23 @@
 """What `exercise` writes in its folder, what it leaves alone, and what it removes."""
 
 import hashlib
+import re
 from collections.abc import Callable, Collection, Mapping
+from itertools import count
 from pathlib import Path
 
 from fwdcalc.api.exercise_settings import PAGE_SUFFIXES, Plan, like_text
-from fwdcalc.classroom.folder import ALL_WORKSHEETS, LIKE, student_paths
+from fwdcalc.classroom.folder import ALL_WORKSHEETS, FILLED_IN, LIKE, student_paths
 from fwdcalc.core.totals import totals_of
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import note
 from fwdcalc.exporters.network_file import blank_sheet, network_files
+from fwdcalc.read.files import decoded
 from fwdcalc.show.formats import render_as
 from fwdcalc.show.pages.explain import Focus, explain_page
 from fwdcalc.show.pages.worksheet import all_worksheets_page, worksheet_page
+
+_BLANK_LINE = re.compile(r"student:.*|(\w+:)?[-\s\[\]_,]*(#.*)?")
 
 
 def student_files(
@@ -21,7 +26,7 @@ def student_files(
     """All of a new problem's files. Of an earlier one: those missing, or by force all but its network."""
     settings, samples = plan.settings, len(trace.X)
     focus = Focus(carried=settings.decimals, full=True, picture=settings.pages == "html")
-    origin = f"The exercise of {student}, drawn with seed {settings.seed}."
+    origin = f"The exercise of {student}."  # without the seed, from which everyone's could be drawn
     task = f"Answers of {student}. Put a number in place of each _, with {settings.decimals} decimals."
     network, worksheet, sheet, solution = student_paths(folder, student, PAGE_SUFFIXES[settings.pages])
     writers: dict[Path, Callable[[], str]] = {
@@ -32,7 +37,25 @@ def student_files(
     files = {path: write() for path, write in writers.items() if is_new or force or not path.exists()}
     if is_new or plan.changes_notation:
         files[network] = network_files(trace.network, [origin]).text
+    elif is_filled_in(sheet):
+        files.pop(sheet, None)
     return files
+
+
+def is_filled_in(sheet: Path) -> bool:
+    """Whether a sheet has anything on it but what a blank one has."""
+    lines = decoded(sheet.read_bytes()).splitlines() if sheet.is_file() else []
+    return not all(_BLANK_LINE.fullmatch(line) for line in lines)
+
+
+def rescued_answers(folder: Path, replaced: Collection[Path]) -> dict[Path, bytes]:
+    """A copy, under a name that is still free, of each filled-in sheet that is to be replaced or removed."""
+    copies = {}
+    for sheet in replaced:
+        if sheet.parent == folder / "sheets" and is_filled_in(sheet):
+            names = (folder / FILLED_IN / str(number) / sheet.name for number in count(1))
+            copies[next(path for path in names if not path.exists())] = sheet.read_bytes()
+    return copies
 
 
 def shared_files(folder: Path, plan: Plan, problems: Mapping[str, Trace], force: bool) -> dict[Path, str]:

@@ -1,5 +1,6 @@
 """The settings of an exercise: the options given, over those that its folder remembers, over the defaults."""
 
+import secrets
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -48,9 +49,8 @@ def plan_exercise(folder: Path, options: dict[str, Any], like: Net | None, force
     """`options` has the fields of `Settings`, with None for those that were not given."""
     given = _checked({key: value for key, value in options.items() if value is not None})
     earlier = read_record(folder) or recovered_record(folder, given, PAGE_SUFFIXES)
-    before = (
-        earlier.settings if earlier else Settings(activation="relu" if given.get("integers") else "sigmoid")
-    )
+    fresh = Settings(activation="relu" if given.get("integers") else "sigmoid", seed=secrets.randbits(128))
+    before = earlier.settings if earlier else fresh
     if earlier:
         with placed(Place(str(folder / RECORD))):
             before = before._replace(**_checked(before._asdict()))

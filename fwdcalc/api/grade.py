@@ -1,9 +1,9 @@
 """`grade`: mark a class's sheets into a gradebook, and into the files that its course system takes back."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from fwdcalc.api.check import marking_rules, trace_to_mark
@@ -16,11 +16,14 @@ from fwdcalc.classroom.feedback import report_names, zip_bytes
 from fwdcalc.classroom.folder import own_files, student_networks
 from fwdcalc.classroom.gradebook import Student
 from fwdcalc.classroom.grading import Grader
-from fwdcalc.classroom.record import read_record
+from fwdcalc.classroom.record import Record, read_record
 from fwdcalc.classroom.submissions import Submission
+from fwdcalc.classroom.systems import system_name
+from fwdcalc.classroom.systems.moodle import refuse_groups
 from fwdcalc.classroom.upload import Upload
 from fwdcalc.core.trace import Trace
-from fwdcalc.errors import InputError, counted
+from fwdcalc.errors import InputError, Place, counted, listed, note
+from fwdcalc.marking.results import Marks, Rules
 from fwdcalc.show.data.gradebook import gradebook_csv, gradebook_json
 from fwdcalc.show.data.passes import json_text
 from fwdcalc.show.document import Document
@@ -66,6 +69,7 @@ def grade(
     fill: str | PathLike[str] | None = None,
     column: str | None = None,
     id_column: str | None = None,
+    replace_marks: bool = False,
     feedback: Output = None,
     format: str | None = None,
     output: Output = None,
@@ -78,20 +82,15 @@ def grade(
     """
     rules = marking_rules(require, min_decimals, tolerance, strict)
     chosen = choose_format(format, output if fill is None else None, SUFFIXES)
-    upload = _upload(fill, column, id_column, output)
+    upload = _upload(fill, column, id_column, replace_marks, output)
     folder, progress = Path(folder), options.pop("progress", None)
     _refuse_mixing(folder, feedback, output)
 
     exercise = Path(net) if isinstance(net, str | PathLike) else None
     networks = student_networks(exercise) if exercise else {}
     if exercise and networks:
-        if inputs is not None or any(options.values()):
-            raise InputError(
-                "each student's exercise has its own inputs", hint="leave out --input and its kin"
-            )
         record, read = read_record(exercise), own_files(exercise)
-        rules = rules._replace(asked_decimals=record.settings.decimals if record else None)
-        grader = Grader(None, {student: _own_trace(path) for student, path in networks.items()}, rules)
+        grader = _exercise_grader(networks, record, rules, inputs, options)
     else:
         job = Job(net, inputs, **options)
         record, read = None, [file for file in job.files if isinstance(file, Path)]
@@ -100,6 +99,7 @@ def grade(
 
     written = [Path(each) for each in (feedback, output) if each is not None]
     with opened_download(folder, ignoring=[*read, *written]) as handed_in:
+        refuse_groups([file.system for file in handed_in if file.system], upload.export if upload else None)
         numbers = record.numbers if record else {}
         rows = upload.students_by_number(networks or _stems(handed_in), numbers, id_column) if upload else {}
         enrolled = set(networks or rows.values())
@@ -115,22 +115,60 @@ def grade(
     files = _reports(gradebook, entries, Path(feedback)) if feedback is not None else {}
     folders = {path.parent for path in files}
     if output is not None:
-        marks = {student.name: student.marks for student in students if student.marks}
+        marks = {student.name: student.marks for student in students if student.marks and not student.is_held}
+        held = [student.name for student in students if student.is_held]
+        if upload and held:
+            note(f"held for review, and so left as they were: {listed(held, len(held))}")
         files[Path(output)] = upload.filled(marks, rows, feedback_comment) if upload else gradebook.text()
     save_documents(files, [*read, folder], force, folders=folders)
     return gradebook
 
 
-def _upload(fill: Output, column: str | None, id_column: str | None, output: Output) -> Upload | None:
+def graded_alone(
+    exercise: Path, name: str, content: bytes, rules: Rules, inputs: Inputs, options: JobOptions
+) -> tuple[Trace, Marks]:
+    """One file's pass and marks, as if it were all that the class had handed in."""
+    networks, record = student_networks(exercise), read_record(exercise)
+    grader = _exercise_grader(networks, record, rules, inputs, options)
+    path = PurePosixPath(Path(name).as_posix())
+    file = HandedIn(path, lambda: content, system_name(str(path)))
+    refuse_groups([file.system] if file.system else [], None)
+    [entry] = (
+        each for each in grader.submissions([file], networks, record.numbers if record else {}) if each.files
+    )
+    if entry.is_stray and len(networks) > 1:
+        example = min(networks)
+        hint = f"name it for its student, as in {example}.txt, or put a line `student: {example}` in it"
+        raise InputError(f"nobody in {exercise} is named by this sheet", Place(name), hint=hint)
+    student = grader.marked(Submission(min(networks), [file], file) if entry.is_stray else entry)
+    if not student.marks or not student.trace:
+        raise InputError(student.error or "")
+    return student.trace, student.marks
+
+
+def _exercise_grader(
+    networks: Mapping[str, Path], record: Record | None, rules: Rules, inputs: Inputs, options: JobOptions
+) -> Grader:
+    if inputs is not None or any(value for key, value in options.items() if key != "progress"):
+        raise InputError("each student's exercise has its own inputs", hint="leave out --input and its kin")
+    rules = rules._replace(asked_decimals=record.settings.decimals if record else None, is_exercise=True)
+    return Grader(None, {student: _own_trace(path) for student, path in networks.items()}, rules)
+
+
+def _upload(
+    fill: Output, column: str | None, id_column: str | None, replace_marks: bool, output: Output
+) -> Upload | None:
     if fill is None:
-        if column is not None or id_column is not None:
+        if column is not None or id_column is not None or replace_marks:
             hint = "add `--fill EXPORT.csv`, or leave it out"
-            raise InputError("--column and --id-column name columns of the file to fill", hint=hint)
+            raise InputError(
+                "--column, --id-column and --replace-marks are about the file to fill", hint=hint
+            )
         return None
     if output is None:
         raise InputError("--fill writes a copy of the export, which needs a name", hint="add `-o upload.csv`")
     choose_format(None, output, {"csv": SUFFIXES["csv"]})
-    return Upload(Path(fill), column)
+    return Upload(Path(fill), column, replace_marks)
 
 
 def _refuse_mixing(folder: Path, feedback: Output, output: Output) -> None:

@@ -98,7 +98,8 @@ class Job:
         targets = None
         if self.network.loss and self.network.targets:
             first = list(islice(blocks, 2))
-            targets = TargetRows(self.network, one_sample=sum(len(rows) for rows, *_ in first) == 1)
+            one_sample = sum(len(rows) for rows, *_ in first) == 1
+            targets = TargetRows(self.network, one_sample, self._options.samples_in == "columns")
             blocks = chain(first, blocks)
         for rows, share, picture in blocks:
             numbers = self.totals.samples + np.arange(1, len(rows) + 1)
@@ -141,7 +142,9 @@ class Job:
         sources: list[_Source] = []
         for each in given:
             if not isinstance(each, str | PathLike | io.BufferedReader):
-                return [array_samples(inputs, self.network, self._options)]
+                samples, samples_in = array_samples(inputs, self.network, self._options)
+                self._options = self._options._replace(samples_in=samples_in)
+                return [samples]
             if isinstance(each, io.BufferedReader) and any(each is other for other in sources):
                 raise InputError("stdin can be read only once", hint="give `--input -` once")
             sources.append(

@@ -42,12 +42,13 @@ def refuse_lossless(network: Network) -> None:
 
 
 class TargetRows:
-    def __init__(self, network: Network, one_sample: bool) -> None:
+    def __init__(self, network: Network, one_sample: bool, inputs_in_columns: bool) -> None:
         from fwdcalc.read.targets import target_rows
 
         assert network.loss and network.targets
         self._name, self._place = network.loss.name, network.targets.place
-        self._rows = target_rows(network.targets, network.loss, network, one_sample)
+        network.loss.refuse_unlike_keras(network.layers[-1].activation)
+        self._rows = target_rows(network.targets, network.loss, network, one_sample, inputs_in_columns)
 
     def added_to(self, trace: Trace) -> Trace:
         if trace.samples[-1] > len(self._rows):

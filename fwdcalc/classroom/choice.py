@@ -1,38 +1,37 @@
-"""Which of a student's files are sheets, and which are covering notes or copies, found by reading each."""
+"""Which of a student's files are sheets, and which others have numbers in them, found by reading each."""
 
 import re
 from collections.abc import Callable, Sequence
 
 from fwdcalc.classroom.download import HandedIn
 from fwdcalc.core.sheet import CLASS, LOSS, SAMPLE_LOSS, Sheet
-from fwdcalc.errors import InputError, note
+from fwdcalc.errors import InputError
+from fwdcalc.read.files import decoded
+from fwdcalc.read.sheet import sheet_text
 
-_NUMBER = re.compile(rb"(?<![\w.])[0-9]+(?:(?:[-/:.][0-9]+){1,2}|,[0-9]+)?")  # a date is one
-_NO_ANSWER = re.compile(rb"(?:#|student:).*|[a-z]{2},? [0-9]+\b(?![.,][0-9])")  # such as `week 3`
-_NUMBERS_IN_ANY_NOTE = 2  # such as the date, and the hours that it took
+_NUMBER = re.compile(r"(?<![\w.])[0-9]+(?:(?:[-/:.][0-9]+){1,2}|,[0-9]+)?")  # a date is one
+_NO_ANSWER = re.compile(r"(?:#|student:).*|[a-z]{2},? [0-9]+\b(?![.,][0-9])")  # such as `week 3`
 
 
-def sheets_among(files: Sequence[HandedIn], read: Callable[[HandedIn], Sheet]) -> list[HandedIn]:
-    """More than one only if the teacher must choose."""
+def sheets_among(
+    files: Sequence[HandedIn], read: Callable[[HandedIn], Sheet]
+) -> tuple[list[HandedIn], list[HandedIn]]:
+    """The sheets, of which there are several only if the teacher must choose; and the files with numbers."""
     candidates = [file for file in files if file.may_be_a_sheet]
     if len(candidates) < 2:
-        return candidates
+        return candidates, []
     answers = {file: _answers(file, read) for file in candidates}
     numbers = {file: _count_numbers(file) for file in candidates if not answers[file]}
     fullest = max(candidates, key=lambda file: (len(answers[file]), numbers.get(file, 0)))
-    most_in_a_note = max(_NUMBERS_IN_ANY_NOTE, len(answers[fullest]) / 3)
 
     def is_rival(file: HandedIn) -> bool:
-        if not answers[file]:  # with many numbers it may be a second attempt, which cannot be read
-            return numbers[file] > most_in_a_note
-        # Only a course system vouches that both are from one person.
-        return not (file.system and fullest.system and answers[file] <= answers[fullest])
+        """Only a course system vouches that a second upload is from the same person."""
+        return bool(answers[file]) and not (
+            file.system and fullest.system and answers[file] <= answers[fullest]
+        )
 
     sheets = [file for file in candidates if file is fullest or is_rival(file)]
-    for file in numbers:
-        if numbers[file] and file not in sheets:  # it could be a correction
-            note(f"{file.path} has a number in it, but was passed over as a covering note")
-    return sheets
+    return sheets, [file for file in numbers if numbers[file] and file is not fullest]
 
 
 def _answers(file: HandedIn, read: Callable[[HandedIn], Sheet]) -> set[tuple[object, ...]]:
@@ -52,12 +51,9 @@ def _answers(file: HandedIn, read: Callable[[HandedIn], Sheet]) -> set[tuple[obj
 
 
 def _count_numbers(file: HandedIn) -> float:
-    """Without limit in a file that cannot be looked into."""
+    """A file that cannot be looked into, such as an .npz, is taken to have no end of them."""
     try:
-        data = file.sheet_bytes()
+        data = sheet_text(file.read(), file.path.name)
     except InputError:
         return float("inf")
-    if data.startswith(b"PK\x03\x04"):  # an .npz
-        return float("inf")
-    text = data.replace(b"\0", b"")  # of UTF-16
-    return len(_NUMBER.findall(_NO_ANSWER.sub(b"", text)))
+    return float("inf") if data.startswith(b"PK") else len(_NUMBER.findall(_NO_ANSWER.sub("", decoded(data))))

@@ -13,11 +13,10 @@ from fwdcalc.classroom.systems import system_name
 from fwdcalc.classroom.systems.records import SystemName
 from fwdcalc.errors import InputError, Place
 from fwdcalc.read.files import MEGABYTE, open_file, read_limited
-from fwdcalc.read.sheet import MAX_SHEET_BYTES
+from fwdcalc.read.sheet import MAX_SHEET_BYTES, NOT_SHEETS
 
 MAX_FILES = 50_000
 MAX_BYTES_OF_SHEETS = 200 * MEGABYTE  # in a zip, once unpacked; no other member is read
-SHEET_SUFFIXES = (".yaml", ".yml", ".json", ".txt", ".md", ".csv", ".tsv", ".npz")
 
 _LITTER = ("thumbs.db", "desktop.ini", "__macosx")
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
@@ -32,19 +31,8 @@ class HandedIn(NamedTuple):
     system: SystemName | None
 
     @property
-    def is_typed(self) -> bool:
-        return self.system is not None and not self.system.own_name
-
-    @property
     def may_be_a_sheet(self) -> bool:
-        return self.is_typed or self.path.suffix.lower() in SHEET_SUFFIXES
-
-    def sheet_bytes(self) -> bytes:
-        if self.is_typed:
-            from fwdcalc.classroom.typed_text import typed_text
-
-            return typed_text(self.read().decode(errors="replace")).encode()
-        return self.read()
+        return not NOT_SHEETS.fullmatch(self.path.name)
 
 
 @contextmanager
@@ -106,7 +94,7 @@ def _in_zip(archive: zipfile.ZipFile, source: Path) -> Iterator[tuple[str, Calla
                 name = name.encode("cp437").decode()
         if name.endswith("/") or any(map(_is_litter, name.split("/"))):
             continue
-        if member.file_size <= MAX_SHEET_BYTES and name.lower().endswith((*SHEET_SUFFIXES, ".html")):
+        if member.file_size <= MAX_SHEET_BYTES and not NOT_SHEETS.fullmatch(name):
             unpacked += member.file_size
         if unpacked > MAX_BYTES_OF_SHEETS:
             limit = MAX_BYTES_OF_SHEETS // MEGABYTE

@@ -21,7 +21,7 @@ def report_names(entries: Sequence[Submission], for_system: bool) -> dict[str, s
         parts = system.feedback.split("/") if system else [f"{entry.student}.txt"]
         name = "/".join(map(harmless_name, parts))
         while student_key(name) in taken:  # two odd names can have one harmless form
-            name = f"_{name}"
+            name = f"-{name}"
         taken.add(student_key(name))
         names[entry.student] = name
         if for_system and not (system and system.takes_feedback):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 PARTS = ("networks", "worksheets", "sheets", "solutions")
 RECORD, LIKE, ALL_WORKSHEETS = "exercise.yaml", "like.yaml", "all-worksheets"
+FILLED_IN = "filled-in"  # where answers are kept when their sheet makes way for a new one
 LONGEST_ID = 100  # bytes
 
 # Files are handed out to students' own machines, so Windows's rules hold everywhere.
@@ -24,7 +25,10 @@ def student_networks(folder: Path) -> dict[str, Path]:
 
 def own_files(folder: Path) -> list[Path]:
     """The files and folders that `exercise` writes there."""
-    return [*(folder / name for name in (*PARTS, RECORD, LIKE)), *folder.glob(f"{ALL_WORKSHEETS}.*")]
+    return [
+        *(folder / name for name in (*PARTS, RECORD, LIKE, FILLED_IN)),
+        *folder.glob(f"{ALL_WORKSHEETS}.*"),
+    ]
 
 
 def can_name_a_file(student: str) -> bool:
@@ -32,6 +36,9 @@ def can_name_a_file(student: str) -> bool:
 
 
 def harmless_name(text: str) -> str:
-    """One part of a path, made from text that a student may have chosen."""
-    text = _NO_FILE_NAME.sub("_", "".join(each if each.isprintable() else "_" for each in text))
-    return text.encode()[-2 * LONGEST_ID :].decode(errors="ignore").lstrip(".") or "_"
+    """One part of a path, made from text that a student may have chosen.
+
+    Moodle splits a name at each `_` to find the student's number, so that must never be put in.
+    """
+    text = _NO_FILE_NAME.sub("-", "".join(each if each.isprintable() else " " for each in text))
+    return text.encode()[-2 * LONGEST_ID :].decode(errors="ignore").lstrip(".") or "-"

@@ -21,6 +21,10 @@ class Student(NamedTuple):
     matches: tuple[str, ...] = ()  # the students whose problem the sheet fits, in place of its own
     is_unknown: bool = False  # the row is for files that belong to nobody in the class
 
+    @property
+    def is_held(self) -> bool:
+        return bool(self.marks and self.marks.review)
+
 
 def commonest_mistakes(students: Iterable[Student]) -> dict[str, list[str]]:
     """Who made each mistake, the commonest first. Of mistakes that tie on a sheet, the likeliest counts."""

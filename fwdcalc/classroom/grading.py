@@ -8,11 +8,11 @@ from fwdcalc.classroom.download import HandedIn
 from fwdcalc.classroom.gradebook import Student
 from fwdcalc.classroom.matches import Problems
 from fwdcalc.classroom.submissions import Submission, submissions
-from fwdcalc.core.sheet import Sheet
+from fwdcalc.core.sheet import Review, Sheet
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError, listed
 from fwdcalc.marking.marker import Marker
-from fwdcalc.marking.results import Rules
+from fwdcalc.marking.results import Marks, Rules
 from fwdcalc.read.sheet import read_sheet
 
 
@@ -46,6 +46,11 @@ class Grader:
             return Student(entry.student, None, reason, most, late=late, is_unknown=entry.is_stray)
         marks = marker.mark(sheet)
         matches = self._problems.matches(entry.student, sheet) if self._problems and not marks.passed else ()
+        marks = _with_other_files(marks, entry)
+        if matches:
+            marks = marks._replace(
+                review=(Review("The answers fit another student's problem."), *marks.review)
+            )
         return Student(entry.student, marks, trace=marker.trace, late=late, matches=matches)
 
     def _sheet_of(self, student: str, file: HandedIn) -> Sheet:
@@ -61,5 +66,18 @@ class Grader:
         return ""
 
 
+def _with_other_files(marks: Marks, entry: Submission) -> Marks:
+    """A scan cannot be looked into, so it holds a sheet only if that has answers missing."""
+    review = [
+        Review(f"{file.path.name} has numbers in it too, and was not marked.") for file in entry.with_numbers
+    ]
+    if marks.marked("missing"):
+        scans = (file.path.name for file in entry.files if not file.may_be_a_sheet)
+        review += [
+            Review(f"Answers are missing, and may be in {name}, which was not marked.") for name in scans
+        ]
+    return marks._replace(review=(*marks.review, *review))
+
+
 def _read(file: HandedIn, trace: Trace) -> Sheet:
-    return read_sheet(BytesIO(file.sheet_bytes()), file.path.name, (), trace)
+    return read_sheet(BytesIO(file.read()), file.path.name, (), trace)

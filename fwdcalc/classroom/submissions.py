@@ -22,6 +22,7 @@ class Submission(NamedTuple):
     sheet: HandedIn | None
     error: str | None = None  # why there is no sheet to mark
     is_stray: bool = False  # whether these files belong to nobody in the class
+    with_numbers: Sequence[HandedIn] = ()  # its other files that could hold answers too
 
 
 def submissions(
@@ -113,9 +114,9 @@ def _owners_by_name(files: Sequence[HandedIn], written_id: WrittenId) -> list[st
 
 
 def _submission(student: str, files: list[HandedIn], read: ReadSheet) -> Submission:
-    sheets = sheets_among(files, partial(read, student))
+    sheets, with_numbers = sheets_among(files, partial(read, student))
     if len(sheets) == 1:
-        return Submission(student, files, sheets[0])
+        return Submission(student, files, sheets[0], with_numbers=with_numbers)
     error = "no sheet was handed in"
     if sheets:
         error = f"more than one sheet: {_names(sheets)}"

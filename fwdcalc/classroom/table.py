@@ -6,7 +6,7 @@ The `csv` module cannot do that: it forgets which cells had quotes, and how each
 import codecs
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
@@ -47,8 +47,9 @@ class Table(NamedTuple):
 
     @property
     def rows(self) -> list[Row]:
-        """Without blank lines and comments."""
-        return [row for row in self.all_rows if row.cells and not Line(0, row.written[0]).is_comment]
+        """The rows without blank lines, comments, and Markdown's fences and rules."""
+        lines = ((row, Line(row.line, self.separator.join(row.written))) for row in self.all_rows)
+        return [row for row, line in lines if row.cells and not line.is_comment and not line.is_empty]
 
     @property
     def from_header(self) -> list[Row]:
@@ -58,8 +59,8 @@ class Table(NamedTuple):
     def place(self, row: Row) -> Place:
         return Place(self.name, row.line, 0, self.separator.join(row.written))
 
-    def with_cells(self, changes: Mapping[int, Mapping[int, str]]) -> bytes:
-        """The file, with new text in some cells: `changes[line][column]`."""
+    def with_cells(self, changes: Mapping[int, Mapping[int, str]], without: Collection[int] = ()) -> bytes:
+        """The file with new text in some cells, `changes[line][column]`, and `without` some columns."""
         lines = []
         for row in self.all_rows:
             written = list(row.written)
@@ -67,7 +68,8 @@ class Table(NamedTuple):
                 written += [""] * (column + 1 - len(written))
                 in_quotes = written[column].startswith('"') or re.search(f'[\\s"{self.separator}]', text)
                 written[column] = '"{}"'.format(text.replace('"', '""')) if in_quotes else text
-            lines.append(self.separator.join(written) + row.end)
+            kept = (text for column, text in enumerate(written) if column not in without)
+            lines.append(self.separator.join(kept) + row.end)
         encoding = _BYTE_ORDER_MARKS[self.byte_order_mark]
         return self.byte_order_mark + "".join(lines).encode(encoding, "surrogateescape")
 

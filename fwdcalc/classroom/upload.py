@@ -1,4 +1,4 @@
-"""The course system's own table, written back with the marks in it and no other cell changed."""
+"""The course system's own table, written back with the marks in it, and nothing that could undo others."""
 
 import html
 import re
@@ -21,14 +21,15 @@ _MARK = re.compile(r"-?[0-9]{1,9}(?:([.,])([0-9]{1,9}))?")
 class Upload:
     """One assignment's column in an export."""
 
-    def __init__(self, path: Path, column: str | None) -> None:
+    def __init__(self, path: Path, column: str | None, replaces_marks: bool) -> None:
         table = read_table(path)
         export = system_export(table)
         if export is None:
             hint = "give the file as the system exported it; or for a table of marks, leave out --fill"
             message = "this is neither Canvas's gradebook nor Moodle's grading worksheet"
             raise InputError(message, Place(table.name), hint=hint)
-        self._export, self._assignment = export, _assignment(export, column)
+        self.export, self._assignment = export, _assignment(export, column)
+        self._replaces_marks = replaces_marks
         if not _MARK.fullmatch(self._assignment.maximum) or _value(self._assignment.maximum) <= 0:
             hint = "give the assignment its points in the course system, and export again"
             message = f"{quoted(self._assignment.names[0])} has no maximum to scale the marks to"
@@ -39,7 +40,7 @@ class Upload:
         self, known: Collection[str], recorded: Mapping[str, str], id_column: str | None
     ) -> dict[str, str]:
         """The ID for each of the system's numbers: as `recorded`, or from the column of `known` IDs."""
-        export, keys = self._export, set(map(student_key, known))
+        export, keys = self.export, set(map(student_key, known))
 
         def ids_in(column: int) -> dict[str, str]:
             is_number = column == export.number_column
@@ -73,10 +74,10 @@ class Upload:
         self, marks: Mapping[str, Marks], students: Mapping[str, str], comment: Callable[[Marks], str]
     ) -> bytes:
         """The file with these students' marks. `students` gives the ID for each of the system's numbers."""
-        export, column = self._export, self._assignment.column
+        export, column = self.export, self._assignment.column
         unplaced = {student_key(name): name for name in marks}
         changes: dict[int, dict[int, str]] = {}
-        kept, replaced = [], []
+        kept, by_hand = [], []
         for number, row in export.students:
             name = unplaced.pop(student_key(students.get(number, "")), None)
             if name is None:
@@ -85,30 +86,33 @@ class Upload:
             if number in export.locked or (before and not _MARK.fullmatch(before)):  # such as EX, for excused
                 kept.append(f"{name} ({'locked' if number in export.locked else before})")
                 continue
-            changes[row.line] = {} if before and _value(before) == _value(mark) else {column: mark}
+            cells = {} if before and _value(before) == _value(mark) else {column: mark}
             if export.comments_column is not None:
-                changes[row.line][export.comments_column] = _as_html(comment(marks[name]))
-            if any(row.cell(place) not in ("", text) for place, text in changes[row.line].items()):
-                replaced.append(name)
-        if not changes and not kept:
+                cells[export.comments_column] = _as_html(comment(marks[name]))
+            taken = {place for place, text in cells.items() if row.cell(place) not in ("", text)}
+            if taken and not self._replaces_marks:
+                by_hand.append(f"{name} ({before}, not {mark})" if column in taken else f"{name} (a comment)")
+                cells = {place: cells[place] for place in cells.keys() - taken if column not in taken}
+            changes[row.line] = cells
+        if marks and not changes and not kept:
             hint = "export it from the course and the assignment that the sheets are from"
             raise InputError("no student who was marked is in this file", Place(export.table.name), hint=hint)
         for what, names in (
             ("marked, but left as they were", kept),
-            ("an earlier mark or comment was replaced for", replaced),
+            ("kept as given before, unless you add --replace-marks", by_hand),
             (f"marked, but not in {export.table.name}", list(unplaced.values())),
         ):
             if names:
                 note(f"{what}: {listed(names, len(names))}")
         if export.doubt:
             note(export.doubt)
-        return export.table.with_cells(changes)
+        return export.table.with_cells(changes, without=export.posted - {column})
 
     def _scaled(self, marks: Marks) -> str:
         """With the decimal mark of the maximum, or of any other number there, and at least two decimals."""
         maximum, column = self._assignment.maximum, self._assignment.column
         exact = _value(maximum) * marks.score / max(marks.max_score, 1)
-        cells = (each for _, row in self._export.students[:20] for each in row.cells[column:])
+        cells = (each for _, row in self.export.students[:20] for each in row.cells[column:])
         model = next((m for cell in (maximum, *cells) if (m := _MARK.fullmatch(cell)) and m[1]), None)
         decimals = max(2, len(model[2])) if model and model[0] == maximum else 2
         text = str(exact.quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP))
@@ -116,9 +120,9 @@ class Upload:
 
     def _refuse_damage(self) -> None:
         """A row that has slipped sideways would take its mark in another assignment's cell."""
-        table, header = self._export.table, self._export.header
-        rows = dict(self._export.students)
-        for number, row in self._export.students:
+        table, header = self.export.table, self.export.header
+        rows = dict(self.export.students)
+        for number, row in self.export.students:
             if len(row.cells) > len(header.written):
                 raise InputError(
                     "this row has more cells than the header", table.place(row), hint="export again"

@@ -12,10 +12,19 @@ from fwdcalc.cli.options import option, takes
 from fwdcalc.cli.streams import emit, standard_input
 from fwdcalc.errors import InputWarning
 
+FAILED, HELD = 1, 3
+
 
 @takes(options.input_rows, options.network_changes, options.loss_step, options.marking_rules)
 def command(
-    net: options.Net = None,
+    net: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="NET",
+            help="A network file, a bundled example, or a folder made by `exercise`.",
+            autocompletion=options.complete_network,
+        ),
+    ] = None,
     sheet: Annotated[
         str | None,
         typer.Argument(metavar="[SHEET]", help="Answers as text, CSV, YAML or .npz, or - for stdin."),
@@ -26,7 +35,9 @@ def command(
     sample: Annotated[int | None, option("--sample", "N", "The answers are about this sample.")] = None,
     neuron: Annotated[int | None, option("--neuron", "N", "The answers are about this neuron.")] = None,
     require: Annotated[str | None, options.REQUIRE] = None,
-    quiet: Annotated[bool, option("--quiet -q", None, "Print nothing; exit with 0 or 1.")] = False,
+    quiet: Annotated[
+        bool, option("--quiet -q", None, "Print nothing; exit with 0, 1 or, if held, 3.")
+    ] = False,
     format: Annotated[str | None, option("--format", "FORMAT", "table, json or gradescope.")] = None,
     output: options.Output = None,
     **shared: Any,
@@ -47,4 +58,4 @@ def command(
     if not quiet:
         emit(report, output)
     if not report.passed:
-        raise typer.Exit(1)
+        raise typer.Exit(HELD if report.review else FAILED)

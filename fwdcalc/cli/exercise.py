@@ -32,7 +32,7 @@ def command(
     samples: Annotated[int | None, option("--samples", "N", "Samples to work (2).", _PROBLEM)] = None,
     decimals: Annotated[int | None, option("--decimals", "N", "Decimals to keep (4).", _PROBLEM)] = None,
     seed: Annotated[
-        int | None, option("--seed", "N", "The same seed and ID give the same problem.", _PROBLEM)
+        int | None, option("--seed", "N", "To repeat a set of problems; random if left out.", _PROBLEM)
     ] = None,
     notation: Annotated[str | None, option("--notation", "FORM", NOTATION_HELP, _PAGES)] = None,
     symbols: Annotated[
@@ -50,7 +50,7 @@ def command(
 
     Run again, it adds the roster's new students, with the settings that the folder remembers.
 
-    Example: fwdcalc exercise 2-3-2 --students roster.csv --seed 1 -o week3
+    Example: fwdcalc exercise 2-3-2 --students roster.csv -o week3
     """
     emit(
         exercise(

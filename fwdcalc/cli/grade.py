@@ -21,6 +21,9 @@ def returning(
     column: Annotated[
         str | None, option("--column", "NAME", "The assignment to fill, if it has several.", _BACK)
     ] = None,
+    replace_marks: Annotated[
+        bool, option("--replace-marks", None, "Also fill in cells that have a mark or a comment.", _BACK)
+    ] = False,
     id_column: Annotated[
         str | None, option("--id-column", "NAME", "Its column of the students' IDs, if in doubt.", _BACK)
     ] = None,
@@ -29,7 +32,13 @@ def returning(
         option("--feedback", "PATH", "A folder for each student's report, or a .zip to upload.", _BACK),
     ] = None,
 ) -> dict[str, Any]:
-    return {"fill": fill, "column": column, "id_column": id_column, "feedback": feedback}
+    return {
+        "fill": fill,
+        "column": column,
+        "replace_marks": replace_marks,
+        "id_column": id_column,
+        "feedback": feedback,
+    }
 
 
 @takes(returning, options.input_rows, options.network_changes, options.loss_step, options.marking_rules)

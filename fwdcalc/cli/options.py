@@ -56,7 +56,10 @@ NotationName = Annotated[
     option("--notation", "FORM", NOTATION_HELP, _BOOK),
 ]
 REQUIRE = option(
-    "--require", "WHAT", "What must be there, and scores: given, output, or all (every Z and A).", _RULES
+    "--require",
+    "WHAT",
+    "What must be there, and scores: finished, given, output, or all (every Z and A).",
+    _RULES,
 )
 
 

@@ -20,6 +20,18 @@ class Loss(NamedTuple):
     entropy: Literal["", "classes", "binary"] = ""  # of one choice among classes, or of yes and no
     aliases: tuple[str, ...] = ()
     reduction: Reduction = "mean"  # of the samples' losses
+    keras_name: str = ""  # what it was called, if that was Keras's name for an entropy
+
+    def refuse_unlike_keras(self, activation: Activation) -> None:
+        """After other activations Keras clips or rescales the outputs, and its backends disagree on how."""
+        if self.keras_name and not (
+            activation.probability and activation.whole_row == (self.entropy == "classes")
+        ):
+            raise InputError(
+                f"after {activation.name}, Keras's {self.keras_name} is not the entropy that fwdcalc works",
+                hint=f"end with {'softmax' if self.entropy == 'classes' else 'sigmoid'}; or name the loss "
+                f"{self.name}, which takes linear outputs as logits, as Keras does with from_logits=True",
+            )
 
     @property
     def how_combined(self) -> str:
@@ -57,7 +69,10 @@ LOSSES = (
 def loss_named(name: str) -> Loss:
     for loss in LOSSES:
         if letters_of(name) in map(letters_of, (loss.name, *loss.aliases)):
-            return loss
+            is_keras = letters_of(name).endswith("ycrossentropy") or letters_of(name).startswith(
+                "categorical"
+            )
+            return loss._replace(keras_name=name) if is_keras and "rossentropy" in name else loss
     raise InputError(f"unknown loss {quoted(name)}", hint=suggestion(name, (loss.name for loss in LOSSES)))
 
 

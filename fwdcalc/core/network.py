@@ -46,7 +46,7 @@ class Targets(NamedTuple):
     """As they were given. What they mean can depend on the loss, and on the number of samples."""
 
     values: Array | tuple[str, ...]  # numbers, or a class for each sample
-    in_columns: bool
+    in_columns: bool | None  # None for an array, which is laid out as the inputs are
     place: Place
     files: tuple[Path, ...] = ()
 
@@ -75,6 +75,7 @@ class Network(NamedTuple):
     changes: tuple[Change, ...] = ()
     unchanged: tuple[Layer, ...] = ()  # its layers before them
     image: ImageInput | None = None
+    origin: Literal["file", "dict", "--set"] = "file"  # how it was given, so that a hint can suit that
 
     @property
     def sizes(self) -> tuple[int, ...]:

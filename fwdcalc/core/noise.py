@@ -36,6 +36,17 @@ def on_paper(values: Array, decimals: Array, error: Array) -> Array:
     return np.where(certain, rounded, np.where(cancelled, 0.0, values))
 
 
+@np.errstate(all="ignore")
+def tidy(result: Array, of_terms: Array | float = 0.0) -> Array:
+    """One operation's result without its noise. A sum has the noise of the size `of_terms` too."""
+    size = np.abs(result) + of_terms
+    return on_paper(result, 12 - np.floor(np.log10(size)), 4 * EPSILON * size)
+
+
+def tidy_sum(first: Array, second: Array) -> Array:
+    return tidy(first + second, np.abs(first))
+
+
 def sum_on_paper(
     total: Matrix, inputs: Matrix, weights: Matrix, bias: Vector, drift: Matrix | float = 0.0
 ) -> Matrix:

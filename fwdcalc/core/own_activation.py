@@ -3,16 +3,19 @@
 import math
 import operator
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, partial, reduce
 from typing import Any
 
 import numpy as np
 
 from fwdcalc.core.activations import Activation
 from fwdcalc.core.arrays import Array
-from fwdcalc.core.expression import Expression, Symbol
-from fwdcalc.core.formula import FUNCTIONS, evaluate, parse_formula, parts_of
+from fwdcalc.core.expression import Expression, Operation, Symbol
+from fwdcalc.core.formula import FUNCTIONS, JUMPS, evaluate, parse_formula, parts_of
+from fwdcalc.core.noise import tidy, tidy_sum
 from fwdcalc.errors import InputError, quoted
+
+Operations = dict[str, Callable[..., Any]]
 
 _TESTS = {
     "<": operator.lt,
@@ -69,16 +72,28 @@ def _by_math(name: str, x: float) -> np.float64:
 ON_FLOATS = _ARITHMETIC | {name: partial(_by_math, name) for name in FUNCTIONS}
 
 
+def as_on_paper(operations: Operations) -> Operations:
+    """The same with each result tidied, so that no jump takes 0.29 × 100 for 28.999999999999996."""
+
+    def tidied(name: str, *operands: Any) -> Any:
+        return (reduce(tidy_sum, operands) if name == "+" else tidy(operations[name](*operands)))[()]
+
+    return {name: partial(tidied, name) for name in operations}
+
+
 @np.errstate(all="ignore")
+def _worked(expression: Expression, z: Any, operations: Operations) -> Any:
+    has_jumps = any(isinstance(part, Operation) and part.name in JUMPS for part in parts_of(expression))
+    names = {"z": z, "pi": np.float64(math.pi)}
+    return evaluate(expression, names, as_on_paper(operations) if has_jumps else operations)
+
+
 def _on_array(formula: str, z: Array) -> Array:
-    return np.array(
-        evaluate(parse_formula(formula), {"z": z, "pi": np.float64(math.pi)}, ON_ARRAYS), dtype=float
-    )
+    return np.array(_worked(parse_formula(formula), z, ON_ARRAYS), dtype=float)
 
 
-@np.errstate(all="ignore")
 def value_at(expression: Expression, z: float) -> float:
-    return float(evaluate(expression, {"z": np.float64(z), "pi": np.float64(math.pi)}, ON_FLOATS))
+    return float(_worked(expression, np.float64(z), ON_FLOATS))
 
 
 @cache

@@ -12,6 +12,7 @@ from fwdcalc.core.arrays import Matrix
 from fwdcalc.core.forward import dense, refuse_overflow
 from fwdcalc.core.noise import layer_without_noise
 from fwdcalc.core.trace import LayerTrace, Trace
+from fwdcalc.errors import InputError
 
 MAX_DECIMALS = 30
 _PAPER = Context(prec=400, rounding=ROUND_HALF_UP)  # room for 1e308 with all its decimals
@@ -44,8 +45,10 @@ def paper_pass(trace: Trace, decimals: int) -> Trace:
             exact = layer_without_noise(dense(layer, inputs), inputs)
             refuse_overflow(trace._replace(layers=(*steps, exact)))
             z = rounded_matrix(exact.Z, decimals)
-            steps.append(
-                LayerTrace(layer, inputs, exact.XW, z, rounded_matrix(layer.activation(z), decimals))
-            )
+            a = layer.activation(z)
+            for pole in z[~np.isfinite(a)]:
+                message = f"once z is rounded to {pole:g}, the formula {layer.activation} has no finite value"
+                raise InputError(message, hint="keep more decimals")
+            steps.append(LayerTrace(layer, inputs, exact.XW, z, rounded_matrix(a, decimals)))
             inputs = steps[-1].A
     return trace._replace(layers=tuple(steps))

@@ -27,6 +27,16 @@ BLANK = Answer("_", None)
 Answers = list[list[Answer | None]]  # [sample][neuron]; None where nothing was asked
 
 
+class Review(NamedTuple):
+    """A reason why a person must look at a sheet before its marks count."""
+
+    reason: str
+    line: int | None = None  # of the sheet, if it is about one
+
+    def __str__(self) -> str:
+        return f"Line {self.line}: {self.reason}" if self.line else self.reason
+
+
 class Sheet(NamedTuple):
     steps: dict[Quantity, Answers]
     classes: tuple[Answer | None, ...] = ()  # one for each sample, if any; a value is a class's number
@@ -34,6 +44,7 @@ class Sheet(NamedTuple):
     loss: Answer | None = None
     student: str = ""  # the ID that the sheet itself gives
     notes: tuple[str, ...] = ()  # on how it was read
+    review: tuple[Review, ...] = ()
 
 
 def answer_values(answers: Answers) -> Matrix:

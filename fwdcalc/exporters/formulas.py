@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable
 from functools import partial
 
-from fwdcalc.core.formula import FUNCTIONS, evaluate, parse_formula
+from fwdcalc.core.formula import ENDLESS, FUNCTIONS, JUMPS, evaluate, operations_in, parse_formula
 
 _SIGNS = {"×": "*", "/": "/", "^": "**"}
 _TESTS = {"<": "<", "≤": "<=", ">": ">", "≥": ">=", "=": "==", "≠": "!="}
@@ -12,7 +12,11 @@ _NAMES = {"ln": "log", "atan": "arctan", "min": "minimum", "max": "maximum"}
 
 
 def formula_function(name: str, formula: str, library: str) -> str:
-    """`library` is np or torch."""
+    """`library` is np or torch. A formula with a jump is worked in NumPy, with each result tidied."""
+    has_jumps = not operations_in(formula).isdisjoint(JUMPS)
+    if has_jumps and library == "torch":
+        in_numpy = formula_function(f"{name}_in_numpy", formula, "np")
+        return f"{in_numpy}\n\n\ndef {name}(z):\n    return torch.tensor({name}_in_numpy(np.asarray(z)))"
 
     def call(function: str, *arguments: str) -> str:
         if library == "torch":  # whose functions take no plain numbers
@@ -41,11 +45,18 @@ def formula_function(name: str, formula: str, library: str) -> str:
             function: partial(call, _NAMES.get(function, function)) for function in (*FUNCTIONS, "min", "max")
         },
     }
+    if has_jumps:
+        for sign in ("+", *_SIGNS, *ENDLESS):
+            operations[sign] = partial(_tidied, operations[sign], sign == "+")
     code = evaluate(parse_formula(formula), {"z": "z", "pi": f"{library}.pi"}, operations)
     quiet = '@np.errstate(all="ignore")  # `where` works out the branch that is not taken too\n'
     return (
         quiet * ("np.where" in code) + f"def {name}(z):\n    return {ast.unparse(_tree(code))}"
     )  # which drops the needless brackets
+
+
+def _tidied(operation: Callable[..., str], is_a_sum: bool, *operands: str) -> str:
+    return f"tidy_sum({', '.join(operands)})" if is_a_sum else f"tidy({operation(*operands)})"
 
 
 def _tree(code: str) -> ast.expr:

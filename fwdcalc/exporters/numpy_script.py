@@ -5,7 +5,7 @@ from fwdcalc.core.arrays import Matrix
 from fwdcalc.core.network import Network
 from fwdcalc.core.steps import input_of
 from fwdcalc.exporters.network_file import setting_literal
-from fwdcalc.exporters.scripts import PRINTING, Script, ScriptWriter, block, source_of
+from fwdcalc.exporters.scripts import Script, ScriptWriter, block, printing, source_of
 
 _BY_LOOP = '''def z_by_loop(inputs, W, b):
     """The same as inputs @ W + b, one sample and one neuron at a time."""
@@ -20,7 +20,7 @@ assert np.allclose(output, forward_by_loop(X), rtol=1e-9, atol=1e-9), "the two p
 """
 
 
-def numpy_script(network: Network, rows: Matrix, about_x: str, archive: str) -> Script:
+def numpy_script(network: Network, rows: Matrix, about_x: str, archive: str, in_columns: bool) -> Script:
     writer = ScriptWriter(network, "np.array", archive)
     by_matrix = writer.normalizing()
     by_loop = by_matrix.copy()
@@ -40,12 +40,9 @@ def numpy_script(network: Network, rows: Matrix, about_x: str, archive: str) -> 
         block("def forward(X):", ['"""Every sample and every neuron at once."""', *by_matrix, ending]),
         _BY_LOOP,
         block("def forward_by_loop(X):", [*by_loop, ending]),
-        _CHECKING + PRINTING,
+        _CHECKING + printing(in_columns),
     ]
-    imports = {"import numpy as np"}
-    if any("math." in source for source in activations):
-        imports.add("import math")
-    return writer.script("NumPy", imports, parts)
+    return writer.script("NumPy", {"import numpy as np"}, parts)
 
 
 def _call(activation: Activation, n: int) -> str:

@@ -13,8 +13,10 @@ from fwdcalc.core.steps import input_of
 from fwdcalc.exporters.formulas import formula_function
 from fwdcalc.exporters.network_file import MAX_INLINE, comment_lines, npz_bytes, number_rows
 
-PRINTING = """for row in output.tolist():
-    print(",".join(f"{value:.15g}" for value in row))"""
+
+def printing(in_columns: bool) -> str:
+    rows = "output.T.tolist():  # a column for each sample" if in_columns else "output.tolist():"
+    return f'for row in {rows}\n    print(",".join(f"{{value:.15g}}" for value in row))'
 
 
 class Script(NamedTuple):
@@ -61,6 +63,7 @@ class ScriptWriter:
             return []
         used: list[Callable[..., Array]] = [noise.decimals_of, noise.on_paper, noise.sum_on_paper]
         used += [noise.normalized_on_paper] if self._network.normalize else []
+        used += [noise.tidy, noise.tidy_sum] if "tidy" in "".join(self.own_functions()) else []
         about = (
             "# In floats 0.1 + 0.2 - 0.3 is not 0, which could flip a threshold. These functions see to that."
         )
@@ -97,6 +100,8 @@ class ScriptWriter:
             imports = imports | {"from pathlib import Path", "import numpy as np"}
         if self._last_tie:
             imports = imports | {"import numpy as np"}
+        if any("math." in part for part in parts):
+            imports = imports | {"import math"}
         standard = [line for line in ("import math", "from pathlib import Path") if line in imports]
         others = sorted(imports - {*standard}, key=lambda line: (line.startswith("from"), line))
         top = "\n\n".join("\n".join(lines) for lines in (heading, standard, others) if lines)

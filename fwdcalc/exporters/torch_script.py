@@ -5,10 +5,10 @@ from fwdcalc.core.arrays import Matrix
 from fwdcalc.core.network import Network
 from fwdcalc.core.steps import input_of
 from fwdcalc.exporters.network_file import setting_literal
-from fwdcalc.exporters.scripts import PRINTING, Script, ScriptWriter, block
+from fwdcalc.exporters.scripts import Script, ScriptWriter, block, printing
 
 
-def torch_script(network: Network, rows: Matrix, about_x: str, archive: str) -> Script:
+def torch_script(network: Network, rows: Matrix, about_x: str, archive: str, in_columns: bool) -> Script:
     writer = ScriptWriter(network, "torch.tensor", archive)
     declaring = ["super().__init__()"]
     forward = writer.normalizing()
@@ -25,7 +25,7 @@ def torch_script(network: Network, rows: Matrix, about_x: str, archive: str) -> 
         "model = Network()",
         block("with torch.no_grad():", [*loading, "output = model(X)"]),
         "",
-        PRINTING,
+        printing(in_columns),
     ]
     parts = [
         f"torch.set_default_dtype(torch.float64)\n\n{writer.numbers(rows, about_x)}",

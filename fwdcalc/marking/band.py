@@ -47,7 +47,9 @@ class Band(NamedTuple):
             ends = _sums(layer, self, digits)
         elif quantity.step != A:
             ends = steps.do(quantity, self.ends)
-        elif layer.activation.threshold:  # there is nothing between its two sides
+        elif (
+            layer.activation.can_tie and layer.activation.is_exact
+        ):  # nothing lies between the sides of a jump
             return Band.at(centre)
         else:
             ends = _activated(layer.activation, steps.settled(quantity, self.ends), digits)

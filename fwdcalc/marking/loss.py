@@ -14,7 +14,7 @@ from fwdcalc.core.steps import Quantity, Z
 from fwdcalc.marking.band import Interval, hull, rounded_any_way
 from fwdcalc.marking.results import MarkedCell, Mistake, Rules, Verdict
 from fwdcalc.marking.steps import Steps
-from fwdcalc.marking.written import MIN_FIGURES, Digits, Page
+from fwdcalc.marking.written import MIN_FIGURES, Digits, Page, could_be_float32
 
 MAX_CHANCE = 0.05  # a mistake is named only if the band is narrower than this share of the loss
 
@@ -63,7 +63,9 @@ def mark_loss(
                 unexplained += not found
                 tainted |= chosen
             own_losses |= {int(chosen.argmax()): answer.value} if quantity == SAMPLE_LOSS else {}
-        counts = rules.require == "given" or (quantity == LOSS and is_loss_required(steps, rules))
+        counts = rules.require in ("given", "finished") or (
+            quantity == LOSS and is_loss_required(steps, rules)
+        )
         earns = verdict in ("right", "rounded") or (verdict == "carried" and lost_a_mark and any_work)
         lost_a_mark, any_work = lost_a_mark or (counts and not earns), any_work or earns
         if counts or verdict != "missing":
@@ -128,7 +130,10 @@ def _band(
 def _is_in(answer: Answer, band: Interval, rules: Rules) -> bool:
     """Rounded or cut short, or worked in float32."""
     assert answer.value is not None
-    unit, slack = _unit(answer, rules), rules.tolerance + 1e-6 * float(np.abs(band).max())
+    unit, slack = _unit(answer, rules), rules.tolerance
+    slack += (1e-6 if could_be_float32(np.array(answer.value), np.array(unit)) else 1e-13) * float(
+        np.abs(band).max()
+    )
     return bool(band[0] - 0.999 * unit - slack <= answer.value <= band[1] + unit / 2 + slack)
 
 

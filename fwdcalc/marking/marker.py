@@ -4,14 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
-from fwdcalc.core.sheet import Sheet
+from fwdcalc.core.sheet import Review, Sheet
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import counted, listed
 from fwdcalc.marking.diagnosis import Explanation, cells_of, diagnose
 from fwdcalc.marking.loss import is_loss_required, mark_loss
 from fwdcalc.marking.notes import Lookalikes, clues, doubtful_layout, offered
 from fwdcalc.marking.results import Marks, Rules
-from fwdcalc.marking.scores import has_too_few_decimals, marked_cells, required_cells
+from fwdcalc.marking.scores import has_too_few_decimals, marked_cells, required_cells, unworked_start
 from fwdcalc.marking.steps import Steps
 from fwdcalc.marking.suspects import Suspects
 from fwdcalc.marking.verdicts import Verdicts, count_wrong, judge
@@ -39,7 +39,7 @@ class Marker:
             explanations = diagnose(steps, self._suspects, page, verdicts, rules.min_decimals)
         named = [each for each in explanations if each.is_named]
         causes = tuple(tuple(suspect.mistake for suspect in each.suspects) for each in named)
-        notes += doubtful_layout(self.trace.network, named)
+        notes += () if rules.is_exercise else doubtful_layout(self.trace.network, named)
         left = {quantity: verdicts[quantity].wrong & ~it for quantity, it in cells_of(page, named).items()}
         unexplained = sum(int(cells.sum()) for cells in left.values())
         certain, fits = tuple(clues(steps, page, left)), tuple(offered(explanations, unexplained))
@@ -56,7 +56,13 @@ class Marker:
         cells, causes = (*cells, *loss.cells), (*causes, *loss.causes)
         if page and Marks(cells).passed:
             notes += self._lookalikes.note(page)
-        return Marks(cells, causes, unexplained + loss.unexplained, certain, fits, tuple(notes), penalty)
+        marks = Marks(
+            cells, causes, unexplained + loss.unexplained, certain, fits, tuple(notes), penalty, sheet.review
+        )
+        if marks.score and (start := unworked_start(steps, page, verdicts, explanations)):
+            reason = f"No value of {steps.name(start)} was worked from this problem's own inputs."
+            marks = marks._replace(review=(*marks.review, Review(reason)))
+        return marks
 
     @property
     def max_score(self) -> int:

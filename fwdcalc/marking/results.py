@@ -2,10 +2,11 @@
 
 from typing import Literal, NamedTuple
 
+from fwdcalc.core.sheet import Review
 from fwdcalc.core.steps import Quantity
 
 Verdict = Literal["right", "rounded", "carried", "wrong", "missing"]
-Require = Literal["given", "output", "all"]
+Require = Literal["finished", "given", "output", "all"]  # `finished` is what is given, and the output
 
 
 class Rules(NamedTuple):
@@ -16,6 +17,7 @@ class Rules(NamedTuple):
     sample: int | None = None  # the answers are about this sample alone, so no other is required
     neuron: int | None = None  # and likewise
     asked_decimals: int | None = None  # by the exercise; a sheet with fewer loses one mark
+    is_exercise: bool = False  # `exercise` wrote the network, so its file cannot be at fault
 
 
 class MarkedCell(NamedTuple):
@@ -47,10 +49,11 @@ class Marks(NamedTuple):
     fits: tuple[str, ...] = ()  # errors that would give those cells, but are not named
     notes: tuple[str, ...] = ()  # these and the fits give no true value away
     penalty: int = 0  # marks lost by the sheet as a whole
+    review: tuple[Review, ...] = ()  # if there is any, the sheet is held
 
     @property
     def passed(self) -> bool:
-        return all(cell.verdict in ("right", "rounded") for cell in self.cells)
+        return not self.review and all(cell.verdict in ("right", "rounded") for cell in self.cells)
 
     @property
     def score(self) -> int:

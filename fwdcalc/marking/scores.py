@@ -7,7 +7,7 @@ import numpy as np
 from fwdcalc.core.arrays import Mask
 from fwdcalc.core.prediction import chosen_classes
 from fwdcalc.core.sheet import CLASS, Sheet
-from fwdcalc.core.steps import XW, A, Quantity, Z, input_of
+from fwdcalc.core.steps import XW, A, Quantity, X, Z, input_of
 from fwdcalc.marking.diagnosis import Explanation, cells_of
 from fwdcalc.marking.results import MarkedCell, Rules, Verdict
 from fwdcalc.marking.steps import Steps
@@ -22,7 +22,8 @@ MAX_FOR_ONE_MATCH = 3  # among more values, a single one that is sound may be so
 def required_cells(steps: Steps, quantity: Quantity, rules: Rules) -> Mask:
     """The cells that must be there even if the sheet leaves them out."""
     samples, neurons = steps.trace.value(quantity).shape
-    wanted = {"given": False, "output": quantity == steps.order[-1], "all": quantity.step.asked}
+    is_output = quantity == steps.order[-1]
+    wanted = {"given": False, "finished": is_output, "output": is_output, "all": quantity.step.asked}
     rows = [rules.sample in (None, number) for number in range(1, samples + 1)]
     columns = [rules.neuron in (None, number) for number in range(1, neurons + 1)]
     return np.outer(rows, columns) & wanted[rules.require]
@@ -50,11 +51,17 @@ def marked_cells(
     for quantity in steps.order:
         debts.go_on_to(quantity)
         required = required_cells(steps, quantity, rules)
+        if rules.require == "finished":  # a loss comes after the output, so its writer did not stop short
+            required[
+                [bool(sheet.loss or (sheet.losses and sheet.losses[row])) for row in range(len(required))]
+            ] = False
+        is_copied = quantity == X and not steps.trace.network.normalize
+        given_counts = rules.require == "given" or (rules.require == "finished" and not is_copied)
         if quantity not in sheet.steps and not required.any():
             continue
         for (row, column), true in np.ndenumerate(steps.trace.value(quantity)):
             answer = sheet.steps[quantity][row][column] if quantity in sheet.steps else None
-            counts = bool(required[row, column]) or (rules.require == "given" and answer is not None)
+            counts = bool(required[row, column]) or (given_counts and answer is not None)
             verdict = verdicts[quantity].at(row, column) if quantity in verdicts else "missing"
             if verdict == "missing" and not counts:
                 continue
@@ -176,6 +183,23 @@ def _own_work(
         yield int(sound.sum()), int(written.shown.sum())
 
 
+def unworked_start(
+    steps: Steps, page: Page, verdicts: Verdicts, explanations: Sequence[Explanation]
+) -> Quantity | None:
+    """The first step shown, if at most one lucky value of its layer came from the problem's own inputs."""
+    layers = [quantity for quantity in page if quantity.layer]
+    if not layers or not verdicts[layers[0]].wrong.any():
+        return None
+    explained, worked = cells_of(page, explanations), np.zeros_like(page[layers[0]].shown)
+    for quantity in (each for each in layers if each.layer == layers[0].layer):
+        written, (right, rounded, carried, _) = page[quantity], verdicts[quantity]
+        sound = right | rounded | (quantity == layers[0]) & (carried | explained[quantity])
+        worked |= sound & _took_products(steps, quantity, written) | (
+            quantity.step == Z and written.is_off_by_neuron
+        )
+    return None if worked.sum() > (page[layers[0]].shown.sum() > MAX_FOR_ONE_MATCH) else layers[0]
+
+
 def _took_products(steps: Steps, quantity: Quantity, written: Written) -> Mask:
     """A zero fits many a mistake, and so does what the bias gives by itself."""
     layer = steps.layer(quantity)
@@ -201,7 +225,7 @@ def _classes(
         elif output in page and answer.value in _classes_given_by(steps, page[output], row):
             went_wrong = (verdicts[output].wrong | verdicts[output].carried)[row].any()
             verdict = "carried" if went_wrong else "wrong" if rules.strict else "rounded"
-        score = int(verdict not in ("wrong", "missing")) if rules.require == "given" else None
+        score = int(verdict not in ("wrong", "missing")) if rules.require in ("given", "finished") else None
         yield MarkedCell(CLASS, row + 1, 1, answer.text, int(true[row]), verdict, score)
 
 

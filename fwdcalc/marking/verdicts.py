@@ -93,6 +93,8 @@ def _best_replay(reproduced: Mask, in_band: Mask) -> Mask:
 def _is_remainder(steps: Steps, quantity: Quantity, written: Written, follows: Mask) -> Mask:
     """Where the one remaining value of a softmax was found as 1 less the others."""
     activation = steps.layer(quantity).activation
-    adds_up = (np.abs(written.values.sum(axis=1) - 1) < 1e-12) & ((~follows).sum(axis=1) == 1)
+    adds_up = (np.abs(written.values.sum(axis=1) - 1) < written.unit.min(axis=1) / 2 + 1e-15) & (
+        (~follows).sum(axis=1) == 1
+    )
     remainder: Mask = ~follows & adds_up[:, np.newaxis]
     return remainder & (quantity.step == A and activation.whole_row and activation.probability)

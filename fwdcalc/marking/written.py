@@ -15,6 +15,7 @@ FLOAT32 = 2.0**29  # its noise is this many times that of float64
 MAX_SLACK = 5e-4  # of a value's size: where float32 would do worse, it is no way to work the problem
 MIN_FIGURES = 3  # nobody works to fewer significant figures
 WHOLE_DECIMALS = 3  # the most that a whole number is padded to: people do write 0.9996 as 1
+PRINTED_DECIMALS = 8  # as NumPy prints; no program writes 0.9996 as 1
 MAX_DECIMALS = 300  # a float has no digits beyond
 
 
@@ -112,7 +113,9 @@ def _with_zeros_restored(page: Page, min_decimals: int) -> Page:
         for quantity, it in page.items()
     }
     others = {quantity: it.shown & it.needed_rounding & ~whole[quantity] for quantity, it in page.items()}
-    padded = max(min_decimals, min(WHOLE_DECIMALS, _usual_decimals(page, others, default=0)))
+    usual = _usual_decimals(page, others, default=0)
+    is_printed = any(_most_figures(it, it.shown) >= PRINTED_DECIMALS for it in page.values())
+    padded = max(min_decimals, PRINTED_DECIMALS if is_printed else min(WHOLE_DECIMALS, usual))
     return {
         quantity: it._replace(decimals=np.where(whole[quantity], padded, it.decimals))
         for quantity, it in page.items()
@@ -170,8 +173,18 @@ def _written(answers: Answers, min_decimals: int, noise: Matrix, source: Matrix,
         if _is_scientific(answers[row][column], min_decimals):
             decimals[row, column] = typed[row, column]
     in_float32 = np.minimum(FLOAT32 * noise, MAX_SLACK * np.fmax(1, np.abs(expected)))
-    slack = np.where(np.isfinite(decimals), in_float32, 0) + 4 * noise
+    is_decimal = np.isfinite(decimals)
+    slack = (
+        np.where(is_decimal & could_be_float32(values, 10.0**-decimals)[is_decimal].all(), in_float32, 0)
+        + 4 * noise
+    )
     return Written(values, shown, decimals, typed, noise, slack, source, expected)
+
+
+def could_be_float32(values: Array, unit: Array) -> Mask:
+    """Where some float32 is printed so. Any value of up to 7 figures is, and few longer ones are."""
+    near: Mask = np.abs(values.astype(np.float32) - values) <= unit / 2 + np.spacing(np.abs(values))
+    return near
 
 
 def _is_scientific(answer: Answer | None, min_decimals: int) -> bool:

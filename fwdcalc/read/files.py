@@ -1,14 +1,35 @@
-"""Opening files, with the system's complaints turned into the user's errors."""
+"""Opening files and decoding their text, with the system's complaints turned into the user's errors."""
 
+import codecs
+import io
 import os
 import stat
 from io import BufferedReader
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from fwdcalc.errors import InputError, Place
 
 MEGABYTE = 2**20
+
+
+def _as_windows_has_it(error: Any) -> tuple[str, int]:
+    """A byte that is not UTF-8. Sheets saved from Word have 0x96 for each minus sign."""
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("windows", _as_windows_has_it)
+
+
+def text_stream(stream: BufferedReader) -> io.TextIOWrapper:
+    """The text of a file in UTF-8, or in UTF-16 as PowerShell saves it."""
+    from json import detect_encoding
+
+    return io.TextIOWrapper(stream, detect_encoding(stream.peek(4)), "windows")
+
+
+def decoded(data: bytes) -> str:
+    return text_stream(BufferedReader(io.BytesIO(data))).read()
 
 
 def open_file(path: Path) -> BufferedReader:

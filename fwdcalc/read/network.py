@@ -73,6 +73,7 @@ def read_network(
         description=file.text(keys["description"], "`description`").strip() if "description" in keys else "",
         notation=notation,
         file_notation=notation,
+        origin="file" if path else "dict",
     )
     if "features" in keys:
         network = network._replace(features=_features(file, keys["features"], network))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from io import BufferedReader
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from fwdcalc.core.notation import SamplesIn
 from fwdcalc.errors import InputError, Place, placed
 from fwdcalc.read.arrays import real_array
 from fwdcalc.read.pictures import is_picture, read_picture
-from fwdcalc.read.samples import RowOptions, as_samples, block_rows, is_one_image
+from fwdcalc.read.samples import RowOptions, as_samples, block_rows, is_one_image, layout_that_fits
 from fwdcalc.read.text.matrix import decimal_comma_hint, matrix_from_option
 from fwdcalc.read.text.numbers import is_number
 
@@ -34,17 +35,18 @@ def text_source(value: str, network: Network, samples_in: SamplesIn) -> Matrix |
         raise error.at(Place("--input")) from None
 
 
-def array_samples(inputs: object, network: Network, options: RowOptions) -> Matrix:
-    """A copy of samples given from Python. They are in rows, unless an option says otherwise."""
-    if hasattr(inputs, "to_frame") and all(isinstance(name, str) for name in getattr(inputs, "index", [0])):
-        inputs = inputs.to_frame().T  # one row of a DataFrame
-    if hasattr(inputs, "iloc") and hasattr(inputs, "columns"):  # a DataFrame's names are a header
+def array_samples(inputs: object, network: Network, options: RowOptions) -> tuple[Matrix, SamplesIn]:
+    """A copy of samples given from Python, and how they were laid out."""
+    samples_in = options.samples_in
+    if frame := data_frame(inputs):
         from fwdcalc.read.tables.columns import choose_columns
 
         options.refuse_columns("a DataFrame has one in each row")
-        names = [name for name in inputs.columns if isinstance(name, str)]
-        header = names if len(names) == len(inputs.columns) else []
-        inputs = inputs.iloc[:, choose_columns(header, len(inputs.columns), network, options)]
+        table, header = frame
+        inputs, samples_in = (
+            table.iloc[:, choose_columns(header, len(table.columns), network, options)],
+            "rows",
+        )
     else:
         options.refuse_picking("an array")
     array = np.atleast_1d(real_array(inputs, "the inputs"))
@@ -52,8 +54,19 @@ def array_samples(inputs: object, network: Network, options: RowOptions) -> Matr
         array = array.ravel()
     if array.ndim > 2:
         options.refuse_columns("this is a stack of images")
-        array = array.reshape(len(array), -1)
-    return as_samples(array, network, options.samples_in if options.insisted else "rows")
+        array, samples_in = array.reshape(len(array), -1), "rows"
+    if samples_in == "columns" and not options.insisted:
+        samples_in = layout_that_fits(array, network)
+    return as_samples(array, network, samples_in), samples_in
+
+
+def data_frame(value: Any) -> tuple[Any, list[str]] | None:
+    """A DataFrame, or one row of one, with its names as a header; None for anything else."""
+    if hasattr(value, "to_frame") and all(isinstance(name, str) for name in getattr(value, "index", [0])):
+        value = value.to_frame().T
+    if not (hasattr(value, "iloc") and hasattr(value, "columns")):
+        return None
+    return value, list(value.columns) if all(isinstance(name, str) for name in value.columns) else []
 
 
 def stream_rows(stream: BufferedReader, name: str, network: Network, options: RowOptions) -> Iterator[Matrix]:

@@ -48,12 +48,32 @@ def as_samples(array: Array, network: Network, samples_in: SamplesIn) -> Matrix:
     """Lay out a flat list or a matrix as (samples, features)."""
     features = network.width(0)
     if array.ndim == 1:
+        if len(array) > 1 and network.origin == "--set" and len(network.layers) > 1 == max(network.sizes):
+            raise _weights_or_layers(network)
         samples = array[:, np.newaxis] if features == 1 else array[np.newaxis, :]
     else:
         samples = array.T if samples_in == "columns" else array
     if samples.shape[1] != features:
         raise misfit(len(samples), samples.shape[1], network, None if array.ndim == 1 else samples_in)
     return samples
+
+
+def layout_that_fits(array: Array, network: Network) -> SamplesIn:
+    """How an array for a network in columns is laid out. People keep their samples in rows as often."""
+    if array.ndim == 2 and array.shape == (network.width(0),) * 2 and (array != array.T).any():
+        raise InputError(
+            "the inputs are square, so each sample could be a column or a row",
+            hint='say which with `samples_in="columns"` or `samples_in="rows"`',
+        )
+    return "rows" if array.shape[-1] == network.width(0) != len(array) else "columns"
+
+
+def _weights_or_layers(network: Network) -> InputError:
+    weights = ",".join(f"{layer.weights.item():.15g}" for layer in network.layers[:12])
+    return InputError(
+        "W1 and W2 are whole layers, not two weights of one neuron, so this network takes 1 input",
+        hint=f"for one neuron, give `--set W1={weights}` alone; for a chain, put `;` between the samples",
+    )
 
 
 def misfit(samples: int | None, given: int, network: Network, samples_in: SamplesIn | None) -> InputError:

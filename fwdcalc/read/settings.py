@@ -71,7 +71,7 @@ def network_set(settings: Sequence[Setting], notation: Notation | None) -> Netwo
         "layers": [layers[each] for each in sorted(layers)],
     }
     try:
-        network = read_network(keys)
+        network = read_network(keys)._replace(origin="--set")
     except InputError as error:
         raise InputError(error.message, Place("--set"), detail=error.detail, hint=error.hint) from None
     if notation is None and fits_either_way(network):

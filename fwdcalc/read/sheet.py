@@ -19,11 +19,17 @@ from fwdcalc.read.answers.keyed import expected_entry, npz_arrays, python_sheet,
 from fwdcalc.read.answers.names import Names
 from fwdcalc.read.answers.scopes import Scopes
 from fwdcalc.read.answers.typed import typed_sheet
-from fwdcalc.read.files import MEGABYTE, read_limited
+from fwdcalc.read.answers.unplaced import with_unplaced
+from fwdcalc.read.files import MEGABYTE, decoded, read_limited
 from fwdcalc.read.text.pasted import Pasted
 
 MAX_SHEET_BYTES = MEGABYTE
 MAX_WORDS = 6000
+# Any other file is read, and may turn out to be a sheet.
+NOT_SHEETS = re.compile(
+    r".*\.(pdf|png|jpe?g|gif|bmp|tiff?|webp|hei[cf]|docx?|xlsx?|pptx?|od[tsp]|rtf|pages|numbers|zip|7z|rar|gz)",
+    re.IGNORECASE | re.DOTALL,
+)
 _PIECE = re.compile(r"[-\w.─]{1,20}| {20}|[^ ]")
 _WORD = re.compile(r"(?<![\d.])[^\W\d_]{1,20}|[=\n]")
 
@@ -44,10 +50,11 @@ def read_sheet(
     if neuron:
         narrowed["neuron"] = neuron
     scopes = Scopes(Names(trace.network), len(trace.X), narrowed)
-    entries, about, notes = _contents({} if source is None else source, name, scopes, trace)
+    entries, about, notes, unplaced = _contents({} if source is None else source, name, scopes, trace)
     sheet = filled_sheet(
         [*entries, *(expected_entry(text, scopes) for text in expected)], trace, scopes, name
     )
+    sheet = with_unplaced(sheet, unplaced, Problem(trace)) if unplaced else sheet
     student = next((about[key] for key in ("id", "student", "name") if about.get(key)), "")
     return sheet._replace(student=student.strip(), notes=(*notes, *sheet.notes))
 
@@ -56,7 +63,10 @@ def _contents(source: IO[bytes] | Mapping[str, object], name: str, scopes: Scope
     most_values = 10_000 + 4 * scopes.samples * sum(scopes.names.network.sizes)  # well above any true sheet
     if isinstance(source, Mapping):
         return python_sheet(source, name, scopes, most_values)
-    data = read_limited(source, name, MAX_SHEET_BYTES)
+    if NOT_SHEETS.fullmatch(name):
+        hint = "save a document as plain text, or a spreadsheet as CSV"
+        raise InputError("this is not plain text", Place(name), hint=hint)
+    data = sheet_text(read_limited(source, name, MAX_SHEET_BYTES), name)
     if data.startswith(b"PK\x03\x04"):
         return python_sheet(npz_arrays(data, name, scopes.names, most_values), name, scopes, most_values)
     if contents := yaml_sheet(data, name, scopes, most_values):
@@ -65,6 +75,15 @@ def _contents(source: IO[bytes] | Mapping[str, object], name: str, scopes: Scope
     _refuse_over(3 * most_values, _PIECE, "numbers and signs", text)
     _refuse_over(MAX_WORDS + 20 * scopes.samples, _WORD, "words and lines", text)
     return typed_sheet(text, scopes.names, Problem(trace))
+
+
+def sheet_text(data: bytes, name: str) -> bytes:
+    """A file's content as it is read: of a web page, only the text that it shows."""
+    if not name.lower().endswith((".html", ".htm")):
+        return data
+    from fwdcalc.read.text.html import page_text
+
+    return page_text(decoded(data)).encode()
 
 
 def _refuse_over(limit: int, pattern: re.Pattern[str], what: str, text: Pasted) -> None:

@@ -9,13 +9,18 @@ from fwdcalc.core.arrays import Array, Matrix
 from fwdcalc.core.loss import Loss
 from fwdcalc.core.network import Network, Targets
 from fwdcalc.core.prediction import class_count
-from fwdcalc.errors import InputError, Place, counted, listed, quoted
+from fwdcalc.errors import InputError, Place, counted, listed, placed, quoted
 from fwdcalc.read.arrays import ArrayReader, real_array, stored_array
-from fwdcalc.read.files import open_file, read_limited
-from fwdcalc.read.rows import names_a_file
+from fwdcalc.read.files import open_file
+from fwdcalc.read.rows import data_frame, names_a_file
+from fwdcalc.read.tables.columns import ROW_ID, name_key
+from fwdcalc.read.tables.csv_cells import CellReader
+from fwdcalc.read.tables.csv_rows import HEAD_LINES
+from fwdcalc.read.tables.header import find_layout, holds
+from fwdcalc.read.tables.lines import Line, read_lines
 from fwdcalc.read.text.matrix import matrix_from_option
 from fwdcalc.read.text.numbers import is_number, parse_number
-from fwdcalc.read.yaml.tree import MAX_YAML_BYTES, Mapping, Node, Scalar, Sequence
+from fwdcalc.read.yaml.tree import Mapping, Node, Scalar, Sequence
 
 
 def targets_in_file(arrays: ArrayReader, node: Node, network: Network) -> Targets:
@@ -24,7 +29,7 @@ def targets_in_file(arrays: ArrayReader, node: Node, network: Network) -> Target
     items = node.items if isinstance(node, Sequence) else [node]
     words = [item.text for item in items if isinstance(item, Scalar)]
     if isinstance(node, Mapping) and not (reference := arrays.reference(node))[1]:
-        return Targets(_from_path(reference[0], network), in_columns, place)
+        return _from_path(reference[0], network, in_columns)._replace(place=place, files=())
     labels = _labels(words, network) if len(words) == len(items) else ()
     return Targets(labels or arrays.array(node), in_columns, place)
 
@@ -37,17 +42,26 @@ def targets_given(value: object, network: Network) -> Targets:
             return Targets(matrix_from_option(value, "--targets").array(), in_columns, place)
         value = Path(value)
     if isinstance(value, Path):
-        return Targets(_from_path(value, network), in_columns, Place(str(value)), (value,))
+        return _from_path(value, network, in_columns)
+    layout = None
+    if frame := data_frame(value):
+        table, header = frame
+        value, layout = table.iloc[:, _target_columns(header, network)] if header else table, False
     if not isinstance(value, str):
         labels = _labels(
             [str(each) for each in np.ravel(np.array(value, dtype=object)) if isinstance(each, str)], network
         )
-    return Targets(labels or np.atleast_1d(real_array(value, "the targets")), False, place)
+    return Targets(labels or np.atleast_1d(real_array(value, "the targets")), layout, place)
 
 
-def target_rows(targets: Targets, loss: Loss, network: Network, one_sample: bool) -> Matrix:
+def target_rows(
+    targets: Targets, loss: Loss, network: Network, one_sample: bool, inputs_in_columns: bool
+) -> Matrix:
     """The targets as (samples, outputs). Only with `one_sample` can a flat list be one sample's own."""
     values, outputs = targets.values, network.layers[-1].neurons
+    if targets.in_columns is None and not isinstance(values, tuple):
+        fits_one_way = network.notation.in_columns and len(values) != values.shape[-1]
+        targets = targets._replace(in_columns=len(values) == outputs if fits_one_way else inputs_in_columns)
     try:
         if isinstance(values, tuple):
             return _one_hot(np.array([network.classes.index(label) for label in values]), network)
@@ -78,14 +92,74 @@ def _labels(words: list[str], network: Network) -> tuple[str, ...]:
     return tuple(known[word.casefold()] for word in words)
 
 
-def _from_path(path: Path, network: Network) -> Array | tuple[str, ...]:
-    if path.suffix.lower() in (".npy", ".npz") or not network.classes:
-        return stored_array(path, None)
-    with open_file(path) as stream:
-        lines = read_limited(stream, str(path), MAX_YAML_BYTES).decode("utf-8-sig", "replace").splitlines()
-    words = [line.strip(' ",;') for line in lines]
-    has_header = bool(words) and words[0].casefold() in ("label", "labels", "class", "target", "targets", "y")
-    return _labels(words[has_header:], network) or stored_array(path, None)
+def _from_path(path: Path, network: Network, in_columns: bool) -> Targets:
+    place, names = Place(str(path)), _output_names(network)
+    if path.suffix.lower() in (".npy", ".npz"):
+        return Targets(stored_array(path, None), in_columns, place, (path,))
+    with open_file(path) as stream, placed(place):
+        lines = list(read_lines(stream, str(path)))
+        rows = [line for line in lines if not line.is_comment]
+        if labels := _column_of_classes(rows, network):
+            return Targets(labels, False, place, (path,))
+    layout = find_layout(lines[:HEAD_LINES], str(path), 0, [set(map(name_key, names))]) if rows else None
+    if (
+        not layout
+        or not layout.header
+        or (in_columns and not holds(layout.names, [set(map(name_key, names))]))
+    ):
+        return Targets(stored_array(path, None), in_columns, place, (path,))
+    with placed(layout.header.place(str(path))):
+        columns = _target_columns(layout.names, network)
+    below = (line for line in rows if line.number > layout.header.number)
+    return Targets(CellReader(layout, str(path)).whole(below, columns), False, place, (path,))
+
+
+def _column_of_classes(lines: list[Line], network: Network) -> tuple[str, ...]:
+    """The classes of a table that names one in each row; nothing, if the table is of numbers."""
+    known = {name.casefold() for name in network.classes if not is_number(name)}
+    separator = max(",;\t|", key=lines[-1].text.count) if lines else ""
+    rows = [line.cells(separator) for line in lines]
+    found = [[column for column, cell in enumerate(row) if cell.casefold() in known] for row in rows]
+    if not found or not found[-1]:
+        return ()
+    first = next(number for number, columns in enumerate(found) if columns)
+    columns = _target_columns(rows[first - 1], network) if first and len(found[-1]) > 1 else found[-1]
+    if len(columns) > 1 and len(rows) > 1:
+        raise InputError("several columns hold classes", hint="head the one that has the targets `label`")
+    return _labels(
+        [cell for row in rows[first:] for column in columns for cell in row[column : column + 1]], network
+    )
+
+
+def _output_names(network: Network) -> tuple[str, ...]:
+    return network.labels(len(network.layers))
+
+
+def _target_columns(header: list[str], network: Network) -> list[int]:
+    """By the outputs' names, or else by position, but never a column of IDs or of inputs."""
+    keys, outputs = [name_key(name) for name in header], _output_names(network)
+    if all(keys.count(name_key(name)) == 1 for name in outputs):
+        return [keys.index(name_key(name)) for name in outputs]
+    inputs = set(map(name_key, network.labels(0)))
+    kept = [
+        column
+        for column, name in enumerate(header)
+        if not ROW_ID.fullmatch(name) and keys[column] not in inputs
+    ]
+    labels = [column for column in kept if re.fullmatch("labels?|targets?|class|y", keys[column])]
+    if len(kept) == 1 or len(labels) == 1:
+        return labels or kept
+    numbers = [int(match[0]) for column in kept if (match := re.search("[0-9]{1,9}$", keys[column]))]
+    if (
+        len(kept) == len(outputs)
+        and numbers == sorted(numbers)
+        and not network.given_names(len(network.layers))
+    ):
+        return kept
+    raise InputError(
+        "the header does not say which columns are the targets",
+        hint=f"head them {listed(outputs, 4)}, or give one column `label` with each sample's class",
+    )
 
 
 def _class_numbers(values: Array, network: Network) -> Array:

@@ -18,6 +18,7 @@ class Heading(NamedTuple):
 class Paragraph(NamedTuple):
     text: str
     tone: Tone = "plain"
+    sample: int | None = None  # if it is about one
 
 
 class Verbatim(NamedTuple):

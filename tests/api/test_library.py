@@ -117,7 +117,8 @@ def test_a_note_is_a_warning_at_the_callers_line(capsys):
 def test_checking_arrays():
     network = load({"layers": [{"W": W, "b": B, "activation": "relu"}]})
     assert check(network, {"Z1": X @ W + B, "A1": np.float32(Z)}, X).passed
-    assert check(network, "Z1: 8 8 2.8; 1 0 0.8", X).passed
+    assert check(network, "A1: 8 8 2.8; 1 0 0.8", X)
+    assert not check(network, "Z1: 8 8 2.8; 1 0 0.8", X)
     marks = check(network, {"Z1": X @ W}, X)
     assert (marks.score, marks.max_score, marks.mistakes[0].id, marks.mistakes[0].layers) == (
         0,
@@ -125,6 +126,27 @@ def test_checking_arrays():
         "bias-omitted",
         (1,),
     )
+
+
+def test_an_array_for_a_network_in_columns_is_read_the_way_that_fits():
+    w, x = np.array([[1.0, 2], [3, 4], [5, 6]]), np.array([[1.0, 2, 0, 1], [3, 4, 1, -1]])
+    net = {"weight_rows": "neurons", "samples_in": "columns", "layers": [{"W": w}]}
+    assert forward(net, x).output.tolist() == forward(net, x.T).output.tolist() == (w @ x).T.tolist()
+    with pytest.raises(InputError, match="square"):
+        forward(net, x[:, :2])
+    assert check(net, {"Z1": w @ x[:, :2]}, x[:, :2], samples_in="columns").score == 6
+    for inputs, targets in ((x, w @ x), (x.T, (w @ x).T), (x[:, :3], w @ x[:, :3]), (x.T[:3], (w @ x).T[:3])):
+        assert forward(net, inputs, loss="mse", targets=targets).loss == 0
+
+
+def test_targets_in_a_data_frame():
+    pandas = pytest.importorskip("pandas")
+    by_name = pandas.DataFrame({"id": [7, 8, 9], "plum": [0, 0, 1], "banana": [0, 1, 0], "apple": [1, 0, 0]})
+    labelled = pandas.DataFrame({"id": [7, 8, 9], "fruit": ["apple", "banana", "plum"]})
+    for targets in (by_name, labelled, labelled["fruit"]):
+        assert forward("softmax", loss="cross_entropy", targets=targets).loss == pytest.approx(
+            0.110794, abs=1e-6
+        )
 
 
 def test_inputs_in_every_form(write):

@@ -1,6 +1,8 @@
 """An exercise folder remembers its settings, and its problems are as the teacher wants them."""
 
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -94,6 +96,45 @@ def test_another_notation_keeps_the_numbers(set_for):
     assert np.transpose(network_of("ada")["inputs"]).tolist() == before["inputs"]
     sheet = yaml.safe_load(Path("exercise/sheets/ada.yaml").read_text())
     assert (sheet["student"], np.shape(sheet["net1"])) == ("ada", (3, 2))
+
+
+def test_the_seed_is_long_and_random_and_only_the_record_has_it(write):
+    write("r.txt", "ada")
+    seeds = []
+    for folder in "ab":
+        subprocess.run(
+            [sys.executable, "-m", "fwdcalc", "exercise", "2-3-2", "--students", "r.txt", "-o", folder]
+        )
+        seeds.append(yaml.safe_load(Path(folder, "exercise.yaml").read_text())["seed"])
+        assert [name for name, data in files_in(folder).items() if b"%d" % seeds[-1] in data] == [
+            "exercise.yaml"
+        ]
+    assert min(seeds) > 2**64
+    assert network_of("ada", "a") != network_of("ada", "b")
+
+
+def test_force_loses_no_answers(write, set_for):
+    set_for("ada bo cy", "2-1")
+    for student in ("ada", "bo"):
+        write(f"exercise/sheets/{student}.yaml", f"student: {student}\nZ1:\n  - [0.25]\n")
+    before = files_in("exercise")
+    set_for("ada bo cy", "--force")
+    assert files_in("exercise") == before
+    assert "filled-in/1/ada.yaml" in set_for("ada cy", "--seed 2 --force").err
+    after = files_in("exercise")
+    kept = {name: data for name, data in after.items() if name.startswith("filled-in")}
+    assert kept == {f"filled-in/1/{each}.yaml": before[f"sheets/{each}.yaml"] for each in ("ada", "bo")}
+    assert b"[_]" in after["sheets/ada.yaml"]
+
+
+def test_a_roster_pasted_with_its_fence(cli, write):
+    for roster in (
+        "```\nada\nbo\n```\n",
+        "```csv\nid,name\nada,A\nbo,B\n```",
+        "| id |\n|---|\n| ada |\n| bo |\n",
+    ):
+        assert cli("exercise 2-1 --force --students", write("r.txt", roster)).status == 0
+        assert sorted(files_in("exercise/networks")) == ["ada.yaml", "bo.yaml"]
 
 
 def test_one_student_is_not_set_two_problems(cli, write):

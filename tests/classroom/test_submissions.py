@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from fwdcalc.classroom import download
-from fwdcalc.classroom.typed_text import typed_text
+from fwdcalc.read.text.html import page_text
 from tests.benchmarks import students
 from tests.classroom.helpers import answers, files_in, problem_in, rows_of, write_zip
 
@@ -91,7 +91,7 @@ def test_a_bad_member_costs_one_row(cli):
     assert passed(rows) == {"ada", "a:b\x1b"}
     assert {name for name, row in rows.items() if row["error"]} == {"big", "odd", "torn", "link"}
     assert set(files_in("out")) == {
-        f"back/{name}.txt" for name in ("ada", "a_b_", "big", "odd", "torn", "link")
+        f"back/{name}.txt" for name in ("ada", "a-b ", "big", "odd", "torn", "link")
     }
 
 
@@ -122,7 +122,7 @@ def test_typed_text():
         "Z<sup>[2]</sup> = 1</p><script>7</script>"
         "<table>\n<tr>\n<td><p>A1</p></td> <td></td><td>2</td></table>"
     )
-    assert [line.strip() for line in typed_text(page).splitlines()] == [
+    assert [line.strip() for line in page_text(page).splitlines()] == [
         "Z1: [0.28, −1]",
         "Z^[2] = 1",
         "A1 \t\t2",
@@ -145,7 +145,7 @@ def test_a_sheet_that_fits_another_problem(cli, graded):
         "di": [],
     }
     assert not {"ada", "matches"} & set(Path("back/bo.txt").read_text().split())
-    assert cli("grade week in.zip --format csv").out.splitlines()[2].endswith(",ada")
+    assert ",ada,The answers fit another" in cli("grade week in.zip --format csv").out.splitlines()[2]
     assert "another student's problem" in cli("grade week in.zip").out
 
 
@@ -193,9 +193,16 @@ def test_the_exercises_decimals_are_asked_for(cli, write, graded):
         "",
     ],
 )
-def test_a_covering_note_is_passed_over(cli, graded, covering):
-    assert passed(graded("ada")({"ada/a.txt": covering, "ada/b.txt": answers("ada")})) == {"ada"}
-    assert ("ada/a.txt has a number" in cli("grade week in.zip").err) == bool(covering)
+def test_a_covering_note_with_a_number_holds_the_sheet(graded, covering):
+    row = graded("ada")({"ada/a.txt": covering, "ada/b.txt": answers("ada")})["ada"]
+    assert (row["score"], row["passed"]) == (12, not covering)
+    assert ["a.txt has numbers" in each["reason"] for each in row["review"]] == [True] * bool(covering)
+
+
+def test_a_scan_holds_a_sheet_only_if_answers_are_missing(graded):
+    grade = graded("ada bo")
+    rows = grade({"ada.txt": answers("ada"), "bo.txt": "Z1: _", "ada.pdf": "%PDF", "bo.pdf": "%PDF"})
+    assert (rows["ada"]["review"], "bo.pdf" in rows["bo"]["review"][0]["reason"]) == ([], True)
 
 
 def test_two_uploads_are_two_sheets_only_if_they_differ(graded):
@@ -210,7 +217,8 @@ def test_two_uploads_are_two_sheets_only_if_they_differ(graded):
     files = {f"a_{n}_1{n}_a.txt": answers(n) for n in seconds}
     rows = grade(files | {f"a_{n}_2{n}_a (1).txt": text for n, text in seconds.items()})
     assert passed(rows) == {"1", "2"}
-    assert all(rows[n]["error"].startswith("more than one sheet") for n in "345")
+    assert all(rows[n]["error"].startswith("more than one sheet") for n in "35")
+    assert "a (1).txt has numbers" in rows["4"]["review"][0]["reason"]
 
 
 def test_a_scan_beside_typed_words_is_named(graded):
@@ -222,12 +230,13 @@ def test_a_scan_beside_typed_words_is_named(graded):
 def test_the_summary_leaves_out_strangers_and_ends_with_the_matches(cli, graded):
     graded("ada bo")({"ada.txt": answers("ada"), "bo.txt": answers("ada"), "zed.txt": answers("bo")})
     page = " ".join(cli("grade week in.zip").out.split())
-    for words in ("Gradebook: 2 students", "1 of 2 passed", "Not counted: 1 upload", "Look into bo before"):
+    for words in ("Gradebook: 2 students", "1 of 2 passed", "Not counted: 1 upload", "It is that of ada"):
         assert words in page
 
 
 def test_every_kind_of_sheet_is_marked_as_check_marks_it(cli, write):
     texts = {"csv": "A2,0.6573", "tsv": "A2\t0.6573", "md": "# Week 3\n\n**A2** = 0.6573", "txt": "A2 0.6573"}
+    texts |= {"tex": r"$A_2 = 0.6573$", "html": "<p>A<sub>2</sub> = 0.6573</p>", "out": "A2 = 0.6573"}
     for suffix, text in texts.items():
         write(f"in/{suffix}.{suffix}", text)
     np.savez("in/npz.npz", A2=[[0.6573]])

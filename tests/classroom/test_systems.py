@@ -27,7 +27,10 @@ def as_typed(sheet):
 
 
 def canvas_export(marks, separator, point):
+    """With no marks, as exported; with them, as it is to go back, without the other assignment."""
+
     def line(*cells):
+        cells = cells[:4] + cells[5:] if marks else cells
         cells = [cell.replace(".", point) if re.fullmatch(r"[0-9.]+", cell) else cell for cell in cells]
         return separator.join(f'"{cell}"' if separator in cell else cell for cell in cells) + "\r\n"
 
@@ -163,9 +166,52 @@ def fill(cli, write, export, options="", **sheets):
 
 def test_one_network_for_all_with_sheets_named_by_login(cli, write):
     rows = b'"M\xfcller, Ada",1,ada,%s\r"Bo" ,2,bo,%s\nCy,3,cy,N/A\nDi,4,di,4.5\n\nEd,5,ed%s'
-    result = fill(cli, write, CANVAS + rows % (b'""', b"3", b""), ada=RIGHT, bo=WRONG, cy=RIGHT, ed=RIGHT)
+    export, sheets = CANVAS + rows % (b'""', b"3", b""), {"ada": RIGHT, "bo": WRONG, "cy": RIGHT, "ed": RIGHT}
+    assert "--replace-marks: bo (3, not 0.00)" in fill(cli, write, export, **sheets).err
+    assert Path("up.csv").read_bytes() == CANVAS + rows % (b'"10.00"', b"3", b",10.00")
+    fill(cli, write, export, "--replace-marks --force", **sheets)
     assert Path("up.csv").read_bytes() == CANVAS + rows % (b'"10.00"', b"0.00", b",10.00")
-    assert "replaced for: bo" in result.err
+
+
+def test_only_one_column_that_canvas_would_post_goes_back(cli, write):
+    export = "Student,ID,SIS Login ID,Section,Notes,Quiz (8),Week 3 (9),Current Score,Override Score\n"
+    export += " Points Possible,,,,,5,10,(read only),\nAda,1,ada,A,ill,4,,80,95\n"
+    fill(cli, write, export, "--column 'Week 3'")
+    assert Path("up.csv").read_text().splitlines() == [
+        "Student,ID,SIS Login ID,Section,Week 3 (9),Current Score",
+        " Points Possible,,,,10,(read only)",
+        "Ada,1,ada,A,10.00,80",
+    ]
+
+
+def test_a_teachers_comment_is_kept(cli, write):
+    text = f"{ENGLISH}\nParticipant 1,ada,a@example.edu,Submitted,%s,5.00,Yes,-,,-,See me\n"
+    assert "ada (a comment)" in fill(cli, write, text % "").err
+    assert Path("up.csv").read_text() == text % "5.00"
+
+
+def test_a_maximum_without_decimals(cli, write):
+    text = f"{GERMAN}\nTeilnehmer/in1,ada,a@example.edu,Abgegeben,%s,10,Ja,-,,-,%s\n"
+    fill(cli, write, text % ("", ""))
+    assert Path("up.csv").read_text() == text % ("10.00", '"Score: 1 of 1."')
+
+
+@pytest.mark.parametrize("name", ["山田\u3000太郎", "Ada\u00a0Quill", "Ali\u200creza Rad", 'Bo "B?" Reed'])
+def test_a_report_keeps_its_number_in_second_place(cli, name):
+    write_zip("in.zip", {f"{name}_7301_assignsubmission_file/a.txt": RIGHT})
+    assert cli("grade two-three-one in.zip --feedback back.zip").status == 0
+    assert [each.split("_")[1] for each in zipfile.ZipFile("back.zip").namelist()] == ["7301"]
+
+
+@pytest.mark.parametrize(("sender", "column"), [("Group A", ""), ("Red Foxes", ""), ("Ada Quill", "Group")])
+def test_group_submissions_are_refused(cli, write, sender, column):
+    write_zip("in.zip", {f"{sender}_7_assignsubmission_file/a.txt": RIGHT})
+    write(
+        "e.csv",
+        f"Identifier,Full name,{column or 'Status'},Grade,Maximum Grade\nParticipant 7,Ada Quill,x,,10\n",
+    )
+    assert "group submissions" in cli("grade two-three-one in.zip --fill e.csv -o up.csv").refusal
+    assert not Path("up.csv").exists()
 
 
 def test_an_export_whose_ids_became_floats(cli, write):

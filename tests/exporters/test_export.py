@@ -37,6 +37,31 @@ def test_every_activation_agrees_with_run(cli, write, exported, activation):
     )
 
 
+def test_the_output_is_laid_out_as_run_has_it(cli, exported):
+    line = "two-layer --notation WX"
+    np.testing.assert_allclose(exported(line), cli(f"run {line} --get output").values, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("formula", "z", "on_paper"),
+    [
+        ("floor(z*100)/100", 0.29, 0.29),
+        ("ceil(z*100)", 0.07, 7),
+        ("1 if z-0.1>=0.2 else 0", 0.3, 1),
+        ("sign(z - 0.1 - 0.2)", 0.3, 0),
+        ("floor((z - 100) * 10)", 100.1, 1),
+        ("floor(z / 0.1)", 0.3, 3),
+        ("1 if z^2 > 0.01 else 0", 0.1, 0),
+        ("1 if z * 3 > 0 else 0", 1e-20, 1),
+    ],
+)
+def test_a_formulas_jump_is_decided_as_on_paper(cli, exported, formula, z, on_paper):
+    line = f"--set W1=1 --set 'g1={formula}' -i {z}"
+    assert exported(line) == cli(f"run {line} --loop --get output").values == on_paper
+    assert cli(f"check {line} --expect A1={on_paper:.2f}").status == 0
+    assert cli(f"check {line} --expect A1={on_paper - 0.01:.2f}").status == 1
+
+
 def test_large_weights_go_beside_the_script(cli, exported):
     np.testing.assert_allclose(exported("mnist"), cli("run mnist --get output").values, atol=1e-12)
     assert Path("out/script.py").stat().st_size < 10_000

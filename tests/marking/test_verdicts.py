@@ -32,7 +32,7 @@ def verdicts(result):
     ],
 )
 def test_verdicts(cli, sheet, expected):
-    result = cli("check two-three-one - --format json", stdin=sheet)
+    result = cli("check two-three-one - --require given --format json", stdin=sheet)
     assert verdicts(result) == expected
     assert result.status == (not set(expected.split()) <= {"right", "rounded"})
 
@@ -57,7 +57,6 @@ def test_strict_and_tolerance(cli):
     ("sheet", "cause"),
     [
         ("# to do", "no answers"),
-        ("A2: 1\noutput: 2", "twice"),
         ("Z1: [1, 2]", "(1, 3)"),
         ("A3: 1", "2 layers"),
         ("W1: 1", "no answers"),

@@ -62,7 +62,6 @@ def test_untidy_files_give_the_clean_result(cli, write, content):
         ("1,234;2.500\n3;4\n", ["thousands"]),
         ("1;2,5\n" * 1500 + "1.234;2\n", ["x.csv:1501", "thousands"]),
         ("0,1\n0.5,0.25\n", ["pandas"]),
-        ("1,2\r\n".encode("utf-16"), ["UTF-16"]),
         (b"PK\x03\x04", ["workbook"]),
         ("x1,x2\n", ["no rows"]),
         ("0,1\n170,8\n120,19\n", ["pandas"]),
@@ -149,3 +148,16 @@ def test_a_small_matrix_is_not_flattened_to_fit(cli, write):
     write("n.yaml", "layers: [{W: [1, 2, 3, 4]}]")
     for name in (write("x.npy", saved(np.ones((2, 2)))), write("x.txt", "[1 2\n3 4]")):
         assert "2 ≠ 4" in cli("run n.yaml -i", name).refusal
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,2\r\n3,4\r\n",
+        '#TYPE System.Management.Automation.PSCustomObject\r\n"x2","x1"\r\n"2","1"\r\n"4","3"\r\n',
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-8-sig"])
+def test_rows_that_powershell_saved(cli, write, text, encoding):
+    data = (("\ufeff" if encoding.endswith("be") else "") + text).encode(encoding)
+    assert cli("run sum.yaml --get output -i", write("rows.csv", data)).out == "21\n43\n"

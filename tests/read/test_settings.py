@@ -63,3 +63,8 @@ def test_the_page_has_before_and_after(cli):
 )
 def test_refusals(cli, options, says):
     assert says in cli(f"run {options}").refusal
+
+
+def test_single_weights_are_not_taken_for_layers(cli):
+    assert "--set W1=0.3,0.5" in cli("run --set w1=0.3 --set w2=0.5 -i 1,2").refusal
+    assert cli("run --set W1=0.3 --set W2=0.5 -i '1;2' --get output").out == "0.15\n0.3\n"

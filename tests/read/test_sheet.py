@@ -186,7 +186,6 @@ def test_digits_are_kept():
         ("Z2 = 0.65\nexp(z)/sum = 0.657", 2, "unknown quantity"),
         ("     | 1 |\nZ1 = | 2 |\n     | 3 |", 1, "not beside a later row"),
         ("Z1 = [1]  A1 = [4]\n     [2]       [5]", 2, "side by side"),
-        ("A2 = 0.657\noutput = 0.61", 2, "given twice"),
         ("Sample 2\nA2 = 0.6", 2, "no sample 2"),
         ("Z0 = 1, 2", 1, "layers count from 1"),
     ],

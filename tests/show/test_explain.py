@@ -207,3 +207,7 @@ def test_the_work_grows_in_step_with_the_depth():
         return len(events)
 
     assert calls(200) < 10.5 * calls(20)
+
+
+def test_rounding_onto_a_pole_is_refused(cli):
+    assert "rounded to 0" in cli("explain --set W1=1 --set g1=1/z -i 0.004 --round 2").refusal

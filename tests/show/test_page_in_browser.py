@@ -112,6 +112,9 @@ def test_the_picker_and_the_numbers_agree_after_going_back(open_page):
     assert (page.input_value("#sample"), page.inner_text("#showing")) == ("2", "2")
     assert worked_samples(page) == {"Sample 2"}
     assert "banana" in page.inner_text("#outcomes")
+    assert re.findall(r"predicts \w+ for sample \d", page.inner_text("main")) == [
+        "predicts banana for sample 2"
+    ]
 
 
 def test_every_sample_shows_in_print_and_without_javascript(open_page):

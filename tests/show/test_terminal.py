@@ -1,7 +1,11 @@
+import io
 import re
 
 import numpy as np
 import pytest
+
+from fwdcalc.show.document import Paragraph
+from fwdcalc.show.formats.terminal import render
 
 WIDE = [-111.123456 - column for column in range(8)]
 
@@ -87,3 +91,17 @@ def test_chinese_wraps_at_the_terminals_width(cli, write):
     assert "".join(lines) == description
     assert {len(line) for line in lines[:-1]} <= {39, 40}  # each is two columns wide
     assert not any(line.startswith("，") for line in lines)
+
+
+def test_the_classic_windows_console_gets_no_colour_codes(monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    calls = []
+    monkeypatch.setattr("rich.console.detect_legacy_windows", lambda: True)
+    monkeypatch.setattr(
+        "rich.console.Console._write_buffer", lambda console: calls.append(list(console._buffer))
+    )
+    assert render([Paragraph("Passed", "good")], Terminal()) == ""  # Rich has written it, in its own way
+    assert calls[0][0].text == "Passed"

@@ -67,6 +67,16 @@ def test_from_the_boxes_to_a_mark(worksheet, open_file, cli):
     assert (marks["passed"], marks["score"]) == (True, 16)
 
 
+def test_long_working_keeps_its_answer_and_shows_it_on_paper(worksheet, open_file, printed):
+    page = open_file(worksheet())
+    page.focus("input")
+    page.keyboard.type(
+        "0.5 × (-0.9) + 0.8 × (-0.7) + 0.3 × (-0.9) + (-0.2) = -0.45 - 0.56 - 0.27 - 0.2 = -1.48\n"
+    )
+    assert yaml.safe_load(save(page).read_text())["Z1"][0][0] == -1.48
+    assert "= -1.48" in "".join(printed(page))
+
+
 def test_an_exercise_is_graded_from_its_saved_sheet(open_file, cli, write):
     cli("exercise 2-2-1 --format html -o week --students", write("roster.txt", "007\n"))
     page = open_file("week/worksheets/007.html")

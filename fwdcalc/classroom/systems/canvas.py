@@ -12,6 +12,7 @@ _NAME = re.compile(
     re.DOTALL,
 )
 _ASSIGNMENT = re.compile(r"(.*) \(([0-9]+)\)", re.DOTALL)
+_ABOUT_THE_STUDENT = ("SIS User ID", "SIS Login ID", "Integration ID", "Root Account", "Section")
 
 
 def system_name(path: str) -> SystemName | None:
@@ -44,4 +45,10 @@ def export(table: Table, header: Row, rows: list[Row]) -> Export | None:
     ]  # a total such as `Current Score (2026)` has `(read only)` for its points
     # pandas writes 4101 back as 4101.0, since the column has a blank in it.
     numbered = [(row.cell(column).removesuffix(".0"), row) for row in students]
-    return Export(table, header, numbered, column, assignments)
+    posted = frozenset(  # other assignments, and also notes and overrides of the final grade
+        position
+        for position, heading in enumerate(header.cells)
+        if position > column and heading not in _ABOUT_THE_STUDENT
+        if not (points and points.cell(position).startswith("("))
+    )
+    return Export(table, header, numbered, column, assignments, posted=posted)

@@ -5,17 +5,23 @@ the grade, its maximum and whether it can be changed; and at the end, when it la
 """
 
 import re
+from collections.abc import Sequence
 
 from fwdcalc.classroom.systems.records import Assignment, Export, SystemName
 from fwdcalc.classroom.table import Row, Table
-from fwdcalc.errors import listed, quoted
+from fwdcalc.core.sheet import student_key
+from fwdcalc.errors import InputError, Place, listed, quoted
 
 _NAME = re.compile(
-    r"(?:^|/)(?P<prefix>[^/]*?_(?P<participant>[0-9]+)_assignsubmission_(?P<plugin>[a-z]+)(?:_?/|_))(?P<own>.+)",
+    r"(?:^|/)(?P<prefix>(?P<sender>[^/]*?)_(?P<participant>[0-9]+)"
+    r"_assignsubmission_(?P<plugin>[a-z]+)(?:_?/|_))(?P<own>.+)",
     re.DOTALL,
 )
 _PARTICIPANT = re.compile(r"([^\W\d]\D{2,30})([1-9][0-9]*)")
-_GRADE = re.compile(r"[0-9]+[.,][0-9]+")
+_GRADE = re.compile(r"[0-9]+(?:[.,][0-9]+)?")
+_GROUP = re.compile(
+    r"(?:default )?(?:group|gruppe|groupe|grupo|gruppo|groep|grupa|группа|小组|グループ)\b", re.I
+)
 _WORDS = re.compile(r"[^\W\d]\D*")
 _TIME = re.compile(r"^-$|[0-9]:[0-9]{2}")
 _NO = re.compile(
@@ -30,7 +36,30 @@ def system_name(path: str) -> SystemName | None:
         return None
     own_name = match["own"].rpartition("/")[2]
     is_typed = match["plugin"] == "onlinetext" and own_name.endswith(".html")
-    return SystemName(match["participant"], "" if is_typed else own_name, f"{match['prefix']}feedback.txt")
+    feedback = f"{match['prefix']}feedback.txt"
+    return SystemName(match["participant"], "" if is_typed else own_name, feedback, sender=match["sender"])
+
+
+def refuse_groups(names: Sequence[SystemName], export: Export | None) -> None:
+    """A group's files go under the group's name and number, and that number may be some student's too."""
+    rows = dict(export.students) if export else {}
+    senders = [name for name in names if name.sender]
+    are_strangers = [
+        _words_of(name.sender).isdisjoint(_words_of(" ".join(rows[name.number].cells[:2])))
+        for name in senders
+        if name.number in rows
+    ]
+    if any(_GROUP.match(name.sender) for name in senders) or (are_strangers and all(are_strangers)):
+        raise _group_error(f"the download's folders are not named for students: {quoted(senders[0].sender)}")
+
+
+def _words_of(name: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+", student_key(name)))
+
+
+def _group_error(evidence: str, place: Place | None = None) -> InputError:
+    hint = "turn off `Students submit in groups`; or rename each sheet for its student, and leave out --fill"
+    return InputError("group submissions cannot be graded", place, detail=evidence, hint=hint)
 
 
 def export(table: Table, header: Row, rows: list[Row]) -> Export | None:
@@ -44,6 +73,8 @@ def export(table: Table, header: Row, rows: list[Row]) -> Export | None:
     # IDs such as stu17 look like participants too, so in another language the rest must fit.
     if word != "Participant " and not (maximum and (word.endswith(" ") or len(headings) > maximum + 3)):
         return None
+    for heading in filter(_GROUP.fullmatch, header.cells):
+        raise _group_error(f"the worksheet has a column {quoted(heading)}", table.place(header))
 
     students = [(match[2], row) for match, row in zip(matches, rows, strict=True)]
     grade = headings.index("grade") if "grade" in headings else maximum - 1

@@ -24,6 +24,7 @@ class Export(NamedTuple):
     comments_column: int | None = None
     locked: frozenset[str] = frozenset()  # the numbers of those whose mark may not be changed
     doubt: str = ""  # what to tell a teacher who fills it in
+    posted: frozenset[int] = frozenset()  # columns whose old cells would overwrite newer ones in an upload
 
 
 class SystemName(NamedTuple):
@@ -35,3 +36,4 @@ class SystemName(NamedTuple):
     late: bool = False
     takes_feedback: bool = True
     file_number: str = ""  # which no two files share
+    sender: str = ""  # the name beside the number, where that could be a group's

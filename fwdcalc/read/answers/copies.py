@@ -19,11 +19,11 @@ class Problem:
         answers = [each for each in map(number_answer, tokens(text)) if each and each.value is not None]
         sizes = np.abs([each.value or 0.0 for each in answers])
         halves = np.array([0.51 * 10.0 ** -min(12, max(2, each.decimals or 0)) for each in answers])
-        ends = np.searchsorted(self._sizes, [sizes - halves, sizes + halves])
+        ends = np.searchsorted(self.sizes, [sizes - halves, sizes + halves])
         return bool(2 * (ends[0] == ends[1]).sum() > len(answers))
 
     @cached_property
-    def _sizes(self) -> Vector:
+    def sizes(self) -> Vector:
         """Without their signs, as a threshold is a bias negated; and with the constant 1 of a bias."""
         trace, normalize = self._trace, self._trace.network.normalize
         parts = [trace.raw, trace.X, trace.targets, np.ones(1)]

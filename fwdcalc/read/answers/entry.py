@@ -39,3 +39,4 @@ class Contents(NamedTuple):
     entries: list[Entry]
     about: dict[str, str]  # the writer's `id`, `student` and `name`, if given
     notes: tuple[str, ...] = ()
+    unplaced: tuple[Line, ...] = ()  # lines after the first answer whose numbers belong to no step

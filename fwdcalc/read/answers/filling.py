@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from fwdcalc.core.prediction import refuse_classless
-from fwdcalc.core.sheet import BLANK, CLASS, LOSS, SAMPLE_LOSS, Answer, Answers, Sheet
+from fwdcalc.core.sheet import BLANK, CLASS, LOSS, SAMPLE_LOSS, Answer, Answers, Review, Sheet
 from fwdcalc.core.steps import XW, Quantity, X, Z
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError, Place, counted, listed, quoted
@@ -57,9 +57,10 @@ def filled_sheet(entries: list[Entry], trace: Trace, scopes: Scopes, name: str) 
 
     by_sample = _lists_go_by_sample(fits, trace, names)
     steps: dict[Quantity, _Step] = defaultdict(dict)
+    review: list[Review] = []
     for entry, scope, fit in fits:
         cells = _written(entry, scope, fit.by_sample if by_sample and fit.by_sample else fit.cells, names)
-        _put(steps[entry.quantity], cells, scopes.picked(entry.quantity, scopes.narrowed), names)
+        review += _put(steps[entry.quantity], cells, scopes.picked(entry.quantity, scopes.narrowed), names)
 
     _refuse_if_empty([each for step in steps.values() for each in step.values()], names, name)
     notes = (*_layout_notes(fits, scopes, by_sample), *_unread_notes(steps, names))
@@ -69,7 +70,7 @@ def filled_sheet(entries: list[Entry], trace: Trace, scopes: Scopes, name: str) 
     classes = tuple(row[0] for row in answers.pop(CLASS, []))
     losses = tuple(row[0] for row in answers.pop(SAMPLE_LOSS, []))
     loss = next((row[0] for row in answers.pop(LOSS, []) if row[0]), None)
-    return Sheet(answers, classes, losses, loss, notes=notes)
+    return Sheet(answers, classes, losses, loss, notes=notes, review=tuple(review))
 
 
 def _settled(entries: list[Entry], trace: Trace, scopes: Scopes) -> Iterator[Entry]:
@@ -155,14 +156,23 @@ def _written(entry: Entry, scope: Scope, rows: Rows, names: Names) -> Iterator[t
                 yield sample, neuron, _Written(answer, entry, cell.line)
 
 
-def _put(step: _Step, cells: Iterator[tuple[int, int, _Written]], wanted: Scope, names: Names) -> None:
+def _put(
+    step: _Step, cells: Iterator[tuple[int, int, _Written]], wanted: Scope, names: Names
+) -> list[Review]:
+    """Of two different values for one cell the later is marked, and the first such pair is reported."""
+    review = []
     for sample, neuron, new in cells:
         if sample in wanted.samples and neuron in wanted.neurons:
-            old = step.get((sample, neuron))
-            step[sample, neuron] = _more_exact(old, new, names) if old else new
+            old = step.get((sample, neuron), new)
+            step[sample, neuron] = (agreed := _more_exact(old, new)) or new
+            if not agreed:
+                first, second = quoted(old.answer.text), quoted(new.answer.text)
+                reason = f"{names.shown(old.entry.quantity)} is given twice, as {first} and then {second}."
+                review.append(Review(f"{reason} The later is marked.", new.place.line or None))
+    return review[:1]
 
 
-def _more_exact(old: _Written, new: _Written, names: Names) -> _Written:
+def _more_exact(old: _Written, new: _Written) -> _Written | None:
     """Of two answers for one cell, the one with more digits, provided that the other is its rounding."""
     if new.answer.value is None or new.answer == old.answer:
         return old
@@ -172,13 +182,7 @@ def _more_exact(old: _Written, new: _Written, names: Names) -> _Written:
     allowed = 0.500001 * 10.0 ** -max(min(digits), 0) if digits[0] != digits[1] else 0
     if abs(old.answer.value - new.answer.value) <= allowed:
         return old if digits[0] >= digits[1] else new
-    raise InputError(
-        f"{names.shown(old.entry.quantity)} is given twice",
-        new.place,
-        detail=f"it is {quoted(new.answer.text)} here, and {quoted(old.answer.text)} at {old.place}",
-        hint="keep one of the two, or put `Sample 2` or its like above the other"
-        + ("; `output` is the last A" if old.entry.quantity == names.output else ""),
-    )
+    return None
 
 
 def _in_rows(step: _Step, samples: int, neurons: int) -> Answers:

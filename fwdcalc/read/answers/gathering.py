@@ -10,6 +10,7 @@ from fwdcalc.read.answers.entry import Contents, Entry, Header, Labels
 from fwdcalc.read.answers.headers import numbered_header
 from fwdcalc.read.answers.heads import Head
 from fwdcalc.read.answers.names import GIVEN, Found, Names
+from fwdcalc.read.answers.unplaced import DECIMAL
 from fwdcalc.read.text.numbers import plain
 from fwdcalc.read.text.pasted import Line, Pasted
 
@@ -25,7 +26,8 @@ class Gatherer:
         self.problem = problem
         self.entries: list[Entry] = []
         self.about: dict[str, str] = {}
-        self.passed_over: list[int] = []  # lines of prose with decimals in them
+        self.passed_over: list[int] = []  # lines with numbers that can be no answers
+        self.unplaced: list[Line] = []  # and lines whose numbers could be
         self.layer = 0  # of the last heading
         self.section: Labels = {}  # headings that stand above names
         self.pending: Labels = {}  # and those that have had neither a name nor values under them yet
@@ -42,7 +44,9 @@ class Gatherer:
         self.close()
         lines = listed(dict.fromkeys(self.passed_over))
         notes = (f"Numbers in prose were not marked: see line {lines}.",) if lines else ()
-        return Contents(without_bullets(self.entries, plain(self.source.text)), self.about, notes)
+        return Contents(
+            without_bullets(self.entries, plain(self.source.text)), self.about, notes, tuple(self.unplaced)
+        )
 
     @property
     def quantity(self) -> Quantity | None:
@@ -126,7 +130,7 @@ class Gatherer:
         elif self._is_side_by_side(line):
             raise InputError("these matrices stand side by side", hint="write each step below the one before")
         if head is _ASIDE:
-            self.note_numbers(line)
+            self.note_numbers(line, is_working=self.is_after_sums)
         self.rows.append(line)
 
     def _take_foreign(self, number: int, line: Line) -> None:
@@ -146,6 +150,14 @@ class Gatherer:
             and re.search(r"\]\s+\[", line.text)
         )
 
-    def note_numbers(self, line: Line) -> None:
-        if re.search(r"(?:(?<![\d.])\d+|(?<![^\s(\[-]))\.\d+(?!\.?\d)", line.text):
+    @property
+    def is_after_sums(self) -> bool:
+        return bool(self.entries) and self.entries[-1].quantity.step == Z
+
+    def note_numbers(self, line: Line, is_working: bool = False) -> None:
+        if not DECIMAL.search(line.text):
+            return
+        if self.entries and not is_working:
+            self.unplaced.append(line)
+        else:
             self.passed_over.append(line.number)

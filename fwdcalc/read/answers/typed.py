@@ -99,7 +99,7 @@ class _Reader:
 
     def _take_working(self, line: Line) -> None:
         """The rows below it are its own, unless a step is still waiting for values."""
-        self.sheet.note_numbers(line)
+        self.sheet.note_numbers(line, is_working=self.sheet.is_after_sums)
         if self.sheet.has_values or not self.sheet.step or not re.search(r"[:=≈].*\d", line.text):
             self.sheet.set_aside(line.number)
 

@@ -9,7 +9,8 @@ from fwdcalc.read.samples import RowOptions
 from fwdcalc.read.text.numbers import is_number, plain
 
 _ROW_NUMBERS = ("", "unnamed: 0")  # what pandas and R put above theirs
-_NO_FEATURE = re.compile(r"(?i:(.*[ _.-])?id|idx|index|labels?|targets?|class)|.*[a-z]I[dD]")
+ROW_ID = re.compile(r"(?i:(.*[ _.-])?id|idx|index|unnamed: 0|)|.*[a-z]I[dD]")
+_NO_FEATURE = re.compile(rf"(?i:labels?|targets?|class)|(?=.)(?:{ROW_ID.pattern})")
 
 
 def name_key(name: str) -> str:
@@ -82,8 +83,8 @@ def _is_reordered(keys: list[str]) -> bool:
 def _lacking(missing: list[str], header: Sequence[str], features: Sequence[str]) -> InputError:
     hint = f"say which columns hold {listed(features, 4)}, in that order, by name or number: `--columns "
     hint += f"{','.join(['NAME'] * len(features)) if len(features) <= 3 else 'NAME,NAME,...'}`"
-    if any("\ufffd" in name for name in header) and not all(name.isascii() for name in missing):
-        hint = f"the header is not UTF-8, so save the file as CSV in UTF-8; or {hint}"
+    if not "".join(header).isascii() and not "".join(missing).isascii():
+        hint = f"if the header is not UTF-8, save the file as CSV in UTF-8; or {hint}"
     return InputError(f"the header has no {listed(map(quoted, missing), last='or')}", hint=hint)
 
 

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from io import BufferedReader
 from itertools import chain
-from typing import IO
 
 import numpy as np
 
@@ -27,7 +27,7 @@ _BRACKETED = re.compile(r"\s*(?:[\w.]+\()?[\[(][\s\[(]*(?:[-+.0-9]|$)")
 _ROWS_ON_ONE_LINE = re.compile(r"[^;]*[0-9.](,\s*|\s+)[-+.0-9][^;]*;")
 
 
-def csv_blocks(stream: IO[bytes], name: str, network: Network, options: RowOptions) -> Iterator[Matrix]:
+def csv_blocks(stream: BufferedReader, name: str, network: Network, options: RowOptions) -> Iterator[Matrix]:
     """The samples of a text file."""
     head, rest = _head(stream, name)
     features, in_columns = network.width(0), options.samples_in == "columns"
@@ -69,7 +69,7 @@ def csv_blocks(stream: IO[bytes], name: str, network: Network, options: RowOptio
         yield from reader.blocks(lines, columns, block_rows(network))
 
 
-def csv_array(stream: IO[bytes], name: str) -> Array:
+def csv_array(stream: BufferedReader, name: str) -> Array:
     """Every number of a text file of weights or biases."""
     head, rest = _head(stream, name)
     if _BRACKETED.match(head[0].text):
@@ -82,7 +82,7 @@ def csv_array(stream: IO[bytes], name: str) -> Array:
     return reader.whole(chain(layout.data, (line for line in rest if not line.is_comment)), columns)
 
 
-def _head(stream: IO[bytes], name: str) -> tuple[list[Line], Iterator[Line]]:
+def _head(stream: BufferedReader, name: str) -> tuple[list[Line], Iterator[Line]]:
     """The first lines, and the rest."""
     lines, head, size = read_lines(stream, name), [], 0
     for line in lines:

@@ -105,10 +105,7 @@ def _is_names(cells: list[str]) -> bool:
     if any(is_number(cell) or _NUMBER_OR_TYPO.fullmatch(cell[:100]) for cell in cells):
         return False
     values = sum(map(is_value, cells))
-    return (
-        sum(any(map(str.isalpha, cell[:100])) or "\ufffd" in cell for cell in cells if not is_value(cell))
-        > values
-    )
+    return sum(any(map(str.isalpha, cell[:100])) for cell in cells if not is_value(cell)) > values
 
 
 def _is_title(cells: list[str], separator: str) -> bool:

@@ -1,13 +1,13 @@
 """The lines of a text file, and the cells of a line."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
-from typing import IO, NamedTuple
+from io import BufferedReader
+from typing import NamedTuple
 
 from fwdcalc.errors import InputError, Place
-from fwdcalc.read.files import MEGABYTE
+from fwdcalc.read.files import MEGABYTE, text_stream
 from fwdcalc.read.text.numbers import plain
 
 LONGEST_LINE = 16 * MEGABYTE
@@ -15,7 +15,7 @@ NO_SEPARATOR = ""  # a file of one column
 
 # Lines with no cells: blank, separators only, or the fence or rule of a Markdown table.
 # A lone "" is not blank: it is how pandas writes a missing value in a file of one column.
-_EMPTY = re.compile(r"""(?!""$)[\s,;|"\x1a]*|```\w*|(\|?[ :]*---|\| *(--|:-|-:))[-|: ]*""")
+_EMPTY = re.compile(r"""(?!""$)[\s,;|"\x1a]*|(```|~~~) ?\w*|(\|?[ :]*---|\| *(--|:-|-:))[-|: ]*""")
 _COMMENT = re.compile(r"#( |$)|#+ +[^\W\d]")
 _OPEN_QUOTE = re.compile(r'(?:^|[,;\t])"[^"]*$')
 
@@ -23,6 +23,10 @@ _OPEN_QUOTE = re.compile(r'(?:^|[,;\t])"[^"]*$')
 class Line(NamedTuple):
     number: int
     text: str
+
+    @property
+    def is_empty(self) -> bool:
+        return bool(_EMPTY.fullmatch(self.text.strip()))
 
     @property
     def is_comment(self) -> bool:
@@ -45,17 +49,15 @@ class Line(NamedTuple):
         return Place(name, self.number, 0, self.text)
 
 
-def read_lines(stream: IO[bytes], name: str) -> Iterator[Line]:
+def read_lines(stream: BufferedReader, name: str) -> Iterator[Line]:
     """The lines that hold anything, each with its true number."""
-    text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
-    number = 0
+    text, number = text_stream(stream), 0
     while line := text.readline(LONGEST_LINE):
         number += 1
         first = number
         if "\0" in line:
-            hint = "save it as CSV in UTF-8"
             raise InputError(
-                "this is not UTF-8 text: it may be UTF-16, or binary", Place(name, number), hint=hint
+                "this is binary, and not text", Place(name, number), hint="save it as CSV in UTF-8"
             )
         while '"' in line and line.count('"') % 2 and _OPEN_QUOTE.search(line):  # a cell of several lines
             more = text.readline(LONGEST_LINE)
@@ -67,9 +69,8 @@ def read_lines(stream: IO[bytes], name: str) -> Iterator[Line]:
             raise InputError(
                 f"the line is over the limit of {LONGEST_LINE // MEGABYTE} MB", Place(name, first)
             )
-        line = plain(line).rstrip("\n").lstrip("\ufeff")
-        if not _EMPTY.fullmatch(line.strip()):
-            yield Line(first, line)
+        if not (found := Line(first, plain(line).rstrip("\n").lstrip("\ufeff"))).is_empty:
+            yield found
 
 
 def split_cells(text: str, separator: str) -> list[str]:

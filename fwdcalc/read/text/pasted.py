@@ -1,10 +1,10 @@
 """Pasted text as numbered lines, without what Markdown, LaTeX or `print` put around the numbers."""
 
-import codecs
 import re
 from typing import NamedTuple
 
 from fwdcalc.errors import InputError, Place
+from fwdcalc.read.files import decoded
 from fwdcalc.read.text.latex import from_latex
 from fwdcalc.read.text.matrix import unwrapped
 from fwdcalc.read.text.numbers import plain
@@ -39,12 +39,9 @@ class Pasted:
 
     @classmethod
     def decoded(cls, data: bytes, name: str) -> "Pasted":
-        utf_16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = data.decode("utf-16" if utf_16 else "utf-8-sig", "replace")
+        text = decoded(data)
         if "\0" in text or text.startswith(("%PDF", "{\\rtf")):
             raise InputError("this is not plain text", Place(name), hint="save it as plain text in UTF-8")
-        if "\ufffd" in text and not utf_16:  # Windows-1252 has the dash that Word makes of a minus
-            text = data.decode("cp1252", "replace")
         return cls(text, name)
 
     def place(self, line: int, column: int = 0) -> Place:

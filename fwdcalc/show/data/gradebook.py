@@ -23,10 +23,13 @@ def gradebook_json(students: Sequence[Student], hide_answers: bool) -> dict[str,
 
 
 def gradebook_csv(students: Sequence[Student]) -> str:
-    """`late` and `matches` come last, and only in a class that has any."""
+    """`late`, `matches`, `review` and `notes` come last, and only in a class that has any."""
+    marks = [student.marks or Marks(()) for student in students]
     extras = {
         "late": ["yes" if student.late else "" for student in students],
         "matches": ["; ".join(student.matches) for student in students],
+        "review": [" ".join(map(str, each.review)) for each in marks],
+        "notes": [" ".join(each.notes) for each in marks],
     }
     extras = {heading: cells for heading, cells in extras.items() if any(cells)}
     rows = [[*_row(student), *more] for student, *more in zip(students, *extras.values(), strict=True)]

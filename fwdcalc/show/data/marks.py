@@ -24,12 +24,18 @@ def marks_json(marks: Marks, hide_answers: bool) -> dict[str, Any]:
             for layer in mistake.layers
         ],
         "unexplained": marks.unexplained,
+        "review": [each._asdict() for each in marks.review],
         "notes": [*marks.notes, *(() if hide_answers else marks.clues), *marks.fits],
     }
 
 
 def gradescope_json(trace: Trace, marks: Marks, report: str, hide_answers: bool) -> dict[str, Any]:
-    """A test for each step, under the whole report."""
+    """A test for each step, under the whole report. Gradescope posts any score, so a held sheet gets none."""
+    if marks.review:
+        reasons = "\n".join(
+            ["This sheet has no score until your teacher has looked at it.", *map(str, marks.review)]
+        )
+        return gradescope_refusal("The sheet needs no review", reasons, marks.max_score)
     tests = []
     for quantity, group in groupby(marks.cells, lambda cell: cell.quantity):
         step = Marks(tuple(group))
@@ -42,8 +48,8 @@ def gradescope_json(trace: Trace, marks: Marks, report: str, hide_answers: bool)
     return {"score": marks.score, "output": report, "output_format": "text", "tests": tests}
 
 
-def gradescope_refusal(reason: str, max_score: int) -> dict[str, Any]:
-    tests = [_test("The sheet can be read", 0, max_score, False, reason)]
+def gradescope_refusal(test: str, reason: str, max_score: int) -> dict[str, Any]:
+    tests = [_test(test, 0, max_score, False, reason)]
     return {"score": 0, "output": reason, "output_format": "text", "tests": tests}
 
 

@@ -73,7 +73,7 @@ function placeReadout() {
 }
 
 function pickSample() {
-  for (const element of all(":is(.working, .outcome)[data-sample]")) {
+  for (const element of all(":is(.working, p)[data-sample]")) {
     element.classList.toggle("other-sample", element.dataset.sample !== chosenSample());
   }
   light(null);

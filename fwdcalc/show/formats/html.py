@@ -83,7 +83,7 @@ def _block(block: Block, fillable: bool = False) -> str:
     if isinstance(block, Heading):
         return tag(f"h{block.level}", escaped(block.text))
     if isinstance(block, Paragraph):
-        return tag("p", escaped(block.text), class_=block.tone)
+        return tag("p", escaped(block.text), class_=block.tone, data_sample=block.sample)
     if isinstance(block, PageBreak):
         return tag("div", "", class_="page-break")
     if isinstance(block, Working):

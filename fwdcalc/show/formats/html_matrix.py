@@ -10,7 +10,6 @@ from fwdcalc.show.formats.tags import escaped, tag
 
 ROOM = 76  # the width of a page, in digits
 WIDEST_LABEL = 11  # in digits; page.css wraps a longer one
-MAX_TYPED = 60  # letters in a box
 
 
 def matrices(block: Grids, fillable: bool) -> str:
@@ -83,11 +82,10 @@ def _blank(grid: Grid, row: int | None, place: str, cell: Cell, fillable: bool) 
         None,
         type="text",
         style=width,
-        maxlength=MAX_TYPED,
         autocomplete="off",  # or a browser may put back what was typed in another worksheet of this name
         spellcheck="false",
         aria_label=f"{grid.title}, {place}",
         data_step=grid.title,
         data_line=row,
     )
-    return tag("td", box, class_="blank")
+    return tag("td", box + tag("small", ""), class_="blank")  # the script shows the box's answer there

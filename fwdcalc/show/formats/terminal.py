@@ -64,6 +64,9 @@ def render(document: Document, stream: IO[str] | None = None) -> str:
             lines = [[], *lines]
         for line in lines:
             segments += [*line, Segment.line()]
+    if stream and console.is_terminal and console.legacy_windows:  # it takes colours by calls, not by codes
+        console.print(Segments(segments), end="", crop=False)
+        return ""
     with console.capture() as capture:
         console.print(Segments(segments), end="", crop=False)
     return re.sub(r" +\n", "\n", capture.get())

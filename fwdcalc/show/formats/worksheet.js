@@ -53,7 +53,12 @@ function save() {
 function report() {
   const filled = boxes.filter(numberIn);
   const odd = boxes.filter((box) => box !== document.activeElement && isUnreadable(box));
-  for (const box of boxes) box.setAttribute("aria-invalid", odd.includes(box));
+  for (const box of boxes) {
+    box.setAttribute("aria-invalid", odd.includes(box));
+    // Working, or a long number, runs out of its box, so what will be saved stands below it.
+    const isHidden = /[=≈]/.test(box.value) || box.scrollWidth > box.clientWidth;
+    box.nextElementSibling.textContent = isHidden && numberIn(box) ? `= ${numberIn(box)}` : "";
+  }
   const doubt = odd.length ? ` Not a number: ${odd.length}.` : "";
   form.querySelector("output").textContent = `Filled in: ${filled.length} of ${boxes.length}.${doubt}`;
 }

@@ -44,11 +44,19 @@ def check_page(trace: Trace, marks: Marks, hide_answers: bool) -> Document:
     if marks.passed:
         return [Paragraph(_passed(marks), "good"), *notes]
     score = f"Score {marks.score} of {marks.max_score}"
-    if marks.score == marks.max_score:
+    if marks.score == marks.max_score and not marks.review:
         score += " for the required values, but not passed"
     elif any(cell.score is None and cell.quantity != CLASS for cell in marks.cells):
         score += " for the required values. In all"
     page: Document = [Paragraph(f"✗ {score}: {tally(marks.cells)}.", "bad")]
+    if marks.review:
+        page = [Paragraph(f"? Held for review. {score}: {tally(marks.cells)}.", "fair")]
+        page += [Paragraph(str(reason)) for reason in marks.review]
+    output = Quantity(A, len(trace.layers))
+    if any(cell.quantity == output and cell.given is None for cell in marks.marked("missing")):
+        page.append(
+            Paragraph(f"The sheet is unfinished: it stops short of the output, {step_name(trace, output)}.")
+        )
     wrong = marks.marked("wrong")
     if wrong:
         page += _first_wrong_step(trace, wrong[0], hide_answers)
@@ -122,7 +130,20 @@ def _first_wrong_step(trace: Trace, cell: MarkedCell, hide_answers: bool) -> Doc
         subtract, divide = normalize.subtract[j], normalize.divide[j]
         equations.append(arithmetic.normalized("", trace.raw[row, j], subtract, divide, cell.true))
     said = Paragraph(f"You wrote {(cell.given or '').rstrip('.')}, but it is {true_text(trace, cell)}.")
+    if cell.quantity == CLASS:
+        return [heading, said, Paragraph(_why_that_class(trace, cell))]
     return [heading, said, Working(equations)] if equations else [heading, said]
+
+
+def _why_that_class(trace: Trace, cell: MarkedCell) -> str:
+    outputs, number = trace.output[cell.sample - 1], int(cell.true)
+    rule = f"Output {number + 1} is the largest, at {sized(outputs.max(), 6)}."
+    if len(outputs) == 1:
+        middle = trace.layers[-1].layer.activation.middle
+        rule = f"The output is {sized(outputs[0], 6)}, and the second class is from {middle:g} up."
+    return (
+        f"{rule} Classes count from 0, so that is class {number}." if (cell.given or "").isdigit() else rule
+    )
 
 
 def _is_near_miss(cell: MarkedCell) -> bool:

@@ -1,5 +1,6 @@
 """The page of `fwdcalc grade`: the gradebook, and what the class got wrong most."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from statistics import mean
 
@@ -21,24 +22,36 @@ def grade_page(students: Sequence[Student]) -> Document:
     if commonest := commonest_mistakes(students):
         rows = [[Cell(id), Cell(str(len(names))), Cell(listed(names, 6))] for id, names in commonest.items()]
         page += [Heading("Commonest mistakes"), Table(["mistake", "students", "who"], rows, "lrl")]
-    return page + _matches(students)
+    return page + _notes(students) + _to_look_at(students)
 
 
-def _matches(students: Sequence[Student]) -> Document:
-    """Last on the page, so that it is still in sight under a long gradebook."""
-    flagged = [student for student in students if student.matches]
-    if not flagged:
+def _notes(students: Sequence[Student]) -> Document:
+    noted = defaultdict(list)
+    for student in students:
+        for note in student.marks.notes if student.marks else ():
+            noted[note].append(student.name)
+    rows = [[Cell(listed(names, 3)), Cell(note)] for note, names in noted.items()]
+    return [Heading("Notes"), Table(["on the sheet of", "note"], rows, "ll")] if rows else []
+
+
+def _to_look_at(students: Sequence[Student]) -> Document:
+    """This comes last on the page, so that it is still in sight under a long gradebook."""
+    rows = []
+    for student in (each for each in students if each.marks and each.is_held):
+        assert student.marks
+        whose = [f"It is that of {listed(student.matches, last='or')}."] if student.matches else []
+        first, *others = map(str, student.marks.review)
+        rows.append([*_row(student)[:2], Cell(" ".join([first, *whose, *others]))])
+    if not rows:
         return []
-    rows = [[*_row(student)[:2], Cell(listed(student.matches))] for student in flagged]
-    names = listed((student.name for student in flagged), len(flagged))
+    advice = (
+        "These scores do not count yet: --fill leaves their cells alone, and their reports say only that "
+        "they are held. Look at each sheet, and enter its mark yourself."
+    )
     return [
-        Heading("Sheets that fit another student's problem"),
-        Table(["sheet of", "score", "matches"], rows, "lrl"),
-        Paragraph(
-            f"Look into {names} before you upload or return the marks: each score above counts as it stands. "
-            "Worksheets may have been mixed up. The students' reports say nothing of this.",
-            "fair",
-        ),
+        Heading("Held for review"),
+        Table(["student", "score", "why"], rows, "lrl"),
+        Paragraph(advice, "fair"),
     ]
 
 
@@ -69,17 +82,21 @@ def _row(student: Student) -> list[Cell]:
     if marks is None:
         return [name, Cell("-"), Cell(f"! {student.error}", "fair")]
     result = Cell(f"✗ {'; '.join(faults(marks))}", "bad")
-    if marks.passed:
+    if marks.review:
+        result = Cell("; ".join(["? held for review", *faults(marks)]), "fair")
+    elif marks.passed:
         result = Cell("; ".join(["✓ passed", *faults(marks)]), "good")
     return [name, Cell(f"{marks.score}/{marks.max_score}"), result]
 
 
 def _summary(students: Sequence[Student], unknown: int) -> str:
-    marked = [student.marks for student in students if student.marks]
+    marked = [student.marks for student in students if student.marks and not student.is_held]
     text = f"{sum(marks.passed for marks in marked)} of {len(students)} passed."
+    if held := sum(student.is_held for student in students):
+        text += f" Held for review: {held:,}."
     if marked:
         text += f" The mean score of the {counted(len(marked), 'sheet')} marked is "
-        text += f"{mean(marks.score / marks.max_score for marks in marked):.0%}."
+        text += f"{mean(marks.score / max(marks.max_score, 1) for marks in marked):.0%}."
     if unknown:
         text += f" Not counted: {counted(unknown, 'upload')} from nobody in the class."
     return text
@@ -97,4 +114,6 @@ def feedback_page(student: Student, hide_answers: bool) -> Document:
     """One student's own report."""
     if student.marks is None or student.trace is None:
         return [Heading(student.name, 1), Paragraph(f"Not marked: {student.error}")]
+    if student.is_held:
+        return [Heading(student.name, 1), Paragraph("Held for review: your teacher will mark this sheet.")]
     return [Heading(student.name, 1), *check_page(student.trace, student.marks, hide_answers)]

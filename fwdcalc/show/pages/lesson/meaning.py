@@ -15,15 +15,21 @@ def meaning_section(lesson: Lesson) -> Document:
     trace, carried = lesson.grids.trace, lesson.arithmetic.carried
     heading, output = Heading("What the output means"), Quantity(A, len(trace.layers))
     name = trace.network.notation.name(output)
-    which = f" for sample {trace.samples[0]}" if lesson.grids.total > 1 else ""
+    page: Document = [heading]
+    for row, sample in enumerate(trace.samples[: lesson.worked].tolist()):
+        own, which = trace.only([row]), f" for sample {sample}" if lesson.grids.total > 1 else ""
+        if is_classifier(trace.network):
+            labels, chosen, _ = predict(own)
+            text = f"The output, {name}, {_choice(own)}. "
+            text += f"So the network predicts {spoken(labels[chosen[0]])}{which}."
+        else:
+            values = [sized(value, lesson.grids.decimals) for value in own.output[0].tolist()]
+            said = f": {listed(values, MAX_SHOWN)}{which}" if len(values) <= MAX_SHOWN else ""
+            text = f"The network's output is {name}{said}. {_reading(own)}"
+        page.append(Paragraph(text, sample=sample))
     if is_classifier(trace.network):
-        labels, chosen, _ = predict(trace)
-        verdict = f"So the network predicts {spoken(labels[chosen[0]])}{which}."
-        table = class_table(trace, lesson.grids.decimals if carried is None else carried)
-        return [heading, Paragraph(f"The output, {name}, {_choice(trace)}. {verdict}"), table]
-    values = [sized(value, lesson.grids.decimals) for value in trace.output[0].tolist()]
-    said = f": {listed(values, MAX_SHOWN)}{which}" if len(values) <= MAX_SHOWN else ""
-    return [heading, Paragraph(f"The network's output is {name}{said}. {_reading(trace)}")]
+        page.append(class_table(trace, lesson.grids.decimals if carried is None else carried))
+    return page
 
 
 def _choice(trace: Trace) -> str:

@@ -1,4 +1,4 @@
-"""What a student typed into a course system's box, from the HTML page in which it arrives."""
+"""The text of an HTML page, such as the one in which a course system sends what a student typed."""
 
 import re
 from html.parser import HTMLParser
@@ -10,7 +10,7 @@ _BLOCKS = ("p", "div", "br", "li", "tr", "pre", "table", "blockquote", "h1", "h2
 _CELLS = ("td", "th")
 
 
-def typed_text(page: str) -> str:
+def page_text(page: str) -> str:
     """A line for each line that a browser would show, with tabs between a table's cells."""
     parser = _TextParser()
     try:
