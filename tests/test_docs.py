@@ -75,7 +75,7 @@ def test_links(page):
     ("page", "names"),
     [
         ("network-file", [activation.name for activation in ACTIVATIONS]),
-        ("marking", [mistake.id for mistake in KINDS if mistake.is_catalogued]),
+        ("marking", [mistake.id for mistake in KINDS if mistake.has_id]),
         ("commands", [check.__name__.replace("_", "-") for check in CHECKS]),
     ],
 )

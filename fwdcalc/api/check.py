@@ -15,6 +15,7 @@ from fwdcalc.api.result import Output, Result, Text, choose_format
 from fwdcalc.api.saving import saved
 from fwdcalc.classroom.folder import own_files, student_networks
 from fwdcalc.core.arrays import freeze
+from fwdcalc.core.graph import Graph
 from fwdcalc.core.noise import without_noise
 from fwdcalc.core.sheet import Review, Sheet
 from fwdcalc.core.trace import Trace
@@ -153,7 +154,7 @@ def _marker(job: Job, rules: Rules, sheets: Sequence[Path | BufferedReader]) -> 
     if any(sheet is source for sheet in sheets for source in job.files):
         raise InputError("stdin cannot hold both the sheet and the inputs")
     whole_number("neuron", rules.neuron, 1, max(job.network.sizes))
-    marker = Marker(trace_to_mark(job), rules)
+    marker = Marker(Graph(trace_to_mark(job)), rules)
     job.refuse_absent(rules.sample)
     return marker
 

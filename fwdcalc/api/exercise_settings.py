@@ -1,6 +1,7 @@
 """The settings of an exercise: the options given, over those that its folder remembers, over the defaults."""
 
 import secrets
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,12 +10,11 @@ import numpy as np
 from fwdcalc.api.arguments import one_of, whole_number
 from fwdcalc.api.job import Job
 from fwdcalc.api.load import Net
-from fwdcalc.classroom.folder import LIKE, RECORD
+from fwdcalc.classroom.folder import LIKE, RECORD, student_networks
 from fwdcalc.classroom.record import DRAWING, Record, Settings, option_name, read_record, shape_settings
-from fwdcalc.classroom.recovery import recovered_record
 from fwdcalc.core.activations import Activation
 from fwdcalc.core.network import Network
-from fwdcalc.core.notation import NOTATIONS, Notation, checked_symbols, notation_named
+from fwdcalc.core.notation import Notation, checked_symbols, notation_named
 from fwdcalc.errors import InputError, Place, listed, note, placed
 from fwdcalc.exporters.network_file import network_files
 from fwdcalc.read.text.sizes import parse_activation, parse_activations, parse_sizes, split_activations
@@ -40,16 +40,14 @@ class Plan(NamedTuple):
 
     @property
     def notation(self) -> Notation:
-        return notation_named(
-            self.settings.notation, checked_symbols(tuple(self.settings.symbols.split(",")))
-        )
+        return notation_named(self.settings.notation, checked_symbols(self.settings.symbols.split(",")))
 
 
 def plan_exercise(folder: Path, options: dict[str, Any], like: Net | None, force: bool) -> Plan:
     """`options` has the fields of `Settings`, with None for those that were not given."""
     given = _checked({key: value for key, value in options.items() if value is not None})
-    earlier = read_record(folder) or recovered_record(folder, given, PAGE_SUFFIXES)
     fresh = Settings(activation="relu" if given.get("integers") else "sigmoid", seed=secrets.randbits(128))
+    earlier = read_record(folder) or _as_given(folder, fresh._replace(**given), given)
     before = earlier.settings if earlier else fresh
     if earlier:
         with placed(Place(str(folder / RECORD))):
@@ -60,9 +58,7 @@ def plan_exercise(folder: Path, options: dict[str, Any], like: Net | None, force
         given = _with_template(given, template, is_new_like)
     settings = before._replace(**given, like=LIKE if template else "")
     if not settings.sizes:
-        hint = (
-            "give SIZES, such as 2-3-1, or `--like NET`; or name an earlier exercise's folder with --output"
-        )
+        hint = "give SIZES, such as 2-3-1, or `--like NET`; or name an exercise's folder with --output"
         raise InputError("there is no network to set", hint=hint)
     if template is None:
         settings = settings._replace(**shape_settings(*architecture(settings)))
@@ -73,6 +69,15 @@ def plan_exercise(folder: Path, options: dict[str, Any], like: Net | None, force
     if changed and not force:
         raise _needs_force(folder, plan, before)
     return plan
+
+
+def _as_given(folder: Path, settings: Settings, given: Collection[str]) -> Record | None:
+    """The record for a folder that has problems but none. No default may stand in for what they asked."""
+    set_for = {path.stem for path in (folder / "worksheets").glob("*")} & student_networks(folder).keys()
+    if set_for and not {"sizes", "decimals"} <= {*given}:
+        hint = "give SIZES, --decimals and any other option that they were set with; none is drawn again"
+        raise InputError(f"{folder} has problems in it, but no record of their settings", hint=hint)
+    return Record(settings, dict.fromkeys(sorted(set_for), "")) if set_for else None
 
 
 def architecture(settings: Settings) -> tuple[list[int], list[Activation]]:
@@ -100,9 +105,9 @@ def _checked(values: dict[str, Any]) -> dict[str, Any]:
         named = [parse_activation(word) for word in split_activations(values["activation"])]
         values["activation"] = shape_settings((), named)["activation"]
     if "notation" in values:
-        values["notation"] = _notation_name(notation_named(values["notation"]))
+        values["notation"] = notation_named(values["notation"]).short_name
     if "symbols" in values:
-        values["symbols"] = ",".join(checked_symbols(tuple(map(str.strip, values["symbols"].split(",")))))
+        values["symbols"] = ",".join(checked_symbols([each.strip() for each in values["symbols"].split(",")]))
     return values
 
 
@@ -138,24 +143,14 @@ def _with_template(given: dict[str, Any], template: Network, is_new: bool) -> di
         if given.get(key, value) != value:
             message = f"{option_name(key)} is {given[key]}, but the network of --like has {value}"
             raise InputError(message, hint=f"leave out {option_name(key)}")
-    own = {"notation": _notation_name(template.notation), "symbols": ",".join(template.notation.symbols)}
+    own = {"notation": template.notation.short_name, "symbols": ",".join(template.notation.symbols)}
     return (own if is_new else {}) | given | shape
-
-
-def _notation_name(notation: Notation) -> str:
-    return next(
-        name for name, each in NOTATIONS.items() if each._replace(symbols=notation.symbols) == notation
-    )
 
 
 def _needs_force(folder: Path, plan: Plan, before: Settings) -> InputError:
     def change(key: str) -> str:
         old, new = getattr(before, key), getattr(plan.settings, key)
-        return (
-            f"{option_name(key)} differs"
-            if key in ("like", "integers")
-            else f"{option_name(key)} was {old}, not {new}"
-        )
+        return f"{option_name(key)} {'differs' if key in ('like', 'integers') else f'was {old}, not {new}'}"
 
     effect = "draw a new problem for everyone" if plan.redraws else "write the same problems out again"
     return InputError(

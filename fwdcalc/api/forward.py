@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from fwdcalc.api.arguments import DEFAULT_DECIMALS, decimals_to_show
 from fwdcalc.api.job import Inputs, Job, JobOptions
 from fwdcalc.api.load import Net
+from fwdcalc.api.losses import refuse_lossless
 from fwdcalc.api.result import Result
 from fwdcalc.core.arrays import Array, Integers, Matrix, freeze
 from fwdcalc.core.loop import LoopCheck
@@ -85,7 +86,13 @@ class ForwardPass(Tables):
 
     def get(self, name: str) -> Array:
         """One quantity by its name, such as `Z1`."""
-        return self.trace.value(self.network.notation.quantity_named(str(name), len(self.layers)))
+        from fwdcalc.show.data.values import Selection
+
+        selection = Selection.named(str(name), self.network, None, None)
+        if not selection.quantity.step.axes:
+            refuse_lossless(self.network)
+        values = selection.values(self.trace, for_people=False)
+        return values if len(selection.quantity.step.axes) == 2 else values.ravel()
 
 
 def forward(

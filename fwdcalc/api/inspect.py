@@ -9,8 +9,8 @@ from fwdcalc.api.load import Net
 from fwdcalc.api.result import Output, Result, choose_format
 from fwdcalc.api.saving import saved
 from fwdcalc.core.arrays import freeze
+from fwdcalc.core.checked import Overflow
 from fwdcalc.core.findings import Finding, Survey, examine
-from fwdcalc.core.forward import Overflow
 from fwdcalc.core.statistics import Statistics
 from fwdcalc.show.data.passes import json_text
 from fwdcalc.show.document import Document

@@ -15,7 +15,7 @@ from fwdcalc.api.arguments import as_names, whole_number
 from fwdcalc.api.load import Net, Settings, load_network
 from fwdcalc.api.losses import TargetRows, with_loss
 from fwdcalc.core.arrays import Matrix
-from fwdcalc.core.forward import forward
+from fwdcalc.core.checked import checked_pass
 from fwdcalc.core.network import RowFile
 from fwdcalc.core.notation import SamplesIn
 from fwdcalc.core.totals import Totals
@@ -111,7 +111,7 @@ class Job:
             if sample is not None:
                 rows, numbers = rows[numbers == sample], numbers[numbers == sample]
             if len(rows):
-                trace = forward(self.network, rows, numbers)
+                trace = checked_pass(self.network, rows, numbers)
                 trace = targets.added_to(trace) if targets else trace
                 self.totals = self.totals.with_block(trace, loop)
                 yield trace

@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 
 from fwdcalc.api.arguments import one_of
-from fwdcalc.core.loss import LOSSES, Reduction, loss_named
+from fwdcalc.core.loss import CATALOGUE, Reduction, loss_named
 from fwdcalc.core.network import Network
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError, counted, listed
@@ -33,7 +33,7 @@ def with_loss(network: Network, loss: str | None, targets: object) -> Network:
 
 def refuse_lossless(network: Network) -> None:
     if network.loss is None:
-        names = listed((each.name for each in LOSSES), last="or")
+        names = listed((each.name for each in CATALOGUE), last="or")
         raise InputError("no loss is named", hint=f"add --loss with {names}")
     if network.targets is None:
         raise InputError(
@@ -46,7 +46,7 @@ class TargetRows:
         from fwdcalc.read.targets import target_rows
 
         assert network.loss and network.targets
-        self._name, self._place = network.loss.name, network.targets.place
+        self._loss, self._place = network.loss, network.targets.place
         network.loss.refuse_unlike_keras(network.layers[-1].activation)
         self._rows = target_rows(network.targets, network.loss, network, one_sample, inputs_in_columns)
 
@@ -54,15 +54,12 @@ class TargetRows:
         if trace.samples[-1] > len(self._rows):
             raise self._miscounted("more")
         trace = trace._replace(targets=self._rows[trace.samples - 1])
-        for row, column in np.argwhere(~np.isfinite(trace.loss_terms)):
-            a, t = trace.output[row, column], trace.targets[row, column]
-            raise InputError(
-                f"the {self._name} of sample {trace.samples[row]} has no finite value",
-                detail=f"output {column + 1} is {a:.6g}, and its target {t:.6g}",
-                hint="an entropy needs probabilities: end with sigmoid or softmax, or with linear for logits"
-                if trace.network.loss and trace.network.loss.entropy
-                else "",
-            )
+        for row in np.flatnonzero(~np.isfinite(trace.losses)):
+            a, t = (listed(f"{each:.6g}" for each in values[row]) for values in (trace.output, trace.targets))
+            message = f"the {self._loss.name} of sample {trace.samples[row]} has no finite value"
+            hint = "an entropy needs probabilities: end with sigmoid or softmax, or with linear for logits"
+            detail = f"its output is {a}, and should be {t}"
+            raise InputError(message, detail=detail, hint=hint if self._loss.entropy else "")
         return trace
 
     def refuse_spare(self, samples: int) -> None:

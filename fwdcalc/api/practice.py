@@ -18,11 +18,12 @@ from fwdcalc.api.load import Net
 from fwdcalc.api.result import Result
 from fwdcalc.core.arrays import freeze
 from fwdcalc.core.forward import forward
+from fwdcalc.core.graph import Graph
 from fwdcalc.core.initialisers import draw_network
 from fwdcalc.core.network import Network
 from fwdcalc.core.noise import without_noise
 from fwdcalc.core.sheet import Answers, Sheet, answer_values
-from fwdcalc.core.steps import Quantity, in_order
+from fwdcalc.core.steps import Quantity, asked_in, in_order
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError, quoted
 from fwdcalc.marking.marker import Marker
@@ -37,16 +38,18 @@ if TYPE_CHECKING:
 
 MAX_PARAMETERS = 500  # nobody works more by hand
 MAX_DRAWS = 100
+_STEPS_KEPT = 5  # those of two layers, and the input of the first
 _SIZES = re.compile(r"\d+(\s*(->|[-,x×→])\s*\d+)+")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Practice(Result):
     trace: Trace  # of the one sample
-    marker: Marker
     left: tuple[Quantity, ...]  # the steps to come, the first of which is being asked
     said: Document  # at this turn
-    accepted: Mapping[Quantity, Answers]  # the person's own values, from which they go on
+    accepted: Mapping[
+        Quantity, Answers
+    ]  # the person's own values of the last few steps, from which they go on
     wrong: tuple[int, ...] = ()  # the neurons, from 0, that were wrong at the last try of this step
     solved: int = 0  # steps that were answered rightly in the end
     first_try: int = 0  # and those that were at once
@@ -57,7 +60,7 @@ class Practice(Result):
 
     @property
     def steps(self) -> int:
-        return len(_asked(self.trace.network))
+        return len(asked_in(*self.trace.network.numbers))
 
     @property
     def passed(self) -> bool:
@@ -77,10 +80,11 @@ class Practice(Result):
             raise InputError("this practice is over", hint="start another with `practice`")
         text, quantity = text.strip(), self.left[0]
         if not text:  # the working shows the true values, so the person goes on from those
-            working = pages.working(self.trace, self._as_written(), quantity)
+            working = pages.working(self.trace, self._with_own(self.accepted), quantity)
             return replace(self, accepted={})._moved_on(working)
         if text in ("?", "？"):
-            return replace(self, said=pages.hint(self._as_written(), quantity, min(self.wrong, default=0)))
+            hint = pages.hint(self._with_own(self.accepted), quantity, min(self.wrong, default=0))
+            return replace(self, said=hint)
         try:
             answers = self._read(text)
         except InputError as error:
@@ -94,7 +98,7 @@ class Practice(Result):
 
     def _read(self, text: str) -> Answers:
         values = re.sub(rf"(?i)^{self.step}\s*[:=]", "", text)
-        sheet = read_sheet({self.step: values}, "your answer", [], self.marker.trace)
+        sheet = read_sheet({self.step: values}, "your answer", [], self.trace._replace(samples=np.array([1])))
         answers = sheet.steps.get(self.left[0], [[None]])
         for answer in answers[0]:
             if answer is None or answer.value is None:
@@ -102,13 +106,15 @@ class Practice(Result):
         return answers
 
     def _marked(self, answers: Answers) -> "Practice":
-        """With the steps before it, so that their rounding may be carried on.
+        """With the layer before, so that its rounding may be carried on.
 
-        Those are settled: should the marker now hold one to finer digits, what follows from it still passes.
+        That is settled: should the marker now hold it to finer digits, what follows from it still passes.
         """
         quantity = self.left[0]
-        written = {**self.accepted, quantity: answers}
-        marks = self.marker.mark(Sheet(written))
+        written = dict([*self.accepted.items(), (quantity, answers)][-_STEPS_KEPT:])
+        order = [each for each in in_order(quantity.layer) if each.layer >= quantity.layer - 1]
+        given = {each: values for each, values in written.items() if each not in order}
+        marks = Marker(Graph(self._with_own(given), order), Rules()).mark(Sheet(written))
         cells = [cell for cell in marks.cells if cell.quantity == quantity]
         if wrong := tuple(cell.neuron - 1 for cell in cells if cell.verdict == "wrong"):
             return replace(self, wrong=wrong, said=pages.wrong(self.trace, quantity, wrong, marks))
@@ -117,13 +123,14 @@ class Practice(Result):
 
     def _moved_on(self, said: Document) -> "Practice":
         turn = replace(self, left=self.left[1:], wrong=())
-        after = turn.stop().said if turn.finished else pages.question(turn._as_written(), turn.left[0])
+        own = self._with_own(self.accepted)
+        after = turn.stop().said if turn.finished else pages.question(own, turn.left[0])
         return replace(turn, said=[*said, *after])
 
-    def _as_written(self) -> Trace:
-        """The pass with the person's own values in it, for a question or a hint to quote."""
+    def _with_own(self, steps: Mapping[Quantity, Answers]) -> Trace:
+        """The pass with these of the person's own values in it."""
         layers = list(self.trace.layers)
-        for (step, number), answers in self.accepted.items():
+        for (step, number), answers in steps.items():
             own: dict[str, Any] = {step.name: answer_values(answers)}
             layers[number - 1] = layers[number - 1]._replace(**own)
         return self.trace._replace(layers=tuple(layers))
@@ -142,24 +149,18 @@ def practice(
     if options.get("loss") is not None or options.get("targets") is not None:
         raise InputError("practice asks for each Z and A, and not for a loss", hint="`check` marks a loss")
     if isinstance(net, list | tuple) or _is_sizes(net):
-        net = _fresh_network(
-            "-".join(as_names(cast("str | Sequence[int]", net))), activation or "sigmoid", seed
-        )
+        sizes = "-".join(as_names(cast("str | Sequence[int]", net)))
+        net = _fresh_network(sizes, activation or "sigmoid", seed)
     elif activation is not None or seed is not None:
         hint = "leave them out, or give sizes such as 2-3-1 in place of the network"
         raise InputError("--activation and --seed are for a fresh problem, and this is a network", hint=hint)
     trace = _one_sample(Job(cast("Net | None", net), inputs, **options), sample)
-    marker = Marker(trace._replace(samples=np.array([1])), Rules())
-    asked = _asked(trace.network)
-    return Practice(trace, marker, asked, [*pages.opening(trace), *pages.question(trace, asked[0])], {})
+    asked = tuple(asked_in(*trace.network.numbers))
+    return Practice(trace, asked, [*pages.opening(trace), *pages.question(trace, asked[0])], {})
 
 
 def _is_sizes(net: object) -> bool:
     return isinstance(net, str) and bool(_SIZES.fullmatch(net)) and not Path(net).is_file()
-
-
-def _asked(network: Network) -> tuple[Quantity, ...]:
-    return tuple(quantity for quantity in in_order(len(network.layers)) if quantity.step.asked)
 
 
 def _fresh_network(sizes: str, activation: str | Sequence[str], seed: int | None) -> Network:

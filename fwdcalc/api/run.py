@@ -16,6 +16,7 @@ from fwdcalc.api.saving import result_file, saved
 from fwdcalc.api.transaction import is_stream
 from fwdcalc.core.arrays import Matrix
 from fwdcalc.core.loop import LoopCheck
+from fwdcalc.core.steps import CLASS
 from fwdcalc.errors import InputError
 from fwdcalc.show.data.values import Selection, value_texts, write_npy
 from fwdcalc.show.shown import LAST, MAX_SHOWN
@@ -44,28 +45,24 @@ class Values(Result):
     def blocks(self) -> Iterator[Matrix]:
         selection, notation = self.selection, self.job.network.notation
         traces = self.job.traces(self.checked_by_loop, selection.sample)
-        turned = (
-            self.as_written and selection.quantity is not None and notation.is_turned(selection.quantity.step)
-        )
+        step = selection.quantity.step
+        turned = self.as_written and "neuron" in step.axes and notation.is_turned(step)
         for_people = self.format == "bare" or self.precision is not None
-        if selection.is_loss or selection.is_parameter:
-            if selection.is_loss or self.checked_by_loop:  # otherwise weights need no inputs
+        if "sample" not in step.axes:
+            if step.recipe or self.checked_by_loop:  # otherwise it is given, and needs no inputs
                 deque(traces, maxlen=0)
             matrix = selection.whole(self.job.network, self.job.totals)
         elif turned:
-            matrix = selection.values(
-                whole(traces, "a matrix in columns", "write CSV or .npy, which are in rows"), for_people
-            )
+            trace = whole(traces, "a matrix in columns", "write CSV or .npy, which are in rows")
+            matrix = selection.values(trace, for_people)
         else:
             yield from (selection.values(trace, for_people) for trace in traces)
             return
         yield matrix.T if turned else matrix
 
     def chunks(self) -> Iterator[bytes]:
-        return map(
-            str.encode,
-            value_texts(self.job.network, self.selection, self.blocks(), self.format, self.precision),
-        )
+        texts = value_texts(self.job.network, self.selection, self.blocks(), self.format, self.precision)
+        return map(str.encode, texts)
 
     def text(self) -> str:
         return b"".join(self.chunks()).decode()
@@ -93,9 +90,9 @@ def run(
     if get is not None or chosen in ("csv", "npy"):
         whole_number("neuron", neuron, 1)
         selection = Selection.named("output" if get is None else get, job.network, sample, neuron)
-        if selection.is_class:
+        if selection.quantity == CLASS:
             refuse_precision(precision, "a class")
-        if selection.is_loss:
+        if not selection.quantity.step.axes:  # only a loss is one number for the whole pass
             refuse_lossless(job.network)
         as_written = chosen == "table" and options.get("notation") is not None
         is_bare = chosen == "table" or (chosen == "csv" and get and not format)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from fwdcalc.classroom.download import HandedIn
-from fwdcalc.core.sheet import CLASS, LOSS, SAMPLE_LOSS, Sheet
+from fwdcalc.core.sheet import Sheet
 from fwdcalc.errors import InputError
 from fwdcalc.read.files import decoded
 from fwdcalc.read.sheet import sheet_text
@@ -40,10 +40,9 @@ def _answers(file: HandedIn, read: Callable[[HandedIn], Sheet]) -> set[tuple[obj
         sheet = read(file)
     except InputError:
         return set()
-    tables = {**sheet.steps, CLASS: [[*sheet.classes]], SAMPLE_LOSS: [[*sheet.losses]], LOSS: [[sheet.loss]]}
     return {
         (step, i, j, answer.value, answer.decimals)
-        for step, rows in tables.items()
+        for step, rows in sheet.steps.items()
         for i, row in enumerate(rows)
         for j, answer in enumerate(row)
         if answer and answer.value is not None

@@ -8,27 +8,20 @@ from numpy.random import Generator, default_rng
 
 from fwdcalc.classroom.draws import Draw
 from fwdcalc.core.arrays import Array, Mask, Vector
-from fwdcalc.core.forward import forward
+from fwdcalc.core.checked import checked_pass
+from fwdcalc.core.graph import Graph
 from fwdcalc.core.noise import without_noise
 from fwdcalc.core.paper import paper_pass
 from fwdcalc.core.trace import LayerTrace, Trace
 from fwdcalc.errors import InputError
+from fwdcalc.marking.hypotheses import Hypotheses, Hypothesis, predictions
 from fwdcalc.marking.mistakes import KINDS
-from fwdcalc.marking.steps import Steps
-from fwdcalc.marking.suspects import Suspect, Suspects, outcomes
 
 MAX_DRAWS = 1000
 PROBES = 40  # problems drawn to learn how far each mistake tends to move this architecture's output
 FUSSY_DRAWS = 40  # otherwise fair, in which even the slightest mistakes must show
 FEW_PARAMETERS = 50  # up to which slips in single terms are tried too
-# The mistakes that must show in the output. To change this list is to redraw the problems of every class.
-EXPOSED = (
-    "weights-transposed", "elementwise-product", "bias-omitted", "bias-subtracted", "bias-after-activation",
-    "bias-wrong-axis", "term-dropped", "term-sign", "activation-skipped", "z-passed-on", "activation-twice",
-    "wrong-activation", "sigmoid-brackets", "sigmoid-sign", "softmax-wrong-axis", "softmax-whole-batch",
-    "normalize-skipped", "diagonal-alone",
-)  # fmt: skip
-_KINDS = [kind for kind in KINDS if kind.id in EXPOSED]
+_BASIC = [kind for kind in KINDS if kind.is_basic]
 
 
 class ProblemDrawer:
@@ -37,18 +30,13 @@ class ProblemDrawer:
     def __init__(self, draw: Draw, decimals: int) -> None:
         self._draw_network, self.decimals = draw, decimals
         rng, visible = default_rng(0), 1.6 * 10.0**-decimals
-        probes = [self._draw(rng) for _ in range(PROBES)]
-        self._suspects = _suspects(Steps(probes[0]))
-        moves = np.array([_output_moves(probe) for probe in probes])
+        self._probes = [self._draw(rng) for _ in range(PROBES)]
+        self._hypotheses = _basic_mistakes(Graph(self._probes[0]))
+        moves = np.array([_output_moves(probe) for probe in self._probes])
         shows = (moves > visible).mean(axis=0)  # never, for a mistake such as ReLU applied twice
-        is_slip = np.array([suspect.kind.is_slip for suspect in self._suspects])
-        variants = Counter((suspect.kind.id, suspect.layers) for suspect in self._suspects)
-        keys = Counter(id for id, _ in {(each.kind.id, each.variant.key) for each in self._suspects})
-        rivals = [
-            keys[each.kind.id] if len(each.layers) > 1 else variants[each.kind.id, each.layers]
-            for each in self._suspects
-        ]
-        has_rivals = np.array(rivals) > 2
+        is_slip = np.array([each.kind.is_slip for each in self._hypotheses])
+        ways = Counter(each[:2] for each in self._hypotheses)
+        has_rivals = np.array([ways[each.kind, each.layers[:1]] > 2 for each in self._hypotheses])
         self._is_slight = is_slip | (has_rivals & (shows < 0.5))  # such as leaky ReLU in place of ReLU
         wanted = np.where(is_slip, 0, np.minimum(np.median(moves, axis=0) / 10, 0.02))  # large stays large
         self._least_moves = np.where(shows > 0, np.maximum(wanted, visible), 0)
@@ -76,7 +64,7 @@ class ProblemDrawer:
     def _draw(self, rng: Generator) -> Trace:
         network = self._draw_network(rng)
         assert isinstance(network.inputs, np.ndarray)
-        return without_noise(forward(network, network.inputs))
+        return without_noise(checked_pass(network, network.inputs))
 
     def _tie(self, trace: Trace) -> str:
         """A value that could be rounded either way, for someone with a calculator or someone with paper."""
@@ -93,10 +81,8 @@ class ProblemDrawer:
 
     def _hidden_mistake(self, trace: Trace, fussy: bool) -> str:
         hidden = (_output_moves(trace) < self._least_moves) & (fussy | ~self._is_slight)
-        if not hidden.any():
-            return ""
-        suspect = self._suspects[int(hidden.argmax())]
-        return f"{suspect.kind.id} in layer {suspect.layers[0]} gave nearly the right output"
+        kind, layers, *_ = self._hypotheses[int(hidden.argmax())]
+        return f"{kind.id} in layer {layers[0]} gave nearly the right output" if hidden.any() else ""
 
 
 class BestEffortDrawer(ProblemDrawer):
@@ -104,11 +90,9 @@ class BestEffortDrawer(ProblemDrawer):
 
     def __init__(self, draw: Draw, decimals: int) -> None:
         super().__init__(draw, decimals)
-        rng = default_rng(0)
-        probes = [self._draw(rng) for _ in range(PROBES)]
         # Each bar is one that a good share of draws clear, so a problem takes only a few.
-        self._most_saturated = sorted(map(_saturated_cells, probes))[PROBES // 4]
-        probes = [probe for probe in probes if _saturated_cells(probe) <= self._most_saturated]
+        self._most_saturated = sorted(map(_saturated_cells, self._probes))[PROBES // 4]
+        probes = [probe for probe in self._probes if _saturated_cells(probe) <= self._most_saturated]
         untied = [probe for probe in probes if not self._tie(probe)]
         self._allows_ties = not untied
         hidden = sorted(map(self._hidden_mistakes, untied or probes))
@@ -118,11 +102,10 @@ class BestEffortDrawer(ProblemDrawer):
         rng = _generator(seed, student)
         for _ in range(MAX_DRAWS):
             trace = self._draw(rng)
-            if (
-                _saturated_cells(trace) <= self._most_saturated
-                and (self._allows_ties or not self._tie(trace))
-                and self._hidden_mistakes(trace) <= self._most_hidden
-            ):
+            is_fair = _saturated_cells(trace) <= self._most_saturated and (
+                self._allows_ties or not self._tie(trace)
+            )
+            if is_fair and self._hidden_mistakes(trace) <= self._most_hidden:
                 break
         return trace
 
@@ -153,19 +136,19 @@ def _saturated_cells(trace: Trace) -> int:
     return sum(int(_saturated(step).sum()) for step in trace.layers)
 
 
-def _suspects(steps: Steps) -> list[Suspect]:
+def _basic_mistakes(graph: Graph) -> list[Hypothesis]:
     """With no weight zero, these are the same, in the same order, for every problem of an architecture."""
-    small = sum(layer.parameters for layer in steps.trace.network.layers) <= FEW_PARAMETERS
-    suspects, layers = Suspects(steps, _KINDS), range(1, len(steps.trace.layers) + 1)
-    slips = [each for layer in layers if small for each in suspects.in_layer(layer, True)]
-    found = [*suspects.misunderstandings(layers), *suspects.repeated, *slips]
-    return [each for each in found if isinstance(each, Suspect) and not each.variant.is_rare]
+    hypotheses = Hypotheses(graph, _BASIC)
+    found = [*hypotheses.misunderstandings(hypotheses.layers), *hypotheses.repeated]
+    is_small = sum(layer.parameters for layer in graph.trace.network.layers) <= FEW_PARAMETERS
+    slips = [each for layer in hypotheses.layers if is_small for each in hypotheses.in_layer(layer, True)]
+    return [each for each in found + slips if isinstance(each, Hypothesis) and not each.variant.is_rare]
 
 
+@np.errstate(all="ignore")
 def _output_moves(trace: Trace) -> Vector:
-    """For each suspect, the most that it changes any output."""
-    steps = Steps(trace)
-    with np.errstate(all="ignore"):
-        *_, (_, output) = outcomes(steps, _suspects(steps), {})
-        moves: Vector = np.abs(output[:, 0] - trace.output).max(axis=(1, 2))
+    """For each basic mistake, the most that it changes any output."""
+    graph = Graph(trace)
+    *_, (_, output) = predictions(graph, [each.variant for each in _basic_mistakes(graph)])
+    moves: Vector = np.abs(output[:, 0] - trace.output).max(axis=(1, 2))
     return np.where(np.isfinite(moves), moves, 1.0)

@@ -8,6 +8,7 @@ from fwdcalc.classroom.download import HandedIn
 from fwdcalc.classroom.gradebook import Student
 from fwdcalc.classroom.matches import Problems
 from fwdcalc.classroom.submissions import Submission, submissions
+from fwdcalc.core.graph import Graph
 from fwdcalc.core.sheet import Review, Sheet
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError, listed
@@ -20,7 +21,7 @@ class Grader:
     """Marks everyone against one `common` pass, or else each against their `own`, or the fault in it."""
 
     def __init__(self, common: Trace | None, own: Mapping[str, Trace | InputError], rules: Rules) -> None:
-        self._common = Marker(common, rules) if common else None
+        self._common = Marker(Graph(common), rules) if common else None
         self._own, self._rules = own, rules
         traces = {name: trace for name, trace in own.items() if isinstance(trace, Trace)}
         self._problems = Problems(traces) if len(traces) > 1 else None
@@ -33,7 +34,7 @@ class Grader:
 
     def marked(self, entry: Submission) -> Student:
         own = None if entry.is_stray else self._own.get(entry.student)
-        marker = Marker(own, self._rules) if isinstance(own, Trace) else self._common
+        marker = Marker(Graph(own), self._rules) if isinstance(own, Trace) else self._common
         late = any(file.system and file.system.late for file in entry.files)
         try:
             if entry.sheet is None or marker is None:

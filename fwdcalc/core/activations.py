@@ -2,19 +2,18 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from fwdcalc.core import functions, scalar
+from fwdcalc.core import functions
 from fwdcalc.core.arrays import Array
-from fwdcalc.core.formula import ENDLESS, JUMPS, operations_in
+from fwdcalc.core.expression import Expression, Number, divide, substituted
 from fwdcalc.errors import InputError, quoted, suggestion
 
 
 class Activation(NamedTuple):
     """The g of `A = g(Z)`."""
 
-    function: Callable[..., Array]
-    scalar: Callable[..., Any]  # the same for the loop pass: on one z, or on one sample's list of z
+    function: Callable[..., Array]  # the loop pass has its own, under the same name in scalar.py
     formula: str  # as a textbook has it, in Python's syntax; S is the sum of exp(z) over a sample
     torch: str  # how PyTorch writes it
     other_formula: str = ""  # as some other textbooks have it
@@ -24,7 +23,9 @@ class Activation(NamedTuple):
     parameter: str = ""  # the name of its one setting, if it has one
     value: float = 0.0  # and that setting's value
     whole_row: bool = False  # each a depends on every z of its sample
+    is_exact: bool = False  # short decimals can go in and come out, where a power of e has endless digits
     threshold: bool = False  # it jumps at z = 0
+    has_jumps: bool = False  # the user's formula may jump anywhere
     increasing: bool = False  # a larger z always gives a larger a, if its setting is above 0
     probability: bool = False  # its values can be read as probabilities
     middle: float | None = None  # of its range: where a lone output turns from one class to the other
@@ -49,7 +50,7 @@ class Activation(NamedTuple):
     @property
     def can_tie(self) -> bool:
         """Whether a z that is a hair off could give quite another a."""
-        return self.threshold or (self.is_own and not operations_in(self.formula).isdisjoint(JUMPS))
+        return self.threshold or self.has_jumps
 
     @property
     def settings(self) -> dict[str, float]:
@@ -59,10 +60,12 @@ class Activation(NamedTuple):
     def keeps_order(self) -> bool:
         return self.increasing and (self.value > 0 or not self.parameter)
 
-    @property
-    def is_exact(self) -> bool:
-        """Whether short decimals can go in and come out. A power of e has endless digits."""
-        return operations_in(self.formula).isdisjoint(ENDLESS)
+    def term(self, z: Expression, formula: str = "") -> Expression:
+        """Its formula, or another for it, with `z` and its setting put in."""
+        from fwdcalc.core.formula import parse_formula
+
+        setting = divide(Number("1"), Number("6")) if self.value == 1 / 6 else Number(f"{self.value:.15g}")
+        return substituted(parse_formula(formula or self.formula), {"z": z, self.parameter: setting})
 
     def __call__(self, z: Array) -> Array:
         return self.function(z, **self.settings)
@@ -76,85 +79,86 @@ class Activation(NamedTuple):
 
 
 LINEAR = Activation(
-    functions.linear, scalar.linear, "z", "{z}", aliases=("identity", "none", "purelin"), increasing=True
+    functions.linear, "z", "{z}", aliases=("identity", "none", "purelin"), is_exact=True, increasing=True
 )
 CATALOGUE = (
     LINEAR,
     Activation(
-        functions.sigmoid, scalar.sigmoid, "1 / (1 + exp(-z))", "torch.sigmoid({z})",
+        functions.sigmoid, "1 / (1 + exp(-z))", "torch.sigmoid({z})",
         other_formula="exp(z) / (1 + exp(z))", aliases=("logistic", "logsig"),
         mistypings=("exp(z)", "exp(-z)", "exp(z) / (1 + exp(-z))", "1 / (1 + z)"),
         increasing=True, probability=True, middle=0.5, flat_beyond=4.6, common=True,
     ),
     Activation(
-        functions.tanh, scalar.tanh, "(exp(z) - exp(-z)) / (exp(z) + exp(-z))", "torch.tanh({z})",
+        functions.tanh, "(exp(z) - exp(-z)) / (exp(z) + exp(-z))", "torch.tanh({z})",
         other_formula="(exp(2 * z) - 1) / (exp(2 * z) + 1)", aliases=("tansig",),
         misreadings=("tan(z)", "tan(z * pi / 180)", "tanh(z * pi / 180)"),
         mistypings=("atan(z)", "sinh(z)", "-tanh(z)", "tanh(abs(z))", "tanh(z / 2)", "1 / tanh(z)"),
         increasing=True, middle=0.0, flat_beyond=2.3, common=True,
     ),
     Activation(
-        functions.bipolar_sigmoid, scalar.bipolar_sigmoid, "2 / (1 + exp(-z)) - 1", "torch.tanh({z} / 2)",
+        functions.bipolar_sigmoid, "2 / (1 + exp(-z)) - 1", "torch.tanh({z} / 2)",
         other_formula="(1 - exp(-z)) / (1 + exp(-z))", increasing=True, middle=0.0, flat_beyond=4.6,
     ),
     Activation(
-        functions.relu, scalar.relu, "max(0, z)", "F.relu({z})",
+        functions.relu, "max(0, z)", "F.relu({z})",
         misreadings=("abs(z)",), mistypings=("min(0, z)", "min(1, max(0, z))"),
-        aliases=("poslin",), can_die=True, common=True,
+        aliases=("poslin",), is_exact=True, can_die=True, common=True,
     ),
     Activation(
-        functions.leaky_relu, scalar.leaky_relu, "z if z > 0 else alpha * z",
+        functions.leaky_relu, "z if z > 0 else alpha * z",
         "F.leaky_relu({z}, negative_slope={setting})",
         misreadings=("abs(z)",), mistypings=("alpha * z", "max(alpha, z)", "z if z < 0 else alpha * z"),
-        parameter="alpha", value=0.01, increasing=True, common=True,
+        parameter="alpha", value=0.01, is_exact=True, increasing=True, common=True,
     ),
     Activation(
-        functions.elu, scalar.elu, "z if z > 0 else alpha * (exp(z) - 1)", "F.elu({z}, alpha={setting})",
+        functions.elu, "z if z > 0 else alpha * (exp(z) - 1)", "F.elu({z}, alpha={setting})",
         parameter="alpha", value=1.0, increasing=True,
     ),
     Activation(
-        functions.selu, scalar.selu, "1.0507009874 * z if z > 0 else 1.7580993408 * (exp(z) - 1)",
+        functions.selu, "1.0507009874 * z if z > 0 else 1.7580993408 * (exp(z) - 1)",
         "F.selu({z})", increasing=True,
     ),
-    Activation(functions.gelu, scalar.gelu, "0.5 * z * (1 + erf(z / sqrt(2)))", "F.gelu({z})"),
+    Activation(functions.gelu, "0.5 * z * (1 + erf(z / sqrt(2)))", "F.gelu({z})"),
     Activation(
-        functions.gelu_tanh, scalar.gelu_tanh, "0.5 * z * (1 + tanh(sqrt(2 / pi) * (z + 0.044715 * z ** 3)))",
+        functions.gelu_tanh, "0.5 * z * (1 + tanh(sqrt(2 / pi) * (z + 0.044715 * z ** 3)))",
         'F.gelu({z}, approximate="tanh")',
     ),
-    Activation(functions.silu, scalar.silu, "z / (1 + exp(-z))", "F.silu({z})", aliases=("swish",)),
+    Activation(functions.silu, "z / (1 + exp(-z))", "F.silu({z})", aliases=("swish",)),
     Activation(
-        functions.softplus, scalar.softplus, "ln(1 + exp(z))",
+        functions.softplus, "ln(1 + exp(z))",
         "F.softplus({z}, threshold=40)",  # the default of 20 costs float64 some digits
         increasing=True,
     ),
     Activation(
-        functions.softsign, scalar.softsign, "z / (1 + abs(z))", "F.softsign({z})",
-        increasing=True, middle=0.0, flat_beyond=4.0,
+        functions.softsign, "z / (1 + abs(z))", "F.softsign({z})",
+        is_exact=True, increasing=True, middle=0.0, flat_beyond=4.0,
     ),
     Activation(
-        functions.hard_sigmoid, scalar.hard_sigmoid, "min(1, max(0, alpha * z + 0.5))",
+        functions.hard_sigmoid, "min(1, max(0, alpha * z + 0.5))",
         "torch.clamp({setting} * {z} + 0.5, 0, 1)",
-        parameter="alpha", value=1 / 6, middle=0.5, flat_beyond=3.0,
+        parameter="alpha", value=1 / 6, is_exact=True, middle=0.5, flat_beyond=3.0,
     ),
-    Activation(functions.hard_swish, scalar.hard_swish, "z * min(6, max(0, z + 3)) / 6", "F.hardswish({z})"),
+    Activation(functions.hard_swish, "z * min(6, max(0, z + 3)) / 6", "F.hardswish({z})", is_exact=True),
     Activation(
-        functions.softmax, scalar.softmax, "exp(z) / S", "F.softmax({z}, dim=1)",
+        functions.softmax, "exp(z) / S", "F.softmax({z}, dim=1)",
         mistypings=("exp(z)", "z / S", "exp(z) / (S - exp(z))", "exp(z) / S * (1 - exp(z) / S)"),
         whole_row=True, increasing=True, probability=True, common=True,
     ),
     Activation(
-        functions.log_softmax, scalar.log_softmax, "z - ln(S)", "F.log_softmax({z}, dim=1)",
+        functions.log_softmax, "z - ln(S)", "F.log_softmax({z}, dim=1)",
         whole_row=True, increasing=True,
     ),
     Activation(
-        functions.step, scalar.step, "1 if z > 0 else 0 if z < 0 else at_zero",
+        functions.step, "1 if z > 0 else 0 if z < 0 else at_zero",
         "torch.where({z} == 0, {setting}, ({z} > 0).double())",
-        aliases=("hardlim",), parameter="at_zero", value=1.0, threshold=True, middle=0.5, common=True,
+        aliases=("hardlim",), parameter="at_zero", value=1.0,
+        is_exact=True, threshold=True, middle=0.5, common=True,
     ),
     Activation(
-        functions.sign, scalar.sign, "1 if z > 0 else -1 if z < 0 else at_zero",
+        functions.sign, "1 if z > 0 else -1 if z < 0 else at_zero",
         "torch.where({z} == 0, {setting}, torch.sign({z}))",
-        parameter="at_zero", threshold=True, middle=0.0,
+        parameter="at_zero", is_exact=True, threshold=True, middle=0.0,
     ),
 )  # fmt: skip
 _PRESETS = {"hardlims": ("sign", 1.0)}  # names that come with a setting of their own

@@ -1,6 +1,8 @@
 """Arithmetic as a small tree, which can be worked out, or set in any format."""
 
-from typing import NamedTuple, TypeAlias
+import math
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple, TypeAlias, TypeVar
 
 
 class Number(NamedTuple):
@@ -17,7 +19,7 @@ class Operation(NamedTuple):
 
 
 Expression: TypeAlias = Number | Symbol | Operation
-
+Value = TypeVar("Value")
 
 COMPARISONS = ("<", "≤", ">", "≥", "=", "≠")
 TESTS = (*COMPARISONS, "and", "or")  # each gives 1 or 0
@@ -25,7 +27,9 @@ OTHERWISE = Symbol("otherwise")  # the condition of a formula's last case
 
 
 def add(*terms: Expression) -> Expression:
-    return Operation("+", terms) if len(terms) > 1 else terms[0]
+    """A sum that is added to needs no brackets, so its terms join the others."""
+    parts = (term.operands if isinstance(term, Operation) and term.name == "+" else [term] for term in terms)
+    return Operation("+", tuple(part for each in parts for part in each)) if len(terms) > 1 else terms[0]
 
 
 def multiply(left: Expression, right: Expression) -> Expression:
@@ -42,3 +46,30 @@ def divide(top: Expression, bottom: Expression) -> Expression:
 
 def exp(power: Expression) -> Expression:
     return Operation("exp", (power,))
+
+
+def evaluate(
+    expression: Expression, names: Mapping[str, Value], operations: Mapping[str, Callable[..., Value]]
+) -> Value:
+    """Work an expression out in any kind of number: arrays, floats, intervals.
+
+    `operations` has a function for each operation's name, and `number` for a constant. Every
+    operand is worked out, so `if` gets its condition and both of its branches.
+    """
+    if isinstance(expression, Number):
+        return operations["number"](float(expression.text))
+    if isinstance(expression, Symbol):
+        return operations["number"](math.pi) if expression.name == "pi" else names[expression.name]
+    return operations[expression.name](*(evaluate(each, names, operations) for each in expression.operands))
+
+
+def substituted(expression: Expression, names: Mapping[str, Expression]) -> Expression:
+    if isinstance(expression, Operation):
+        return Operation(expression.name, tuple(substituted(each, names) for each in expression.operands))
+    return names.get(expression.name, expression) if isinstance(expression, Symbol) else expression
+
+
+def parts_of(expression: Expression) -> Iterator[Expression]:
+    yield expression
+    for operand in expression.operands if isinstance(expression, Operation) else ():
+        yield from parts_of(operand)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fwdcalc.core.activations import LINEAR
-from fwdcalc.core.forward import Overflow
+from fwdcalc.core.checked import Overflow
 from fwdcalc.core.layer import Layer
 from fwdcalc.core.network import Network
 from fwdcalc.core.statistics import Statistics, flat_beyond

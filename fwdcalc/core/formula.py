@@ -3,9 +3,8 @@
 import ast
 import math
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from functools import cache
-from typing import TypeVar
 
 from fwdcalc.core.expression import (
     COMPARISONS,
@@ -16,11 +15,9 @@ from fwdcalc.core.expression import (
     add,
     divide,
     exp,
-    subtract,
+    parts_of,
 )
 from fwdcalc.errors import InputError, listed, quoted
-
-Value = TypeVar("Value")
 
 MAX_FORMULA_LENGTH = 200
 ENDLESS = ("exp", "ln", "log10", "log2", "sqrt", "tanh", "sinh", "cosh", "sin", "cos", "tan", "atan", "erf")
@@ -61,27 +58,6 @@ def parse_formula(text: str) -> Expression:
     return _expression(tree.body)
 
 
-def evaluate(
-    expression: Expression, names: Mapping[str, Value], operations: Mapping[str, Callable[..., Value]]
-) -> Value:
-    """Work an expression out in any kind of number: arrays, floats, intervals.
-
-    `operations` has a function for each operation's name, and `number` for a constant. Every
-    operand is worked out, so `if` gets its condition and both of its branches.
-    """
-    if isinstance(expression, Number):
-        return operations["number"](float(expression.text))
-    if isinstance(expression, Symbol):
-        return names[expression.name]
-    return operations[expression.name](*(evaluate(each, names, operations) for each in expression.operands))
-
-
-def parts_of(expression: Expression) -> Iterator[Expression]:
-    yield expression
-    for operand in expression.operands if isinstance(expression, Operation) else ():
-        yield from parts_of(operand)
-
-
 @cache
 def operations_in(formula: str) -> frozenset[str]:
     return frozenset(part.name for part in parts_of(parse_formula(formula)) if isinstance(part, Operation))
@@ -102,7 +78,8 @@ def _expression(node: ast.expr) -> Expression:
             is_positive = isinstance(inner, Number) and not inner.text.startswith("-")
             return Number(f"-{inner[0]}") if is_positive else Operation("-", (inner,))
         case ast.BinOp(left, ast.Add() | ast.Sub() as sign, right):
-            return (add if isinstance(sign, ast.Add) else subtract)(_expression(left), _expression(right))
+            term = _expression(right) if isinstance(sign, ast.Add) else Operation("-", (_expression(right),))
+            return Operation("+", (_expression(left), term))
         case ast.BinOp(ast.Name("e"), ast.Pow(), power):
             return exp(_expression(power))
         case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:

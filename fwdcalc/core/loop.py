@@ -5,14 +5,15 @@ where it arose, and the allowance for rounding error stays tight however deep th
 """
 
 import math
-from collections.abc import Iterable
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial, reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fwdcalc.core import scalar
 from fwdcalc.core.arrays import Matrix
+from fwdcalc.core.expression import Symbol
 from fwdcalc.core.layer import Layer
 from fwdcalc.core.steps import A, Quantity, Z
 from fwdcalc.core.trace import Trace
@@ -35,6 +36,11 @@ class LoopCheck(NamedTuple):
     def agrees(self) -> bool:
         return self.disagreement is None
 
+    def after(self, earlier: "LoopCheck | None") -> "LoopCheck":
+        """One result for two steps, or for two blocks of rows."""
+        values, largest, first = earlier or LoopCheck()
+        return LoopCheck(values + self.values, max(largest, self.max_difference), first or self.disagreement)
+
     def __str__(self) -> str:
         if self.disagreement is None:
             difference = f"{self.max_difference:.0e}" if self.max_difference else "0"
@@ -51,7 +57,12 @@ def loop_z(layer: Layer, inputs: Matrix) -> Matrix:
 
 def loop_a(layer: Layer, z_values: Matrix) -> Matrix:
     """Each neuron's a, from its z."""
-    g = partial(layer.activation.scalar, **layer.activation.settings)
+    if layer.activation.is_own:
+        from fwdcalc.core.own_activation import value_at
+
+        g: Callable[..., Any] = partial(value_at, layer.activation.term(Symbol("z")))
+    else:
+        g = partial(getattr(scalar, layer.activation.name), **layer.activation.settings)
     if layer.activation.whole_row:
         return np.array([g(row) for row in z_values.tolist()])
     return np.array([[g(z) for z in row] for row in z_values.tolist()])
@@ -61,18 +72,16 @@ def loop_losses(trace: Trace) -> Matrix:
     """Each sample's loss, one output at a time."""
     loss, last = trace.network.loss, trace.layers[-1]
     assert loss
-    losses = []
+    losses, source = [], loss.logs_from(last.layer.activation)
     for z, outputs, targets in zip(last.Z.tolist(), last.A.tolist(), trace.targets.tolist(), strict=True):
         terms = []
         for j, (a, t) in enumerate(zip(outputs, targets, strict=True)):
             if not loss.entropy:
                 terms.append(abs(a - t) ** loss.power)
             if loss.entropy and t != 0:
-                terms.append(-t * scalar.log_chance(loss.logs_from(last.layer.activation), z, j, a, True))
+                terms.append(-t * scalar.log_chance(source, z, j, a, True))
             if loss.entropy == "binary" and t != 1:
-                terms.append(
-                    (t - 1) * scalar.log_chance(loss.logs_from(last.layer.activation), z, j, a, False)
-                )
+                terms.append((t - 1) * scalar.log_chance(source, z, j, a, False))
         losses.append([math.fsum(terms) / loss.divisor(len(outputs))])
     return np.array(losses)
 
@@ -97,19 +106,7 @@ def check_by_loop(trace: Trace) -> LoopCheck:
     if trace.has_loss:
         losses = trace.losses[:, np.newaxis]
         checks.append(_compare(trace, "", losses, loop_losses(trace), 1e-12 * np.maximum(1.0, losses)))
-    return combined(checks)
-
-
-def combined(checks: Iterable[LoopCheck]) -> LoopCheck:
-    """One result for several steps, or for several blocks of rows."""
-    total = LoopCheck()
-    for check in checks:
-        total = LoopCheck(
-            total.values + check.values,
-            max(total.max_difference, check.max_difference),
-            total.disagreement or check.disagreement,
-        )
-    return total
+    return reduce(lambda earlier, check: check.after(earlier), checks)
 
 
 def _compare(trace: Trace, name: str, by_matrix: Matrix, by_loop: Matrix, allowance: Matrix) -> LoopCheck:

@@ -5,16 +5,30 @@ Files in another layout are converted once, on reading, and pages convert back b
 """
 
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from fwdcalc.core.activations import Activation
 from fwdcalc.core.arrays import Array, Matrix, Vector
 from fwdcalc.core.layer import Layer
-from fwdcalc.core.loss import Loss
 from fwdcalc.core.notation import Notation
 from fwdcalc.errors import Place
 
+if TYPE_CHECKING:
+    from fwdcalc.core.loss import Loss
+
 Ink = Literal["light", "dark"]
+Origin = Literal["file", "dict", "--set"]  # how a network was given, which its hints must suit
+
+
+def other_layout_hint(notation: Notation, origin: Origin) -> str:
+    """How to say that the weights are the other way round from this notation."""
+    other, row = notation.other_weight_rows
+    way = {
+        "file": f"set `weight_rows: {other}`",
+        "dict": f'set `"weight_rows": "{other}"`',
+        "--set": f"add `--notation {notation._replace(weight_rows=other).short_name}`",
+    }[origin]
+    return f"if each row of the weights is {row}, {way}"
 
 
 class Normalize(NamedTuple):
@@ -70,12 +84,12 @@ class Network(NamedTuple):
     notation: Notation = Notation()  # how the user writes, and is shown, each matrix
     file_notation: Notation = Notation()  # how the network's file has its own
     files: tuple[Path, ...] = ()  # the file itself, and every file that it names
-    loss: Loss | None = None
+    loss: "Loss | None" = None
     targets: Targets | None = None
     changes: tuple[Change, ...] = ()
     unchanged: tuple[Layer, ...] = ()  # its layers before them
     image: ImageInput | None = None
-    origin: Literal["file", "dict", "--set"] = "file"  # how it was given, so that a hint can suit that
+    origin: Origin = "file"
 
     @property
     def sizes(self) -> tuple[int, ...]:
@@ -83,11 +97,27 @@ class Network(NamedTuple):
         return tuple(map(self.width, range(len(self.layers) + 1)))
 
     @property
+    def numbers(self) -> range:
+        """The number of each layer, from 1."""
+        return range(1, len(self.layers) + 1)
+
+    @property
     def last_tie(self) -> int:
         """The last layer at which float noise could change the answer; 0 if there is none."""
-        return max(
-            (number for number, layer in enumerate(self.layers, 1) if layer.activation.can_tie), default=0
-        )
+        return max((n for n, layer in enumerate(self.layers, 1) if layer.activation.can_tie), default=0)
+
+    @property
+    def other_layout_hint(self) -> str:
+        return other_layout_hint(self.file_notation, self.origin)
+
+    def activation_hint(self, layer: int, activation: Activation) -> str:
+        """How to give a layer this activation, with its setting."""
+        name, key, value = activation.name, activation.parameter, f"{activation.value:g}"
+        return {
+            "file": f"write `activation: {{name: {name}, {key}: {value}}}` in the network file",
+            "dict": f'write `"activation": {{"name": "{name}", "{key}": {value}}}`',
+            "--set": f"add `--set g{layer}={name}:{value}`",
+        }[self.origin]
 
     def width(self, layer: int) -> int:
         """A layer's number of neurons; layer 0 is the inputs."""

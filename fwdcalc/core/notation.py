@@ -1,12 +1,16 @@
 """How a book writes a layer. This one record decides the name, the shape and the layout of every matrix."""
 
 import re
-from typing import Literal, NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from fwdcalc.core.arrays import Matrix
 from fwdcalc.core.layer import Layer
-from fwdcalc.core.steps import BIAS, PARAMETERS, STEPS, WEIGHTS, XW, A, Quantity, Step, X, Z, input_of
+from fwdcalc.core.steps import CLASS, LOSS, PARAMETERS, STEPS, WEIGHTS, XW, A, Quantity, Step, X, Z, input_of
 from fwdcalc.errors import InputError, counted, listed, quoted
+
+if TYPE_CHECKING:
+    from fwdcalc.core.network import Network
 
 WeightRows = Literal["inputs", "neurons"]
 SamplesIn = Literal["rows", "columns"]
@@ -21,6 +25,16 @@ class Notation(NamedTuple):
     @property
     def in_columns(self) -> bool:
         return self.samples_in == "columns"
+
+    @property
+    def short_name(self) -> str:
+        """Its name for `--notation`."""
+        return next(name for name, each in NOTATIONS.items() if each[:2] == self[:2])
+
+    @property
+    def sample_line(self) -> str:
+        """What holds one sample in a matrix."""
+        return "column" if self.in_columns else "row"
 
     @property
     def other_weight_rows(self) -> tuple[WeightRows, str]:
@@ -39,7 +53,7 @@ class Notation(NamedTuple):
 
     def is_turned(self, step: Step) -> bool:
         """Whether this step is written as the transpose of how fwdcalc holds it."""
-        return self.weight_rows == "neurons" if step == WEIGHTS else self.in_columns
+        return self.weight_rows == "neurons" if "input" in step.axes else self.in_columns
 
     def turned(self, step: Step, matrix: Matrix) -> Matrix:
         """From how fwdcalc holds a matrix to how it is written, or back."""
@@ -50,7 +64,7 @@ class Notation(NamedTuple):
         return (second, first) if self.in_columns else (first, second)
 
     def shape(self, samples: int | str, width: int) -> str:
-        """Of X, Z or A."""
+        """The shape of X, Z or A, as it is written."""
         return "({}, {})".format(*self.in_order(samples, width))
 
     def weights_shape(self, layer: Layer) -> str:
@@ -60,7 +74,7 @@ class Notation(NamedTuple):
         return f"({length}, 1)" if self.in_columns else f"({length},)"
 
     def factor_shapes(self, samples: int | str, layer: Layer, given: int | None = None) -> tuple[str, str]:
-        """Of the inputs and the weights, as they are multiplied. `given` is a wrong number of inputs."""
+        """The shapes of a product's inputs and weights. `given` is a wrong number of inputs."""
         rows, neurons = layer.written_weights.shape
         return self.shape(samples, (given or layer.inputs) + layer.holds_bias), self.shape(rows, neurons)
 
@@ -72,7 +86,7 @@ class Notation(NamedTuple):
 
     def name(self, quantity: Quantity) -> str:
         """As a person types it: `XW1`, `Z1`."""
-        return f"{self.symbol(quantity.step)}{quantity.layer or ''}"
+        return self.symbol(quantity.step) + str(quantity).removeprefix(quantity.step.name)
 
     def symbol(self, step: Step) -> str:
         own = {XW: "".join(self.in_order("X", "W")), Z: self.symbols[0], A: self.symbols[1]}
@@ -81,10 +95,7 @@ class Notation(NamedTuple):
     def letter(self, step: Step) -> str:
         """For one neuron's value: `z` for Z, and `net` for net."""
         symbol = self.symbol(step)
-        return symbol.lower() if symbol in (Z.name, A.name) else symbol
-
-    def bias_name(self, number: int, layer: Layer) -> str:
-        return f"threshold{number}" if layer.bias_form == "threshold" else self.name(Quantity(BIAS, number))
+        return step.letter or (symbol.lower() if symbol in (Z.name, A.name) else symbol)
 
     def factors(self, number: int, layer: Layer) -> tuple[str, str]:
         """The product's inputs, with the constant 1 if the bias is among the weights; and its weights."""
@@ -93,12 +104,12 @@ class Notation(NamedTuple):
             inputs = f"[{between.join(['1', inputs] if layer.bias_form == 'first' else [inputs, '1'])}]"
         return inputs, self.name(Quantity(WEIGHTS, number)) + ".T" * self.transposes_weights
 
-    def title(self, quantity: Quantity, layer: Layer) -> str:
+    def title(self, quantity: Quantity, network: "Network") -> str:
         """`Z1 = X @ W1 + b1`."""
-        number = quantity.layer
-        bias = f" {'-' if layer.bias_form == 'threshold' else '+'} {self.bias_name(number, layer)}"
+        number, layer = quantity.layer, network.layers[quantity.layer - 1]
+        bias = f" - threshold{number}" if layer.bias_form == "threshold" else f" + b{number}"
         return quantity.step.title.format(
-            **{step.name: self.name(Quantity(step, number)) for step in (*PARAMETERS, Z, A)},
+            **{step.name: self.name(Quantity(step, number)) for step in STEPS},
             product=" @ ".join(self.in_order(*self.factors(number, layer))),
             plus_bias="" if layer.holds_bias else bias,
             g=layer.activation.symbol,
@@ -107,8 +118,8 @@ class Notation(NamedTuple):
     def quantity_named(self, name: str, depth: int) -> Quantity:
         """Read a name such as `z2` or `output`, for a network of `depth` layers."""
         word, output = name.strip().lower(), Quantity(A, depth)
-        if word in ("x", "output"):
-            return X if word == "x" else output
+        if alone := {"x": X, "output": output, "class": CLASS, "loss": LOSS}.get(word):
+            return alone
         steps = {"wx": XW} | {step.name.lower(): step for step in (*PARAMETERS, *STEPS)}
         steps |= {self.symbol(step).lower(): step for step in STEPS}
         match = re.fullmatch(r"([^0-9]+)([0-9]{1,6})", word)
@@ -140,7 +151,7 @@ def notation_named(name: str, symbols: tuple[str, str] = (Z.name, A.name)) -> No
     raise InputError(f"unknown notation {quoted(name)}", hint=f"use {listed(NOTATIONS, last='or')}")
 
 
-def checked_symbols(names: tuple[str, ...]) -> tuple[str, str]:
+def checked_symbols(names: Sequence[str]) -> tuple[str, str]:
     """A course's own names for Z and A."""
     if len(names) != 2 or not all(re.fullmatch(r"[A-Za-z]{1,12}", name) for name in names):
         hint = "name the sum and then the activation, as in `symbols: [net, out]`"

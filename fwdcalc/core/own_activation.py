@@ -10,8 +10,8 @@ import numpy as np
 
 from fwdcalc.core.activations import Activation
 from fwdcalc.core.arrays import Array
-from fwdcalc.core.expression import Expression, Operation, Symbol
-from fwdcalc.core.formula import FUNCTIONS, JUMPS, evaluate, parse_formula, parts_of
+from fwdcalc.core.expression import Expression, Operation, Symbol, evaluate, parts_of
+from fwdcalc.core.formula import ENDLESS, FUNCTIONS, JUMPS, operations_in, parse_formula
 from fwdcalc.core.noise import tidy, tidy_sum
 from fwdcalc.errors import InputError, quoted
 
@@ -84,8 +84,7 @@ def as_on_paper(operations: Operations) -> Operations:
 @np.errstate(all="ignore")
 def _worked(expression: Expression, z: Any, operations: Operations) -> Any:
     has_jumps = any(isinstance(part, Operation) and part.name in JUMPS for part in parts_of(expression))
-    names = {"z": z, "pi": np.float64(math.pi)}
-    return evaluate(expression, names, as_on_paper(operations) if has_jumps else operations)
+    return evaluate(expression, {"z": z}, as_on_paper(operations) if has_jumps else operations)
 
 
 def _on_array(formula: str, z: Array) -> Array:
@@ -107,7 +106,8 @@ def own_activation(formula: str) -> Activation:
         )
     return Activation(
         partial(_on_array, formula),
-        partial(value_at, parse_formula(formula)),
         " ".join(formula.split()),
         torch="",
+        is_exact=operations_in(formula).isdisjoint(ENDLESS),
+        has_jumps=not operations_in(formula).isdisjoint(JUMPS),
     )

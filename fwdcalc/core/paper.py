@@ -9,7 +9,8 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 import numpy as np
 
 from fwdcalc.core.arrays import Matrix
-from fwdcalc.core.forward import dense, refuse_overflow
+from fwdcalc.core.checked import refuse_overflow
+from fwdcalc.core.forward import dense
 from fwdcalc.core.noise import layer_without_noise
 from fwdcalc.core.trace import LayerTrace, Trace
 from fwdcalc.errors import InputError
@@ -51,4 +52,4 @@ def paper_pass(trace: Trace, decimals: int) -> Trace:
                 raise InputError(message, hint="keep more decimals")
             steps.append(LayerTrace(layer, inputs, exact.XW, z, rounded_matrix(a, decimals)))
             inputs = steps[-1].A
-    return trace._replace(layers=tuple(steps))
+    return trace._replace(layers=tuple(steps), on_paper=True)

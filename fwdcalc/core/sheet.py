@@ -6,12 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fwdcalc.core.arrays import Matrix
-from fwdcalc.core.steps import Quantity, Step
-
-# A sheet may also hold these, which belong to no layer.
-CLASS = Quantity(Step("class", "class"))  # each sample's
-SAMPLE_LOSS = Quantity(Step("losses", "losses"))  # each sample's
-LOSS = Quantity(Step("loss", "loss"))  # of them all
+from fwdcalc.core.steps import Quantity
 
 
 class Answer(NamedTuple):
@@ -38,10 +33,7 @@ class Review(NamedTuple):
 
 
 class Sheet(NamedTuple):
-    steps: dict[Quantity, Answers]
-    classes: tuple[Answer | None, ...] = ()  # one for each sample, if any; a value is a class's number
-    losses: tuple[Answer | None, ...] = ()  # likewise
-    loss: Answer | None = None
+    steps: dict[Quantity, Answers]  # each in the shape of its step; the value of a class is its number
     student: str = ""  # the ID that the sheet itself gives
     notes: tuple[str, ...] = ()  # on how it was read
     review: tuple[Review, ...] = ()

@@ -1,79 +1,149 @@
-"""The steps of a pass, as records: what each is called, and how it is made from the one before.
+"""The steps of a pass, as records that make a graph: each names the steps that it is made from.
 
-`forward` takes a layer's steps together. With these, a marker can take any one by itself, from
-anyone's numbers. Their arrays may have extra axes in front, to work many versions at once.
+Tables, sheets, the lesson and the marker are all written against these records. So a new step needs a
+record here, and its words in the lesson.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-import numpy as np
+from fwdcalc.core.arrays import Array
+from fwdcalc.core.expression import Expression, Number, add, divide, multiply, subtract
 
-from fwdcalc.core.arrays import Array, Mask
-from fwdcalc.core.layer import Layer
+if TYPE_CHECKING:
+    from fwdcalc.core.activations import Activation
+    from fwdcalc.core.network import Network
 
-
-def _unchanged(layer: Layer, before: Array) -> Array:
-    return before
-
-
-def _product(layer: Layer, inputs: Array) -> Array:
-    return (inputs.reshape(-1, layer.inputs) @ layer.weights).reshape(*inputs.shape[:-1], layer.neurons)
+Dimension = Literal["sample", "input", "neuron"]
 
 
-def _with_bias(layer: Layer, product: Array) -> Array:
-    return product + layer.bias
+class Recipe(NamedTuple):
+    """How one step of one network is made. A cell is `term`; or the sum of the terms, divided."""
+
+    sources: dict[str, "Quantity"]  # each under its letter in formulas; the writer's own values come first
+    function: Callable[..., Array]  # of the sources' matrices, which may have extra axes in front
+    term: Callable[..., Expression]  # of one cell of each source
+    summed_over: Dimension | None = None
+    divisor: Callable[[int], int] = lambda terms: 1  # given how many terms there are
+    activation: "Activation | None" = None  # whose formula the term is, if it is one's
+
+    @property
+    def is_product(self) -> bool:
+        """Whether this is a matrix product, where the problem's weights come in."""
+        return self.summed_over == "input"
+
+    @property
+    def whole_row(self) -> bool:
+        """Whether each cell depends on all the values of its sample, through their total S."""
+        return bool(self.activation and self.activation.whole_row)
 
 
-def _activated(layer: Layer, z: Array) -> Array:
-    return layer.activation(z)
-
-
-def _same_cells(layer: Layer, cells: Mask) -> Mask:
-    return cells
-
-
-def _connected_cells(layer: Layer, cells: Mask) -> Mask:
-    connected: Mask = cells @ (layer.weights != 0)
-    return connected
-
-
-def _activated_cells(layer: Layer, cells: Mask) -> Mask:
-    return np.where(cells.any(axis=-1, keepdims=True), True, cells) if layer.activation.whole_row else cells
-
-
-class Step(NamedTuple):
-    name: str  # in JSON, and as an attribute of a layer's trace
+@dataclass(frozen=True, eq=False, repr=False)
+class Step:
+    name: str  # in JSON, and as an attribute of a trace
     title: str  # above its table; `Notation.title` fills in the names
-    work: Callable[[Layer, Array], Array] = _unchanged  # its values, from those of the step before
-    reach: Callable[[Layer, Mask], Mask] = _same_cells  # its cells that are made from these of the one before
+    axes: tuple[Dimension, ...] = ("sample", "neuron")  # its matrix has size 1 along any axis that it lacks
+    recipe: Callable[["Network", int], Recipe] | None = None  # for a layer; None if its values are given
+    letter: str = ""  # for one cell, if not its name
     asked: bool = False  # whether a full answer sheet has it
+    numbered: bool = True  # whether its name ends in its layer's number
 
     def __repr__(self) -> str:
         return self.name
-
-
-XW = Step("XW", "{product}", _product, _connected_cells)
-Z = Step("Z", "{Z} = {product}{plus_bias}", _with_bias, asked=True)
-A = Step("A", "{A} = {g}({Z})", _activated, _activated_cells, asked=True)
-STEPS = (XW, Z, A)  # what each layer works out, in order
-
-# These are given, not worked out.
-INPUT, WEIGHTS, BIAS = Step("X", "X"), Step("W", "{W}"), Step("b", "{b}")
-PARAMETERS = (WEIGHTS, BIAS)
 
 
 class Quantity(NamedTuple):
     """One matrix of a pass, such as Z2."""
 
     step: Step
-    layer: int = 0  # from 1; X has none
+    layer: int = 0  # from 1; the inputs and the loss have none
 
     def __str__(self) -> str:
-        return f"{self.step.name}{self.layer or ''}"
+        return f"{self.step.name}{self.layer if self.layer and self.step.numbered else ''}"
 
+    def recipe(self, network: "Network") -> Recipe:
+        assert self.step.recipe, f"{self} is given, and not worked out"
+        return self.step.recipe(network, self.layer)
+
+
+def _scaling(network: "Network", _: int) -> Recipe:
+    def term(raw: Expression, minus: Expression, by: Expression) -> Expression:
+        top = raw if minus == Number("0") else subtract(raw, minus)
+        return top if by == Number("1") else divide(top, by)
+
+    if not network.normalize:
+        return Recipe({"raw": RAW}, lambda raw: raw, lambda raw: raw)
+    sources = {"raw": RAW, "subtract": SUBTRACT, "divide": DIVIDE}
+    return Recipe(sources, lambda raw, minus, by: (raw - minus) / by, term)
+
+
+def _product(network: "Network", number: int) -> Recipe:
+    sources = {network.prefix(number - 1): input_of(number), "w": Quantity(WEIGHTS, number)}
+    in_order = network.notation.in_order
+    return Recipe(sources, lambda x, w: x @ w, lambda x, w: multiply(*in_order(x, w)), summed_over="input")
+
+
+def _sum_with_bias(network: "Network", number: int) -> Recipe:
+    layer, bias = network.layers[number - 1], bias_of(network, number)
+
+    def term(total: Expression, b: Expression) -> Expression:
+        b = multiply(*network.notation.in_order(Number("1"), b)) if layer.holds_bias else b
+        return add(b, total) if layer.bias_form == "first" else add(total, b)
+
+    sources = {"sum": Quantity(XW, number), bias.step.name: bias}
+    if bias.step is THRESHOLD:
+        return Recipe(sources, lambda total, threshold: total - threshold, subtract)
+    return Recipe(sources, lambda total, b: total + b, term)
+
+
+def _activation(network: "Network", number: int) -> Recipe:
+    g = network.layers[number - 1].activation
+    return Recipe({network.notation.letter(Z): Quantity(Z, number)}, g, g.term, activation=g)
+
+
+def _probabilities(network: "Network", number: int) -> Recipe:
+    assert network.loss
+    g = network.loss.squashing(network.layers[-1].activation)
+    assert g
+    return Recipe({network.notation.letter(A): output_of(network)}, g, g.term, activation=g)
+
+
+def _sample_losses(network: "Network", _: int) -> Recipe:
+    loss, depth = network.loss, len(network.layers)
+    assert loss
+    is_squashed = loss.squashing(network.layers[-1].activation)
+    compared = {"p": Quantity(P, depth)} if is_squashed else {network.prefix(depth): output_of(network)}
+    sources = compared | {"t": Quantity(TARGETS, depth)}
+    return Recipe(sources, loss.of_each_sample, loss.term, "neuron", loss.divisor)
+
+
+def _loss(network: "Network", _: int) -> Recipe:
+    loss = network.loss
+    assert loss
+    return Recipe({"loss": LOSSES}, loss.of_all, lambda each: each, "sample", loss.samples_divisor)
+
+
+# These are worked out.
+INPUT = Step("X", "X", recipe=_scaling, letter="x")
+XW = Step("XW", "{product}", recipe=_product, letter="sum")
+Z = Step("Z", "{Z} = {product}{plus_bias}", recipe=_sum_with_bias, asked=True)
+A = Step("A", "{A} = {g}({Z})", recipe=_activation, asked=True)
+P = Step("p", "p", recipe=_probabilities, numbered=False)  # of an entropy, if the outputs are not those
+LOSSES = Quantity(Step("losses", "losses", ("sample",), _sample_losses, letter="loss"))
+LOSS = Quantity(Step("loss", "loss", (), _loss, asked=True))
+STEPS = (XW, Z, A)  # what each layer works out, in order
+
+# These are given.
+WEIGHTS = Step("W", "W", ("input", "neuron"))
+BIAS, THRESHOLD = Step("b", "b", ("neuron",)), Step("threshold", "threshold", ("neuron",))
+TARGETS = Step("targets", "targets", numbered=False)
+RAW = Quantity(Step("raw", "raw"))  # the inputs before they are scaled; their features count as neurons
+SUBTRACT, DIVIDE = (Quantity(Step(name, name, ("neuron",))) for name in ("subtract", "divide"))
+PARAMETERS = (WEIGHTS, BIAS)
 
 X = Quantity(INPUT)
+CLASS = Quantity(Step("class", "class", ("sample",)))  # read off the output, with no arithmetic
 
 
 def input_of(layer: int) -> Quantity:
@@ -81,6 +151,26 @@ def input_of(layer: int) -> Quantity:
     return X if layer == 1 else Quantity(A, layer - 1)
 
 
+def output_of(network: "Network") -> Quantity:
+    return Quantity(A, len(network.layers))
+
+
+def bias_of(network: "Network", layer: int) -> Quantity:
+    """A layer's bias as its book has it, which may be a threshold."""
+    return Quantity(THRESHOLD if network.layers[layer - 1].bias_form == "threshold" else BIAS, layer)
+
+
 def in_order(depth: int) -> list[Quantity]:
-    """Every step of a pass through `depth` layers: X, XW1, Z1, A1, XW2, ..."""
+    """Every step of a pass through `depth` layers, up to its output: X, XW1, Z1, A1, XW2, ..."""
     return [X, *(Quantity(step, layer) for layer in range(1, depth + 1) for step in STEPS)]
+
+
+def asked_in(*layers: int) -> list[Quantity]:
+    """The steps of these layers that a worksheet asks for: Z1, A1, Z2, ..."""
+    return [Quantity(step, layer) for layer in layers for step in STEPS if step.asked]
+
+
+def loss_steps(network: "Network") -> list[Quantity]:
+    """The steps from the output to the loss."""
+    compared, _ = LOSSES.recipe(network).sources.values()
+    return [LOSSES, LOSS] if compared == output_of(network) else [compared, LOSSES, LOSS]

@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fwdcalc.core.arrays import Array, Integers, Matrix, Vector
+from fwdcalc.core.arrays import Integers, Matrix, Vector
 from fwdcalc.core.layer import Layer
-from fwdcalc.core.loss import loss_terms, sample_losses
 from fwdcalc.core.network import Network
-from fwdcalc.core.steps import Quantity
+from fwdcalc.core.steps import LOSSES, Quantity
 
 
 class LayerTrace(NamedTuple):
@@ -27,6 +26,10 @@ class LayerTrace(NamedTuple):
     def b(self) -> Vector:
         return self.layer.bias
 
+    @property
+    def threshold(self) -> Vector:
+        return 0.0 - self.layer.bias
+
 
 class Trace(NamedTuple):
     network: Network
@@ -35,6 +38,7 @@ class Trace(NamedTuple):
     X: Matrix  # and after normalising
     layers: tuple[LayerTrace, ...]
     targets: Matrix = np.empty((0, 0))  # (samples, outputs), if there is a loss to work out
+    on_paper: bool = False  # each Z and A was rounded as it went, and so is exact as it stands
 
     @property
     def output(self) -> Matrix:
@@ -45,33 +49,37 @@ class Trace(NamedTuple):
         return bool(self.targets.size)
 
     @property
-    def loss_terms(self) -> Matrix:
-        assert self.network.loss
-        last = self.layers[-1]
-        return loss_terms(self.network.loss, last.layer.activation, last.Z, last.A, self.targets)
-
-    @property
     def losses(self) -> Vector:
-        """Each sample's."""
-        assert self.network.loss
-        return sample_losses(self.network.loss, self.loss_terms)
+        """The loss of each sample. On paper it comes from the rounded output, and not from Z."""
+        loss, last = self.network.loss, self.layers[-1]
+        assert loss
+        if self.on_paper:
+            return self._worked_out(LOSSES).ravel()
+        return loss.accurately(last.layer.activation, last.Z, last.A, self.targets).ravel()
 
-    @property
-    def loss(self) -> float:
-        assert self.network.loss
-        return self.network.loss.reduced(float(self.losses.sum()), len(self.samples))
+    def value(self, quantity: Quantity) -> Matrix:
+        """Any step's matrix. One that the pass does not keep is worked out from its sources."""
+        for owner in (self, self.layers[quantity.layer - 1], self.network.normalize):
+            if (kept := getattr(owner, quantity.step.name, None)) is not None:
+                matrix: Matrix = kept.reshape(self.shape(quantity)) if kept.ndim == 1 else kept
+                return matrix
+        return self._worked_out(quantity)
 
-    def value(self, quantity: Quantity) -> Array:
-        values: Array = getattr(
-            self.layers[quantity.layer - 1] if quantity.layer else self, quantity.step.name
-        )
-        return values
+    def shape(self, quantity: Quantity) -> tuple[int, int]:
+        axes, width = quantity.step.axes, self.network.width
+        rows = len(self.samples) if "sample" in axes else width(quantity.layer - 1) if "input" in axes else 1
+        return rows, width(quantity.layer) if "neuron" in axes else 1
+
+    def _worked_out(self, quantity: Quantity) -> Matrix:
+        recipe = quantity.recipe(self.network)
+        return recipe.function(*map(self.value, recipe.sources.values()))
 
     def only(self, rows: Sequence[int] | Integers) -> "Trace":
         """The trace of some of the samples."""
         layers = tuple(LayerTrace(step.layer, *(values[rows] for values in step[1:])) for step in self.layers)
         targets = self.targets[rows] if self.has_loss else self.targets
-        return Trace(self.network, self.samples[rows], self.raw[rows], self.X[rows], layers, targets)
+        samples, raw, x = self.samples[rows], self.raw[rows], self.X[rows]
+        return Trace(self.network, samples, raw, x, layers, targets, self.on_paper)
 
 
 def joined(traces: Sequence[Trace]) -> Trace:

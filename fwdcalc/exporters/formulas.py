@@ -1,10 +1,12 @@
 """The user's own formula as a Python function, written from its tree and not copied from its text."""
 
 import ast
+import math
 from collections.abc import Callable
 from functools import partial
 
-from fwdcalc.core.formula import ENDLESS, FUNCTIONS, JUMPS, evaluate, operations_in, parse_formula
+from fwdcalc.core.expression import evaluate
+from fwdcalc.core.formula import ENDLESS, FUNCTIONS, JUMPS, operations_in, parse_formula
 
 _SIGNS = {"×": "*", "/": "/", "^": "**"}
 _TESTS = {"<": "<", "≤": "<=", ">": ">", "≥": ">=", "=": "==", "≠": "!="}
@@ -33,7 +35,7 @@ def formula_function(name: str, formula: str, library: str) -> str:
         return f"({f' {sign} '.join(operands)})"
 
     operations: dict[str, Callable[..., str]] = {
-        "number": lambda value: f"({value!r})",
+        "number": lambda value: f"{library}.pi" if value == math.pi else f"({value!r})",
         "-": "(-{})".format,
         "+": partial(between, "+"),
         "and": partial(between, "*"),
@@ -41,18 +43,15 @@ def formula_function(name: str, formula: str, library: str) -> str:
         "if": choose,
         **{sign: partial(between, python) for sign, python in _SIGNS.items()},
         **{sign: f"(1.0 * ({{}} {python} {{}}))".format for sign, python in _TESTS.items()},
-        **{
-            function: partial(call, _NAMES.get(function, function)) for function in (*FUNCTIONS, "min", "max")
-        },
+        **{each: partial(call, _NAMES.get(each, each)) for each in (*FUNCTIONS, "min", "max")},
     }
     if has_jumps:
         for sign in ("+", *_SIGNS, *ENDLESS):
             operations[sign] = partial(_tidied, operations[sign], sign == "+")
-    code = evaluate(parse_formula(formula), {"z": "z", "pi": f"{library}.pi"}, operations)
+    code = evaluate(parse_formula(formula), {"z": "z"}, operations)
+    code = ast.unparse(_tree(code))  # which drops the needless brackets
     quiet = '@np.errstate(all="ignore")  # `where` works out the branch that is not taken too\n'
-    return (
-        quiet * ("np.where" in code) + f"def {name}(z):\n    return {ast.unparse(_tree(code))}"
-    )  # which drops the needless brackets
+    return quiet * ("np.where" in code) + f"def {name}(z):\n    return {code}"
 
 
 def _tidied(operation: Callable[..., str], is_a_sum: bool, *operands: str) -> str:

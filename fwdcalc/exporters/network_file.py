@@ -59,7 +59,7 @@ def network_files(
             notation.turned(INPUT, network.inputs),
             "inputs",
             "",
-            f"a {notation.samples_in[:-1]} for each sample",
+            f"a {notation.sample_line} for each sample",
         )
     lines.append("layers:")
     for number, layer in enumerate(network.layers, 1):

@@ -1,32 +1,31 @@
-"""The band: all that honest rounding can make of one step, by interval arithmetic.
+"""The band: all that honest rounding can make of one step, found by working its term over intervals.
 
 Every product, sum, exponential and quotient may or may not have been rounded to the sheet's digits.
 An interval is an array whose first axis holds its low and its high end.
 """
 
-import math
+from collections.abc import Iterator, Mapping
 from functools import partial
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from fwdcalc.core.activations import Activation
 from fwdcalc.core.arrays import Array, Mask
-from fwdcalc.core.formula import evaluate, parse_formula
-from fwdcalc.core.layer import Layer
-from fwdcalc.core.own_activation import ON_ARRAYS
-from fwdcalc.core.steps import XW, A, Quantity
-from fwdcalc.marking.steps import Steps
-from fwdcalc.marking.written import Digits, Written
+from fwdcalc.core.expression import Expression, Operation, Symbol, evaluate
+from fwdcalc.core.formula import JUMPS
+from fwdcalc.core.graph import AXIS, Graph
+from fwdcalc.core.own_activation import ON_ARRAYS, as_on_paper
+from fwdcalc.core.steps import Quantity, Recipe
+from fwdcalc.marking.written import Digits, WrittenStep
 
 Interval = Array
 
 MAX_DRIFT_UNITS, MAX_DRIFT = 40, 0.05  # of steps not shown, lest a deep network's band take in everything
 _HAIR = 1e-6  # of a last digit: a float this near to a number of few digits is that number
 _ROUNDED_TWICE = 0.56  # 0.445 goes up to 0.45, then to 0.5, then to 1
-_OUTWARDS = np.array([-1.0, 1.0])
-_EXACT_OPERATIONS = frozenset(("-", "if", "min", "max", "abs"))  # which give no new digits
+_EXACT_OPERATIONS = ("-", "if", "min", "max", "abs")  # which give no new digits
+_ON_PAPER = as_on_paper(ON_ARRAYS)
 
 
 class Band(NamedTuple):
@@ -36,114 +35,141 @@ class Band(NamedTuple):
     ends: Interval
     drifted: bool = False  # it has come through a step that the sheet does not show
 
-    @classmethod
-    def at(cls, values: Array) -> "Band":
-        return cls(values, np.stack([values, values]))
-
-    def then(self, steps: Steps, quantity: Quantity, digits: Digits) -> "Band":
-        """The band of `quantity`, the next step, before it is written down."""
-        centre, layer = steps.do(quantity, self.centre), steps.layer(quantity)
-        if quantity.step == XW:
-            ends = _sums(layer, self, digits)
-        elif quantity.step != A:
-            ends = steps.do(quantity, self.ends)
-        elif (
-            layer.activation.can_tie and layer.activation.is_exact
-        ):  # nothing lies between the sides of a jump
-            return Band.at(centre)
-        else:
-            ends = _activated(layer.activation, steps.settled(quantity, self.ends), digits)
-        return Band(centre, hull(centre, *ends), self.drifted)
-
     def unseen(self, digits: Digits) -> "Band":
-        """As carried on from a step that is not shown, which may have kept one decimal fewer."""
+        """The band as carried on from a step that is not shown, which may have kept one decimal fewer."""
         most = np.minimum(MAX_DRIFT_UNITS * digits.unit, MAX_DRIFT * np.fmax(1, np.abs(self.centre)))
-        ends = hull(
-            *rounded_any_way(self.ends, digits), *_to_nearest(self.ends, np.minimum(10 * digits.unit, 0.01))
-        )
+        coarser = _to_nearest(self.ends, np.minimum(10 * digits.unit, 0.01))
+        ends = hull(*_rounded_any_way(self.ends, digits), *coarser)
         return Band(self.centre, np.clip(ends, self.centre - most, self.centre + most), drifted=True)
 
-    def seen(self, written: Written, taken: Mask, digits: Digits) -> "Band":
-        """As carried on where the values written are `taken`: as they stand, or with more digits."""
-        values, unit = written.values, np.minimum(written.unit, digits.unit)
-        fuller = np.clip(self.ends, values - written.unit, values + written.unit)
-        fuller = np.where(
-            self.holds(written, digits), fuller, np.stack([values - unit, values + unit])[:, None]
-        )
-        rest = self.unseen(digits)
-        ends = np.where(taken, hull(values, *fuller), rest.ends)
+    def seen(self, step: WrittenStep, taken: Mask, digits: Digits) -> "Band":
+        """The band as carried on where the values written are `taken`: as they are, or with more digits."""
+        values, unit = step.values, np.minimum(step.unit, digits.unit)
+        in_calculator = np.clip(self.ends, values - step.unit, values + step.unit)
+        unknown = np.stack([values - unit, values + unit])[:, np.newaxis]
+        fuller = np.where(self.holds(step, digits), in_calculator, unknown)
+        ends = np.where(taken, hull(values, *fuller), self.unseen(digits).ends)
         return Band(np.where(taken, values, self.centre), ends)
 
-    def holds(self, written: Written, digits: Digits) -> Mask:
-        """Where the value written could have come from this band."""
-        ends = _to_either_side(self.ends, digits.unit)
-        figure = _unit_of_figures(written.values, digits.figures)
-        to_figures = np.abs(_to_nearest(written.values[None], figure)[0] - written.values) <= written.noise
-        nearest = np.clip(written.values, *ends)
-        near_enough: Mask = to_figures & (np.abs(written.values - nearest) <= figure / 2)
-        return written.fits(nearest) | near_enough
+    def holds(self, step: WrittenStep, digits: Digits) -> Mask:
+        """Where the value written could have come from this band, rounded to decimals or to figures."""
+        low, high = self.ends / digits.unit  # its last digit may go either way, unless it fits already
+        rounded = np.floor(low + _HAIR) * digits.unit, np.ceil(high - _HAIR) * digits.unit
+        nearest = np.clip(step.values, *hull(*self.ends, *rounded))
+        figure = _unit_of_figures(step.values, digits.figures)
+        is_in_figures = np.abs(np.rint(step.values / figure) * figure - step.values) <= step.noise
+        holds: Mask = step.fits(nearest) | (is_in_figures & (np.abs(step.values - nearest) <= figure / 2))
+        return holds
 
 
-def _sums(layer: Layer, inputs: Band, digits: Digits) -> Interval:
-    """Each neuron's sum of products."""
-    weights = layer.weights
-    middle, radius = inputs.ends.mean(axis=0), np.ptp(inputs.ends, axis=0) / 2
-    worst = radius @ np.abs(weights)
-    # The roundings of unseen steps do not all push one way, so they add as squares.
-    spread = np.sqrt(radius**2 @ weights**2) if inputs.drifted else worst
-    if not layer.hand_sized:
-        return np.stack([middle @ weights - spread, middle @ weights + spread])
-    terms = middle[..., None] * weights  # (versions, samples, inputs, neurons)
-    digits = Digits._make(each[:, None] for each in digits)
-    radii = radius[..., None] * np.abs(weights) * np.nan_to_num(spread / worst)[..., None, :]
-    low, high = rounded_any_way(np.stack([terms - radii, terms + radii]), digits).sum(axis=-2)
-    # To significant figures, a running total can lose a digit that its terms have.
-    totals = terms.cumsum(axis=-2)[..., 1:, :]
-    figure = _unit_of_figures(np.minimum(np.abs(totals), 1), digits.figures)
-    lost = np.abs(_to_nearest(totals[None], figure)[0] - totals)
-    slop = np.where(figure > digits.unit, lost, 0).sum(axis=-2)
-    return np.stack([low - slop, high + slop])
+def band_of(graph: Graph, quantity: Quantity, bands: Mapping[Quantity, Band], digits: Digits) -> Band:
+    """The band of a step before it is written down, from the bands of its sources."""
+    before = {source: bands[source] for source in graph.sources[quantity] if source in bands}
+    centre = graph.work(quantity, {source: band.centre for source, band in before.items()})
+    if not before:  # it is made from what is given, in one version
+        first = graph.sources[quantity][0]
+        given = graph.given[first][np.newaxis]
+        before, centre = {first: Band(given, np.stack([given, given]))}, centre[np.newaxis]
+    drifted, recipe = any(band.drifted for band in before.values()), graph.recipes[quantity]
+
+    if recipe.is_product and not graph.trace.network.layers[quantity.layer - 1].hand_sized:
+        widths = (graph.moved(quantity, source, np.ptp(band.ends, axis=0)) for source, band in before.items())
+        reach = 2 * sum(widths)  # nobody rounds the products of such a layer one by one
+        return Band(centre, np.stack([centre - reach, centre + reach]), drifted)
+
+    # Each source is tried at both of its ends. One value serves wherever the term has that source.
+    corners = zip(*product(*(band.ends for band in before.values())), strict=True)
+    at_corners = dict(zip(before, map(np.stack, corners), strict=True))
+    if recipe.activation and recipe.activation.is_exact and recipe.activation.increasing:
+        return Band(centre, hull(centre, *graph.work(quantity, at_corners)), drifted)
+    intervals = _Intervals(recipe, Digits(*(each[:, np.newaxis] for each in digits)))
+    operands = graph.operands(quantity, at_corners)
+    if recipe.summed_over:
+        results = [intervals.sum(intervals.rounded(graph.term(quantity), operands), drifted)]
+    else:
+        results = [corner for each in intervals.each_way(graph.term(quantity), operands) for corner in each]
+    return Band(centre, hull(centre, *(end[..., 0, :] for result in results for end in result)), drifted)
 
 
-def _activated(activation: Activation, z: Interval, digits: Digits) -> Interval:
-    """Any textbook's formula, worked at each end of z. One z serves wherever the formula has it."""
-    if activation.is_exact and activation.increasing:
-        return activation(z)
-    operations = {name: partial(_operate, name, digits) for name in ON_ARRAYS}
-    operations["number"] = partial(_constant, z.ndim)
-    names = {name: _constant(z.ndim, value) for name, value in {"pi": math.pi, **activation.settings}.items()}
-    results = []
-    for shift in (0, z.max(axis=(0, -1), keepdims=True)) if activation.whole_row else (0,):
-        names["z"] = np.stack([z - shift, z - shift])  # (ends of a rounding, ends of z, ...)
-        if activation.whole_row:  # a neuron's share is least when its z is low and the others are high
-            powers = operations["exp"](names["z"])
+class _Intervals(NamedTuple):
+    """Interval arithmetic for one step. Its arrays are (2, corners, versions, samples, inputs, neurons)."""
+
+    recipe: Recipe
+    digits: Digits
+
+    def each_way(self, term: Expression, operands: dict[str, Array]) -> Iterator[Interval]:
+        """The term, not yet rounded, by each textbook's way of working it."""
+        g, (letter, z) = self.recipe.activation, next(iter(operands.items()))
+        terms = [term, g.term(Symbol(letter), g.other_formula)] if g and g.other_formula else [term]
+        shifts = [0, z.max(axis=(0, -1), keepdims=True)] if self.recipe.whole_row else [0]
+        for each, shift in product(terms, shifts):
+            names = self._names(operands | {letter: z - shift})
+            if isinstance(each, Operation):
+                parts = (evaluate(part, names, self._operations()) for part in each.operands)
+                yield self._unrounded(each.name, *parts)
+            else:
+                yield evaluate(each, names, self._operations())
+
+    def rounded(self, term: Expression, operands: dict[str, Array]) -> Interval:
+        return evaluate(term, self._names(operands), self._operations())
+
+    def sum(self, terms: Interval, drifted: bool) -> Interval:
+        """The sum of a step's terms, each at its own corner: (2, versions, samples, inputs, neurons)."""
+        assert self.recipe.summed_over
+        axis = AXIS[self.recipe.summed_over]
+        if (divisor := self.recipe.divisor(terms.shape[axis])) != 1:  # each may be divided by itself
+            terms = _rounded_any_way(terms / divisor, self.digits)
+        low, high = np.nansum(hull(*terms[0], *terms[1]), axis, keepdims=True)  # 0 × ln 0 counts as 0
+        middles = np.nan_to_num(terms.mean(axis=0))
+
+        # The roundings of steps that are not shown do not all push one way, so they add as squares.
+        radii = np.ptp(middles, axis=0) / 2 * drifted
+        unlikely = radii.sum(axis, keepdims=True) - np.sqrt((radii**2).sum(axis, keepdims=True))
+        # To significant figures, a running total can lose a digit that its terms have.
+        totals = np.delete(middles.mean(axis=0).cumsum(axis), 0, axis)
+        figure = _unit_of_figures(np.minimum(np.abs(totals), 1), self.digits.figures)
+        lost = np.where(figure > self.digits.unit, np.abs(np.rint(totals / figure) * figure - totals), 0)
+        spare = lost.sum(axis, keepdims=True) - unlikely
+        return np.stack([low - spare, high + spare])
+
+    def _names(self, operands: dict[str, Array]) -> dict[str, Interval]:
+        names = {letter: _point(values) for letter, values in operands.items()}
+        if self.recipe.whole_row:  # a neuron's share is least when its own z is low and the others' are high
+            powers = self._operate("exp", *names.values())
             others = powers.sum(axis=-1, keepdims=True) - powers
-            names["S"] = rounded_any_way(powers + others[:, ::-1], digits, any_size=True)
-        for formula in filter(None, (activation.formula, activation.other_formula)):
-            results += [*np.broadcast_to(evaluate(parse_formula(formula), names, operations), (2, *z.shape))]
-    return hull(*np.concatenate(results))
+            names["S"] = _rounded_any_way(powers + others[:, ::-1], self.digits, any_size=True)
+        return names
+
+    def _operations(self) -> dict[str, partial[Interval]]:
+        return {name: partial(self._operate, name) for name in ON_ARRAYS} | {"number": partial(_point)}
+
+    def _operate(self, name: str, *operands: Interval) -> Interval:
+        result = self._unrounded(name, *operands)
+        if name in _EXACT_OPERATIONS or (name == "+" and (result[0] == result[1]).all()):
+            return result
+        return _rounded_any_way(result, self.digits, any_size=not self.recipe.is_product)
+
+    def _unrounded(self, name: str, *operands: Interval) -> Interval:
+        """An operation at each end of its operands. Over a few digits, any smooth function is straight."""
+        can_tie = self.recipe.activation and self.recipe.activation.can_tie
+        operation = (_ON_PAPER if can_tie else ON_ARRAYS)[name]
+        result = hull(*(operation(*ends) for ends in product(*operands)))
+        if can_tie and name in JUMPS:  # nothing lies between the two sides of a jump
+            return np.where(np.ptp(result, axis=(0, 1)) == 0, result, np.nan)
+        return np.where(np.isinf(result) & (name == "ln"), np.nan, result)
 
 
-def _operate(name: str, digits: Digits, *operands: Interval) -> Interval:
-    """Do any operation at every corner of its operands, each of which someone could have met.
-
-    The intervals are a few digits wide, so between the corners a smooth function is all but straight.
-    """
-    result = hull(*(ON_ARRAYS[name](*corner) for corner in product(*operands)))
-    return result if name in _EXACT_OPERATIONS else rounded_any_way(result, digits, any_size=True)
+def _point(values: Array | float) -> Interval:
+    return np.stack([np.array(values, ndmin=5)] * 2)
 
 
-def _constant(axes: int, value: float) -> Interval:
-    return np.full((2, *[1] * axes), value)
-
-
-def rounded_any_way(ends: Interval, digits: Digits, any_size: bool = False) -> Interval:
+def _rounded_any_way(ends: Interval, digits: Digits, any_size: bool = False) -> Interval:
     """Widen an interval to all that it may be rounded to, or cut short to.
 
     A term of a sum keeps the figures of a number below 10, or the sum could not have its decimals.
     """
     figure = _unit_of_figures(ends if any_size else np.minimum(np.abs(ends), 1), digits.figures)
-    outwards = _OUTWARDS.reshape(2, *[1] * (ends.ndim - 1))
+    outwards = np.array([-1.0, 1.0]).reshape(2, *[1] * (ends.ndim - 1))
     reach = ends * outwards  # so that both ends are widened by making them larger
     in_decimals = np.floor(reach / digits.unit + np.where(reach < 0, 1 - _HAIR, _ROUNDED_TWICE)) * digits.unit
     in_figures = np.floor(reach / figure + 0.5 + _HAIR) * figure
@@ -151,17 +177,9 @@ def rounded_any_way(ends: Interval, digits: Digits, any_size: bool = False) -> I
     return widened
 
 
-def _to_either_side(ends: Interval, unit: Array) -> Interval:
-    """A result may be written with its last digit rounded either way; one that fits stays as it is."""
-    low, high = ends / unit
-    return hull(*ends, np.floor(low + _HAIR) * unit, np.ceil(high - _HAIR) * unit)
-
-
 def _to_nearest(ends: Interval, unit: Array) -> Interval:
-    """At a tie, each end goes outwards."""
-    ties = np.array([0.5 - _HAIR, 0.5 + _HAIR])[: len(ends)].reshape(-1, *[1] * (ends.ndim - 1))
-    nearest: Interval = np.floor(ends / unit + ties) * unit
-    return nearest
+    """Each end rounded to the nearest unit, and outwards at a tie."""
+    return np.stack([np.floor(ends[0] / unit + 0.5 - _HAIR), np.floor(ends[1] / unit + 0.5 + _HAIR)]) * unit
 
 
 def _unit_of_figures(values: Array, figures: Array) -> Array:

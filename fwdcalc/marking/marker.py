@@ -1,98 +1,89 @@
-"""Marking sheets against one pass. Start reading the package here."""
+"""Marking sheets against one pass: verdicts, then causes, then scores. Start reading the package here."""
 
 from functools import cached_property
 
 import numpy as np
 
+from fwdcalc.core.graph import Graph
 from fwdcalc.core.sheet import Review, Sheet
-from fwdcalc.core.trace import Trace
-from fwdcalc.errors import counted, listed
-from fwdcalc.marking.diagnosis import Explanation, cells_of, diagnose
-from fwdcalc.marking.loss import is_loss_required, mark_loss
-from fwdcalc.marking.notes import Lookalikes, clues, doubtful_layout, offered
+from fwdcalc.errors import listed
+from fwdcalc.marking import clues, effort, scores
+from fwdcalc.marking.diagnosis import Cause, diagnose, unexplained
+from fwdcalc.marking.hypotheses import Hypotheses
 from fwdcalc.marking.results import Marks, Rules
-from fwdcalc.marking.scores import has_too_few_decimals, marked_cells, required_cells, unworked_start
-from fwdcalc.marking.steps import Steps
-from fwdcalc.marking.suspects import Suspects
-from fwdcalc.marking.verdicts import Verdicts, count_wrong, judge
-from fwdcalc.marking.written import Page, page_of
+from fwdcalc.marking.verdicts import Attempt, judge
+from fwdcalc.marking.written import written_steps
 
 
 class Marker:
-    def __init__(self, trace: Trace, rules: Rules) -> None:
-        self.trace = trace
-        self.rules = rules
-        self._steps = Steps(trace)
-        self._suspects = Suspects(self._steps)
+    def __init__(self, graph: Graph, rules: Rules) -> None:
+        self.graph, self.trace, self.rules = graph, graph.trace, rules
+        self._hypotheses = Hypotheses(graph)
 
     @np.errstate(all="ignore")  # a wrong value may overflow, and then it just matches nothing
     def mark(self, sheet: Sheet) -> Marks:
-        steps, rules = self._steps, self.rules
-        page, verdicts = self._judged(sheet)
-        if count_wrong(verdicts) and not rules.strict and (turned := self._turned(sheet, page)):
-            turned_page, turned_verdicts = self._judged(turned)
-            if 2 * count_wrong(turned_verdicts) < count_wrong(verdicts):  # a slip besides is still one slip
-                sheet, page, verdicts = turned, turned_page, turned_verdicts
-
-        notes, explanations = list(sheet.notes), list[Explanation]()
-        if count_wrong(verdicts):
-            explanations = diagnose(steps, self._suspects, page, verdicts, rules.min_decimals)
-        named = [each for each in explanations if each.is_named]
-        causes = tuple(tuple(suspect.mistake for suspect in each.suspects) for each in named)
-        notes += () if rules.is_exercise else doubtful_layout(self.trace.network, named)
-        left = {quantity: verdicts[quantity].wrong & ~it for quantity, it in cells_of(page, named).items()}
-        unexplained = sum(int(cells.sum()) for cells in left.values())
-        certain, fits = tuple(clues(steps, page, left)), tuple(offered(explanations, unexplained))
-
-        if rules.strict and (rounded := sum(int(step.rounded.sum()) for step in verdicts.values())):
-            notes.append(f"Strict marking refuses the {counted(rounded, 'value')} off only by rounding.")
-            verdicts = judge(steps, page, rules)
-        penalty = 0
-        if rules.asked_decimals and has_too_few_decimals(page, rules.asked_decimals):
-            penalty, asked = 1, counted(rules.asked_decimals, "decimal")
-            notes.append(f"The exercise asks for {asked}, and this sheet has fewer. That costs one mark.")
-        cells = tuple(marked_cells(steps, sheet, page, verdicts, explanations, rules))
-        loss = mark_loss(steps, sheet, page, cells, rules)
-        cells, causes = (*cells, *loss.cells), (*causes, *loss.causes)
-        if page and Marks(cells).passed:
-            notes += self._lookalikes.note(page)
-        marks = Marks(
-            cells, causes, unexplained + loss.unexplained, certain, fits, tuple(notes), penalty, sheet.review
-        )
-        if marks.score and (start := unworked_start(steps, page, verdicts, explanations)):
-            reason = f"No value of {steps.name(start)} was worked from this problem's own inputs."
-            marks = marks._replace(review=(*marks.review, Review(reason)))
+        sheet, attempt = self._the_right_way_round(sheet)
+        causes = diagnose(attempt, self._hypotheses, self.rules.min_decimals) if attempt.wrong_count else []
+        marks = self._explained(self._scored(sheet, attempt, causes), attempt, causes)
+        if marks.passed and attempt.written:
+            return marks._replace(for_teachers=tuple(self._lookalikes.notes(attempt.written)))
         return marks
 
     @property
     def max_score(self) -> int:
-        """For a sheet that could not be read."""
-        cells = sum(int(required_cells(self._steps, each, self.rules).sum()) for each in self._steps.order)
-        return cells + is_loss_required(self._steps, self.rules)
+        """What a sheet that could not be read would have been marked out of."""
+        counted = scores.counted_cells(self.graph, Sheet({}), self.rules)
+        return sum(int(cells.sum()) for cells in counted.values())
 
-    def _judged(self, sheet: Sheet) -> tuple[Page, Verdicts]:
-        """Leniently even under strict rules, since rounding is no mistake to look for."""
-        page = page_of(self._steps, sheet, self.rules.min_decimals)
-        return page, judge(self._steps, page, self.rules._replace(strict=False))
+    def _judged(self, sheet: Sheet) -> Attempt:
+        """The verdicts are lenient even under strict rules, since rounding is no mistake to look for."""
+        written = written_steps(self.graph, sheet, self.rules.min_decimals)
+        return judge(self.graph, written, self.rules._replace(strict=False))
 
-    def _turned(self, sheet: Sheet, page: Page) -> Sheet | None:
-        """The sheet with its square steps transposed: their shape cannot tell which way round they are.
-
-        None, unless that brings them nearer to the truth.
-        """
-        square = {
-            quantity: [list(column) for column in zip(*answers, strict=True)]
-            for quantity, answers in sheet.steps.items()
-            if len(answers) == len(answers[0]) > 1
-        }
-        pairs = [(page[each].values, self.trace.value(each)) for each in square if each in page]
-        if not sum(np.nansum(np.abs(values - true) - np.abs(values.T - true)) for values, true in pairs) > 0:
-            return None
-        line = self.trace.network.notation.samples_in.removesuffix("s")
-        names = listed(map(self._steps.name, square))
+    def _the_right_way_round(self, sheet: Sheet) -> tuple[Sheet, Attempt]:
+        """A square step fits either way round. Such steps are turned if that mends most of what is wrong."""
+        attempt = self._judged(sheet)
+        values = {quantity: step.values for quantity, step in attempt.written.items()}
+        square = [quantity for quantity, each in values.items() if len(each) == len(each.T) > 1]
+        pairs = [(values[quantity], self.trace.value(quantity)) for quantity in square]
+        gain = sum(np.nansum(np.abs(given - true) - np.abs(given.T - true)) for given, true in pairs)
+        if self.rules.strict or not attempt.wrong_count or not gain > 0:
+            return sheet, attempt
+        names, line = listed(map(self.graph.name, square)), self.trace.network.notation.sample_line
         note = f"You wrote {names} transposed. That is accepted, but give one {line} for each sample."
-        return sheet._replace(steps=sheet.steps | square, notes=(*sheet.notes, note))
+        steps = {quantity: list(map(list, zip(*sheet.steps[quantity], strict=True))) for quantity in square}
+        turned = sheet._replace(steps=sheet.steps | steps, notes=(*sheet.notes, note))
+        other = self._judged(turned)
+        return (turned, other) if 2 * other.wrong_count < attempt.wrong_count else (sheet, attempt)
+
+    def _scored(self, sheet: Sheet, attempt: Attempt, causes: list[Cause]) -> Marks:
+        rules, notes, review = self.rules, list(sheet.notes), list(sheet.review)
+        if rules.strict and (count := sum(int(step.rounded.sum()) for step in attempt.verdicts.values())):
+            notes.append(f"Strict marking refuses values that are off only by rounding: {count} here.")
+            attempt = judge(self.graph, attempt.written, rules)
+        asked = rules.asked_decimals
+        if penalty := bool(asked and scores.has_too_few_decimals(attempt.written, asked)):
+            notes.append(
+                f"The exercise asks for {asked} decimals, and this sheet has fewer. That costs one mark."
+            )
+        cells = scores.marked_cells(attempt, sheet, causes, rules)
+        if any(cell.score for cell in cells) and (start := effort.unworked_start(attempt, causes)):
+            name = self.graph.name(start)
+            review.append(Review(f"Little or none of {name} was worked from this problem's own inputs."))
+        return Marks(tuple(cells), notes=tuple(notes), penalty=int(penalty), review=tuple(review))
+
+    def _explained(self, marks: Marks, attempt: Attempt, causes: list[Cause]) -> Marks:
+        named, left = [cause for cause in causes if cause.is_named], unexplained(attempt, causes)
+        count = sum(int(cells.sum()) for cells in left.values())
+        doubts = () if self.rules.is_exercise else clues.doubtful_layout(self.trace.network, named)
+        return marks._replace(
+            causes=tuple(cause.mistakes for cause in named),
+            unexplained=count,
+            clues=tuple(clues.clues(attempt, left)),
+            fits=tuple(clues.offered(causes, count)),
+            notes=(*marks.notes, *doubts),
+        )
 
     @cached_property
-    def _lookalikes(self) -> Lookalikes:
-        return Lookalikes(self._steps, self._suspects)
+    def _lookalikes(self) -> clues.Lookalikes:
+        return clues.Lookalikes(self.graph, self._hypotheses)

@@ -15,7 +15,7 @@ class Rules(NamedTuple):
     tolerance: float = 0.0  # anything this near the true value is accepted too
     strict: bool = False  # only `right` is accepted
     sample: int | None = None  # the answers are about this sample alone, so no other is required
-    neuron: int | None = None  # and likewise
+    neuron: int | None = None  # the answers are about this neuron alone
     asked_decimals: int | None = None  # by the exercise; a sheet with fewer loses one mark
     is_exercise: bool = False  # `exercise` wrote the network, so its file cannot be at fault
 
@@ -33,7 +33,7 @@ class MarkedCell(NamedTuple):
 class Mistake(NamedTuple):
     id: str
     layers: tuple[int, ...]  # one, or each layer in which it was repeated
-    what: str  # what was done, with no true value in it
+    what: str  # a sentence on what was done, with no true value in it
     advice: str
 
     @property
@@ -43,11 +43,12 @@ class Mistake(NamedTuple):
 
 class Marks(NamedTuple):
     cells: tuple[MarkedCell, ...]  # in the order of the pass
-    causes: tuple[tuple[Mistake, ...], ...] = ()  # for each cause, the mistakes that fit it, likeliest first
+    causes: tuple[tuple[Mistake, ...], ...] = ()  # for each cause, the mistakes that fit it, simplest first
     unexplained: int = 0  # wrong cells that none of them accounts for
     clues: tuple[str, ...] = ()  # what is certain of those cells; a clue may give a true value away
     fits: tuple[str, ...] = ()  # errors that would give those cells, but are not named
     notes: tuple[str, ...] = ()  # these and the fits give no true value away
+    for_teachers: tuple[str, ...] = ()  # notes that would read as suspicion to the student
     penalty: int = 0  # marks lost by the sheet as a whole
     review: tuple[Review, ...] = ()  # if there is any, the sheet is held
 

@@ -1,237 +1,150 @@
 """From verdicts to marks. One slip costs one mark, and follow-through is for work really done."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from fwdcalc.core.arrays import Mask
+from fwdcalc.core.graph import Cells, Graph
 from fwdcalc.core.prediction import chosen_classes
-from fwdcalc.core.sheet import CLASS, Sheet
-from fwdcalc.core.steps import XW, A, Quantity, X, Z, input_of
-from fwdcalc.marking.diagnosis import Explanation, cells_of
+from fwdcalc.core.sheet import Sheet
+from fwdcalc.core.steps import CLASS, Quantity
+from fwdcalc.marking import effort
+from fwdcalc.marking.diagnosis import Cause
 from fwdcalc.marking.results import MarkedCell, Rules, Verdict
-from fwdcalc.marking.steps import Steps
-from fwdcalc.marking.verdicts import Verdicts, count_wrong
-from fwdcalc.marking.written import Page, Written
-
-Place = tuple[Quantity, int, int]  # a step, a sample and a neuron
-
-MAX_FOR_ONE_MATCH = 3  # among more values, a single one that is sound may be so by luck
+from fwdcalc.marking.verdicts import Attempt
+from fwdcalc.marking.written import WrittenSteps
 
 
-def required_cells(steps: Steps, quantity: Quantity, rules: Rules) -> Mask:
-    """The cells that must be there even if the sheet leaves them out."""
-    samples, neurons = steps.trace.value(quantity).shape
-    is_output = quantity == steps.order[-1]
-    wanted = {"given": False, "finished": is_output, "output": is_output, "all": quantity.step.asked}
-    rows = [rules.sample in (None, number) for number in range(1, samples + 1)]
-    columns = [rules.neuron in (None, number) for number in range(1, neurons + 1)]
-    return np.outer(rows, columns) & wanted[rules.require]
-
-
-def marked_cells(
-    steps: Steps,
-    sheet: Sheet,
-    page: Page,
-    verdicts: Verdicts,
-    explanations: Sequence[Explanation],
-    rules: Rules,
-) -> Iterator[MarkedCell]:
-    """Every cell that was given or is required, in the order of the pass.
-
-    A carried cell scores only if the slip behind it has already cost a mark.
-    """
-    flawless = not count_wrong(verdicts)
-    trivial = {} if flawless else {quantity: _made_trivial(steps, page, quantity) for quantity in page}
-    by_step = () if flawless else _own_work(steps, page, verdicts, cells_of(page, explanations), trivial)
-    own_work = [(sound, shown) for sound, shown in by_step if sound]
-    worked = flawless or bool(own_work)
-    by_luck = len(own_work) == 1 and all(sound == 1 and of > MAX_FOR_ONE_MATCH for sound, of in own_work)
-    debts = _Debts(steps, _slips(page, verdicts, explanations))
-    for quantity in steps.order:
-        debts.go_on_to(quantity)
-        required = required_cells(steps, quantity, rules)
-        if rules.require == "finished":  # a loss comes after the output, so its writer did not stop short
-            required[
-                [bool(sheet.loss or (sheet.losses and sheet.losses[row])) for row in range(len(required))]
-            ] = False
-        is_copied = quantity == X and not steps.trace.network.normalize
-        given_counts = rules.require == "given" or (rules.require == "finished" and not is_copied)
-        if quantity not in sheet.steps and not required.any():
-            continue
-        for (row, column), true in np.ndenumerate(steps.trace.value(quantity)):
+def marked_cells(attempt: Attempt, sheet: Sheet, causes: Sequence[Cause], rules: Rules) -> list[MarkedCell]:
+    """Every cell that was given or is required, in the order of the pass, and then the classes."""
+    graph, counted, cells = attempt.graph, counted_cells(attempt.graph, sheet, rules), []
+    earned = _earned_cells(attempt, counted, causes)
+    for quantity in graph.order:
+        step, true = attempt.written.get(quantity), graph.trace.value(quantity) + 0.0  # -0 + 0 is 0
+        for row, column in np.argwhere(counted[quantity] | (step.shown if step else False)).tolist():
             answer = sheet.steps[quantity][row][column] if quantity in sheet.steps else None
-            counts = bool(required[row, column]) or (given_counts and answer is not None)
-            verdict = verdicts[quantity].at(row, column) if quantity in verdicts else "missing"
-            if verdict == "missing" and not counts:
-                continue
-            earns = verdict in ("right", "rounded")
-            if verdict == "carried":
-                earns = not (debts.charged(row, column, counts) or trivial[quantity][row, column] or by_luck)
-            elif verdict == "wrong":
-                earns = debts.is_paid_for(row, column, counts)
-            elif earns:
-                debts.clear(row, column)
-            given, score = answer and answer.text, int(earns and worked) if counts else None
-            yield MarkedCell(quantity, row + 1, column + 1, given, float(true) + 0.0, verdict, score)
-    for cell in _classes(steps, sheet, page, verdicts, rules):
-        yield cell._replace(score=cell.score * worked if cell.score is not None else None)
+            verdict = attempt.verdicts[quantity].at(row, column) if step else "missing"
+            score = (
+                int(bool(step and earned[quantity][row, column])) if counted[quantity][row, column] else None
+            )
+            text = answer and answer.text
+            cells.append(
+                MarkedCell(quantity, row + 1, column + 1, text, float(true[row, column]), verdict, score)
+            )
+    has_worked = not attempt.wrong_count or any(
+        each.any() for each in effort.worked_cells(attempt, causes).values()
+    )
+    return [*cells, *_marked_classes(attempt, sheet, rules, has_worked)]
 
 
-class _Debts:
-    """Errors in values that are not required have cost nothing yet. They are followed to those that are."""
-
-    def __init__(self, steps: Steps, slips: dict[Place, int]) -> None:
-        self._steps, self._slips, self._quantity = steps, slips, steps.order[0]
-        self._paid: set[int] = set()
-        self._spoilt: dict[int, Mask] = {}  # by each slip, and under 0 by all other errors
-
-    def go_on_to(self, quantity: Quantity) -> None:
-        self._quantity = quantity
-        self._spoilt = {slip: self._steps.reached(quantity, cells) for slip, cells in self._spoilt.items()}
-
-    def clear(self, row: int, column: int) -> None:
-        for cells in self._spoilt.values():
-            cells[row, column] = False
-
-    def is_paid_for(self, row: int, column: int, counts: bool) -> bool:
-        """Of a wrong cell. One miscopied weight is in every sample's sum, and is paid for by the first."""
-        self.clear(row, column)
-        slip = self._slips.get((self._quantity, row, column), 0)
-        was_paid = slip in self._paid
-        if not counts:
-            shape = self._steps.trace.value(self._quantity).shape
-            self._spoilt.setdefault(slip, np.zeros(shape, dtype=bool))[row, column] = True
-        elif slip:
-            self._paid.add(slip)
-        return was_paid
-
-    def charged(self, row: int, column: int, counts: bool) -> bool:
-        """Whether a carried cell must pay for an error behind it."""
-        owing = {slip for slip, cells in self._spoilt.items() if cells[row, column]} - self._paid
-        if counts:
-            self._paid |= owing - {0}
-            self.clear(row, column)
-        return bool(owing)
+def counted_cells(graph: Graph, sheet: Sheet, rules: Rules) -> dict[Quantity, Mask]:
+    """The cells of each step that are worth a mark: those that are required, and by some rules all given."""
+    given = {
+        quantity: np.array([[*map(bool, row)] for row in rows]) for quantity, rows in sheet.steps.items()
+    }
+    required = {"given": [], "all": [each for each in graph.order if each.step.asked]}.get(
+        rules.require, [graph.output]
+    )
+    counted = {
+        quantity: _narrowed(graph, quantity, rules) & (quantity in required) for quantity in graph.order
+    }
+    if rules.require == "finished":  # whoever gives a later step, such as the loss, did not stop short
+        for later in given.keys() & graph.order[graph.order.index(graph.output) + 1 :]:
+            counted[graph.output] &= ~given[later].any(axis=1, keepdims=True)
+    for quantity in given.keys() & graph.order:
+        if rules.require == "given" or (rules.require == "finished" and not graph.is_copied(quantity)):
+            counted[quantity] |= given[quantity]
+    return counted
 
 
-def has_too_few_decimals(page: Page, asked: int) -> bool:
+def has_too_few_decimals(written: WrittenSteps, asked: int) -> bool:
     """Whether most values that needed rounding are shorter than asked. A dropped zero does not count."""
     short = full = 0
-    for written in page.values():
-        rounded, has_enough = written.shown & written.needed_rounding, written.typed_decimals >= asked
-        lost_a_digit = np.abs(written.expected - written.values) >= 10.0**-asked
-        short += int((rounded & ~has_enough & lost_a_digit).sum())
-        full += int((rounded & has_enough).sum())
+    for step in written.values():
+        has_enough = step.typed_decimals >= asked
+        lost_a_digit = np.abs(step.expected - step.values) >= 10.0**-asked
+        short += int((step.needed_rounding & ~has_enough & lost_a_digit).sum())
+        full += int((step.needed_rounding & has_enough).sum())
     return short > full
 
 
-def _slips(page: Page, verdicts: Verdicts, explanations: Sequence[Explanation]) -> dict[Place, int]:
-    """For each cell that a slip has spoilt, the number of that slip.
-
-    A lone neuron that is off alike in every sample has one slip in its bias, whatever that was.
-    """
-    slips = [each.cells for each in explanations if each.suspects[0].kind.is_slip]
-    for quantity, explained in cells_of(page, explanations).items():
-        wrong = verdicts[quantity].wrong
-        is_lone = quantity.step == Z and wrong.any(axis=0).sum() == 1
-        if is_lone and not explained.any() and page[quantity].is_off_by_neuron:
-            slips.append({quantity: wrong})
-    return {
-        (quantity, row, column): number
-        for number, steps in enumerate(slips, 1)
-        for quantity, cells in steps.items()
-        for row, column in np.argwhere(cells).tolist()
-    }
+def _narrowed(graph: Graph, quantity: Quantity, rules: Rules) -> Mask:
+    """The cells that `--sample` and `--neuron` leave. A step without that axis has none left."""
+    rows, columns = np.indices(graph.trace.shape(quantity)) + 1
+    in_sample = (rows == rules.sample) & ("sample" in quantity.step.axes) if rules.sample else rows > 0
+    in_neuron = (columns == rules.neuron) & ("neuron" in quantity.step.axes) if rules.neuron else True
+    narrowed: Mask = in_sample & in_neuron
+    return narrowed
 
 
-def _made_trivial(steps: Steps, page: Page, quantity: Quantity) -> Mask:
-    """The cells that take no work from this writer's values: z is 0 or saturated, or every input is 0."""
-    written, layer = page[quantity], steps.layer(quantity)
-    trivial = np.zeros_like(written.shown)
-    sums_shown = quantity.step == A and Quantity(Z, quantity.layer) in page
-    if not sums_shown and (inputs := page.get(input_of(quantity.layer))):
-        trivial |= (inputs.values == 0).all(axis=1, keepdims=True)
-    if quantity.step == A:
-        z, g = written.source, layer.activation
-        trivial |= np.ptp(z, axis=1, keepdims=True) == 0 if g.whole_row else z == 0
-        if g.whole_row or g.flat_beyond:
-            trivial |= written.is_whole & (np.abs(g(2 * z) - written.values) < written.unit)
-    return trivial
+def _earned_cells(attempt: Attempt, counted: Cells, causes: Sequence[Cause]) -> dict[Quantity, Mask]:
+    """The written cells that earn their mark, if they are worth one."""
+    earned = {quantity: step.shown.copy() for quantity, step in attempt.written.items()}
+    if not attempt.wrong_count:
+        return earned
+    not_slips = attempt.wrong
+    for slip in _slips(attempt, causes):
+        not_slips = {
+            quantity: cells & ~slip.get(quantity, np.False_) for quantity, cells in not_slips.items()
+        }
+        if paying := next(_paying_for(attempt, counted, slip), None):
+            quantity, cells = paying
+            earned[quantity].flat[cells.argmax()] = False  # the first cell pays for them all
+    for quantity, cells in _paying_for(attempt, counted, not_slips):
+        earned[quantity] &= ~cells
+
+    worked, trivial = effort.worked_cells(attempt, causes), effort.trivial_cells(attempt)
+    has_worked, is_by_luck = any(cells.any() for cells in worked.values()), effort.is_by_luck(attempt, worked)
+    for quantity, verdicts in attempt.verdicts.items():
+        earned[quantity] &= has_worked & ~(verdicts.carried & (trivial[quantity] | is_by_luck))
+    return earned
 
 
-def _own_work(
-    steps: Steps,
-    page: Page,
-    verdicts: Verdicts,
-    explained: Mapping[Quantity, Mask],
-    trivial: Mapping[Quantity, Mask],
-) -> Iterator[tuple[int, int]]:
-    """How many of each step's values came through this problem's own weights, and how many it has."""
-    values = np.concatenate([written.values[written.shown] for written in page.values()])
-    if len(values) > 2 and (values == values[0]).all():
-        return
-    for quantity, written in page.items():
-        right, rounded, carried, _ = verdicts[quantity]
-        sound = right | rounded | (carried & ~trivial[quantity])
-        sound |= explained[quantity] & _took_products(steps, quantity, written)
-        sound |= quantity.step == Z and written.is_off_by_neuron
-        source = Quantity(Z if quantity.step == A else XW, quantity.layer)
-        if quantity.step.asked and source in page:  # then anyone's numbers could be carried through it
-            is_news = ~verdicts[source].right & ~written.is_whole
-            sound = np.where(page[source].shown, right & is_news, sound)
-        yield int(sound.sum()), int(written.shown.sum())
+def _slips(attempt: Attempt, causes: Sequence[Cause]) -> Iterator[Cells]:
+    """The cells that each slip spoilt. A lone neuron that is off alike in every sample has one in its bias."""
+    yield from (cause.cells for cause in causes if cause.is_slip)
+    for quantity, wrong in attempt.wrong.items():
+        is_explained = any(cause.cells[quantity].any() for cause in causes)
+        if wrong.any(axis=0).sum() == 1 and not is_explained and attempt.written[quantity].is_off_by_neuron:
+            yield {quantity: wrong}
 
 
-def unworked_start(
-    steps: Steps, page: Page, verdicts: Verdicts, explanations: Sequence[Explanation]
-) -> Quantity | None:
-    """The first step shown, if at most one lucky value of its layer came from the problem's own inputs."""
-    layers = [quantity for quantity in page if quantity.layer]
-    if not layers or not verdicts[layers[0]].wrong.any():
-        return None
-    explained, worked = cells_of(page, explanations), np.zeros_like(page[layers[0]].shown)
-    for quantity in (each for each in layers if each.layer == layers[0].layer):
-        written, (right, rounded, carried, _) = page[quantity], verdicts[quantity]
-        sound = right | rounded | (quantity == layers[0]) & (carried | explained[quantity])
-        worked |= sound & _took_products(steps, quantity, written) | (
-            quantity.step == Z and written.is_off_by_neuron
-        )
-    return None if worked.sum() > (page[layers[0]].shown.sum() > MAX_FOR_ONE_MATCH) else layers[0]
+def _paying_for(attempt: Attempt, counted: Cells, wrong: Cells) -> Iterator[tuple[Quantity, Mask]]:
+    """The cells that pay for wrong ones: those themselves, or if they are worth no mark, the next that are."""
+    unpaid: dict[Quantity, Mask] = {}
+    for quantity in attempt.graph.order:
+        cells = attempt.graph.reached(quantity, unpaid)
+        if step := attempt.written.get(quantity):
+            cells = (cells & (attempt.verdicts[quantity].carried | ~step.shown)) | wrong.get(quantity, False)
+            if (paying := cells & step.shown & counted[quantity]).any():
+                yield quantity, paying
+            cells &= ~paying
+        unpaid[quantity] = cells
 
 
-def _took_products(steps: Steps, quantity: Quantity, written: Written) -> Mask:
-    """A zero fits many a mistake, and so does what the bias gives by itself."""
-    layer = steps.layer(quantity)
-    bare = {Z: layer.bias, A: layer.activation(layer.bias)}.get(quantity.step, np.zeros(1))
-    took: Mask = (written.values != 0) & ~written.fits(bare)
-    return took
+def _marked_classes(attempt: Attempt, sheet: Sheet, rules: Rules, has_worked: bool) -> Iterator[MarkedCell]:
+    last = attempt.graph.trace.layers[-1]
+    true = chosen_classes(last.layer, last.Z, last.A).tolist()
+    for row, (answer,) in enumerate(sheet.steps.get(CLASS, [])):
+        if answer:
+            verdict = (
+                "right" if answer.value == true[row] else _other_class(attempt, row, answer.value, rules)
+            )
+            score = int(verdict not in ("wrong", "missing") and has_worked)
+            counts = rules.require in ("given", "finished")
+            yield MarkedCell(CLASS, row + 1, 1, answer.text, true[row], verdict, score if counts else None)
 
 
-def _classes(
-    steps: Steps, sheet: Sheet, page: Page, verdicts: Verdicts, rules: Rules
-) -> Iterator[MarkedCell]:
-    """A class is right, or else it may be the one that the writer's own output gives."""
-    if not sheet.classes:
-        return
-    last, output = steps.trace.layers[-1], steps.order[-1]
-    true = chosen_classes(last.layer, last.Z, last.A)
-    for row, answer in enumerate(sheet.classes):
-        if answer is None:
-            continue
-        verdict: Verdict = "missing" if answer.value is None else "wrong"
-        if answer.value == true[row]:
-            verdict = "right"
-        elif output in page and answer.value in _classes_given_by(steps, page[output], row):
-            went_wrong = (verdicts[output].wrong | verdicts[output].carried)[row].any()
-            verdict = "carried" if went_wrong else "wrong" if rules.strict else "rounded"
-        score = int(verdict not in ("wrong", "missing")) if rules.require in ("given", "finished") else None
-        yield MarkedCell(CLASS, row + 1, 1, answer.text, int(true[row]), verdict, score)
-
-
-def _classes_given_by(steps: Steps, output: Written, row: int) -> list[int]:
-    """Outputs that tie as they are written allow either class."""
-    values, middle = output.or_else(output.expected)[row], steps.trace.layers[-1].layer.activation.middle
-    if len(values) == 1:
-        values = np.array([middle or 0.0, values[0]])
-    return np.flatnonzero(values == values.max()).tolist()
+def _other_class(attempt: Attempt, row: int, given: float | None, rules: Rules) -> Verdict:
+    """A class that is not the true one may be the one that the writer's own output gives."""
+    output = attempt.written.get(attempt.graph.output)
+    if given is None or output is None:
+        return "missing" if given is None else "wrong"
+    scores = np.where(output.shown, output.values, output.expected)[row].tolist()
+    if len(scores) == 1:  # a lone output is set against the middle of its range
+        scores.insert(0, attempt.graph.trace.layers[-1].layer.activation.middle or 0.0)
+    if scores[int(given)] != max(scores):  # outputs that tie as written allow either class
+        return "wrong"
+    _, _, carried, wrong = attempt.verdicts[attempt.graph.output]
+    return "carried" if (carried | wrong)[row].any() else "wrong" if rules.strict else "rounded"

@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from fwdcalc.core.arrays import Mask, Matrix
-from fwdcalc.core.steps import A, Quantity
-from fwdcalc.marking.band import Band
+from fwdcalc.core.graph import Graph
+from fwdcalc.core.steps import Quantity
+from fwdcalc.marking.band import Band, band_of
 from fwdcalc.marking.replay import replays
 from fwdcalc.marking.results import Rules, Verdict
-from fwdcalc.marking.steps import Steps
-from fwdcalc.marking.written import Page, Written, digits_kept, steps_to_last_written
+from fwdcalc.marking.written import WrittenStep, WrittenSteps, digits_kept
 
 
 class StepVerdicts(NamedTuple):
@@ -32,55 +32,67 @@ class StepVerdicts(NamedTuple):
         return next((name for name, cells in zip(names, self, strict=True) if cells[row, column]), "missing")
 
 
-Verdicts = dict[Quantity, StepVerdicts]
+class Attempt(NamedTuple):
+    """One person's values for the steps of a pass, with a verdict on each."""
+
+    graph: Graph
+    written: WrittenSteps
+    verdicts: dict[Quantity, StepVerdicts]
+
+    @property
+    def wrong(self) -> dict[Quantity, Mask]:
+        return {quantity: step.wrong for quantity, step in self.verdicts.items()}
+
+    @property
+    def wrong_count(self) -> int:
+        return sum(int(cells.sum()) for cells in self.wrong.values())
 
 
-def judge(steps: Steps, page: Page, rules: Rules) -> Verdicts:
-    right = {quantity: each.is_rounding_of(steps.trace.value(quantity)) for quantity, each in page.items()}
-    plain = {quantity: right[quantity] | each.fits(each.expected) for quantity, each in page.items()}
-    if not rules.strict and all((plain[quantity] == each.shown).all() for quantity, each in page.items()):
-        none = {quantity: np.zeros_like(cells) for quantity, cells in right.items()}  # most sheets end here
-        return {
-            each: StepVerdicts(right[each], plain[each] & ~right[each], none[each], none[each])
-            for each in page
-        }
+def judge(graph: Graph, written: WrittenSteps, rules: Rules) -> Attempt:
+    verdicts = {}
+    for quantity, step in written.items():  # on most sheets each value is plainly right, or plainly follows
+        right, none = step.is_rounding_of(graph.trace.value(quantity)), np.zeros_like(step.shown)
+        verdicts[quantity] = StepVerdicts(right, step.fits(step.expected) & ~right, none, none)
+        if rules.strict or (step.shown & ~right & ~verdicts[quantity].rounded).any():
+            return Attempt(graph, written, _judged_by_bands(graph, written, rules))
+    return Attempt(graph, written, verdicts)
 
-    verdicts, digits = {}, digits_kept(steps, page)
-    coarsest = int(min((digits[quantity].decimals.min() for quantity in page), default=0))
-    replayed = cache(partial(replays, steps, page, rules.min_decimals, coarsest))
-    band = Band.at(steps.trace.raw[np.newaxis])
-    tainted = np.zeros(steps.trace.X.shape, dtype=bool)  # made from a value that was not accepted
-    for quantity in steps_to_last_written(steps, page):
-        band, tainted = band.then(steps, quantity, digits[quantity]), steps.reached(quantity, tainted)
-        if quantity not in page:
-            band = band.unseen(digits[quantity]) if steps.is_rounded_by_hand(quantity) else band
+
+def _judged_by_bands(graph: Graph, written: WrittenSteps, rules: Rules) -> dict[Quantity, StepVerdicts]:
+    digits = digits_kept(graph, written)
+    coarsest = int(min(digits[quantity].decimals.min() for quantity in written))
+    replayed = cache(partial(replays, graph, written, rules.min_decimals, coarsest))
+    verdicts, bands = {}, dict[Quantity, Band]()
+    spoilt: dict[Quantity, Mask] = {}  # the cells that were made from a value that was not accepted
+    for quantity in graph.up_to(next(reversed(written))):
+        band, is_spoilt = band_of(graph, quantity, bands, digits[quantity]), graph.reached(quantity, spoilt)
+        if quantity not in written:
+            bands[quantity] = band.unseen(digits[quantity]) if graph.is_rounded_by_hand(quantity) else band
+            spoilt[quantity] = is_spoilt
             continue
-        written, true = page[quantity], steps.trace.value(quantity)
-        in_band = band.holds(written, digits[quantity])
-        rounded = in_band[0] | written.fits(true) | _is_within(written, true, rules.tolerance)
-        follows = in_band.any(axis=0) | _is_within(written, written.expected, rules.tolerance)
-        if (written.shown & ~rounded & ~follows).any():
-            follows |= _best_replay(replayed()[quantity], rounded | follows)
-            follows |= _is_remainder(steps, quantity, written, rounded | follows)
 
-        rounded = (rounded | (follows & ~tainted)) & ~right[quantity] & (not rules.strict)
-        accepted = right[quantity] | rounded
-        carried = follows & tainted & ~accepted
-        wrong = written.shown & ~accepted & ~carried
-        verdicts[quantity] = StepVerdicts(right[quantity], rounded, carried, wrong)
+        step, true = written[quantity], graph.trace.value(quantity)
+        in_band = band.holds(step, digits[quantity])
+        near_true = in_band[0] | step.fits(true) | _is_within(step, true, rules.tolerance)
+        follows = in_band.any(axis=0) | _is_within(step, step.expected, rules.tolerance)
+        if (step.shown & ~near_true & ~follows).any():
+            follows |= _best_replay(replayed()[quantity], near_true | follows)
+            follows |= _is_remainder(step, near_true | follows) & graph.recipes[quantity].whole_row
 
-        tainted = np.where(written.shown, ~accepted, tainted)
-        taken = np.stack([accepted, written.shown, accepted | carried])
-        band = band.seen(written, taken if tainted.any() else taken[:1], digits[quantity])
+        right = step.is_rounding_of(true)
+        rounded = (near_true | (follows & ~is_spoilt)) & ~right & (not rules.strict)
+        accepted = right | rounded
+        carried = follows & is_spoilt & ~accepted
+        verdicts[quantity] = StepVerdicts(right, rounded, carried, step.shown & ~accepted & ~carried)
+
+        spoilt[quantity] = np.where(step.shown, ~accepted, is_spoilt)
+        versions = [accepted, step.shown, accepted | carried] if spoilt[quantity].any() else [accepted]
+        bands[quantity] = band.seen(step, np.stack(versions), digits[quantity])
     return verdicts
 
 
-def count_wrong(verdicts: Verdicts) -> int:
-    return sum(int(step.wrong.sum()) for step in verdicts.values())
-
-
-def _is_within(written: Written, numbers: Matrix, tolerance: float) -> Mask:
-    within: Mask = np.abs(written.values - numbers) <= tolerance + written.noise
+def _is_within(step: WrittenStep, numbers: Matrix, tolerance: float) -> Mask:
+    within: Mask = np.abs(step.values - numbers) <= tolerance + step.noise
     return within
 
 
@@ -90,11 +102,9 @@ def _best_replay(reproduced: Mask, in_band: Mask) -> Mask:
     return best if best.sum() > in_band.sum() else np.zeros_like(best)
 
 
-def _is_remainder(steps: Steps, quantity: Quantity, written: Written, follows: Mask) -> Mask:
-    """Where the one remaining value of a softmax was found as 1 less the others."""
-    activation = steps.layer(quantity).activation
-    adds_up = (np.abs(written.values.sum(axis=1) - 1) < written.unit.min(axis=1) / 2 + 1e-15) & (
-        (~follows).sum(axis=1) == 1
-    )
-    remainder: Mask = ~follows & adds_up[:, np.newaxis]
-    return remainder & (quantity.step == A and activation.whole_row and activation.probability)
+def _is_remainder(step: WrittenStep, follows: Mask) -> Mask:
+    """Where values must add up to 1, and the one that does not follow was found as 1 less the others."""
+    must_add_up = np.isclose(step.expected.sum(axis=1), 1)
+    adds_up = np.abs(step.values.sum(axis=1) - 1) < step.unit.min(axis=1) / 2 + 1e-15
+    remainder: Mask = ~follows & (must_add_up & adds_up & ((~follows).sum(axis=1) == 1))[:, np.newaxis]
+    return remainder

@@ -1,4 +1,4 @@
-"""What a person wrote, as arrays; what each step comes to from it; and how many digits they kept."""
+"""What a person wrote, as arrays: each value, the digits that it claims, and what it should have been."""
 
 import re
 from statistics import median_high, median_low
@@ -7,33 +7,30 @@ from typing import NamedTuple
 import numpy as np
 
 from fwdcalc.core.arrays import Array, Mask, Matrix
+from fwdcalc.core.graph import Graph
 from fwdcalc.core.sheet import Answer, Answers, Sheet, answer_values
 from fwdcalc.core.steps import Quantity
-from fwdcalc.marking.steps import Steps
 
 FLOAT32 = 2.0**29  # its noise is this many times that of float64
 MAX_SLACK = 5e-4  # of a value's size: where float32 would do worse, it is no way to work the problem
 MIN_FIGURES = 3  # nobody works to fewer significant figures
 WHOLE_DECIMALS = 3  # the most that a whole number is padded to: people do write 0.9996 as 1
-PRINTED_DECIMALS = 8  # as NumPy prints; no program writes 0.9996 as 1
+PRINTED_FIGURES = 8  # values this long were printed by a program, which never writes 0.9996 as 1
 MAX_DECIMALS = 300  # a float has no digits beyond
 
 
-class Written(NamedTuple):
-    """One step of a sheet."""
-
+class WrittenStep(NamedTuple):
     values: Matrix  # NaN where there is no value
     shown: Mask  # where there is one
     decimals: Matrix  # padded to the fewest allowed; infinite for a fraction, and where there is no value
     typed_decimals: Matrix  # before that padding
     noise: Matrix  # of float64 arithmetic, in these cells
-    slack: Matrix  # and the allowance for float32
-    source: Matrix  # the step before, as this writer has it
-    expected: Matrix  # what this step comes to from that, exactly
+    slack: Matrix  # the same, or that of float32 if these are its digits
+    expected: Matrix  # what this step comes to, exactly, from the writer's own earlier values
 
     @property
     def unit(self) -> Matrix:
-        """Of the last digit."""
+        """The size of each value's last digit."""
         return 10.0**-self.decimals
 
     @property
@@ -45,19 +42,21 @@ class Written(NamedTuple):
     def needed_rounding(self) -> Mask:
         """Where the exact result has more digits than were written."""
         nearest = np.rint(self.expected / self.unit) * self.unit
-        return np.abs(self.expected - nearest) > 4 * self.noise
+        return self.shown & (np.abs(self.expected - nearest) > 4 * self.noise)
+
+    @property
+    def figures(self) -> Matrix:
+        """The significant figures of each value; 0 where there is no telling."""
+        figures = self.decimals + np.floor(np.log10(np.abs(self.values))) + 1
+        return np.where(np.isfinite(figures), figures, 0)
 
     @property
     def is_off_by_neuron(self) -> bool:
         """Whether each neuron's error is the same in samples that differ, as when only its bias is wrong."""
-        if (
-            self.shown.sum() < max(3, self.shown.size)
-            or (np.ptp(self.expected, axis=0) <= 10 * self.unit).all()
-        ):
-            return False
-        return bool(
-            (np.ptp(self.values - self.expected, axis=0) <= (self.unit + self.slack).max(axis=0)).all()
-        )
+        is_whole_step = self.shown.all() and self.shown.size >= 3
+        samples_differ = (np.ptp(self.expected, axis=0) > 10 * self.unit).any()
+        errors_agree = np.ptp(self.values - self.expected, axis=0) <= (self.unit + self.slack).max(axis=0)
+        return bool(is_whole_step and samples_differ and errors_agree.all())
 
     def is_rounding_of(self, number: Array) -> Mask:
         """Where the value is the number rounded as on paper, with a tie going away from zero."""
@@ -70,22 +69,18 @@ class Written(NamedTuple):
         cut_short = (lost > 0) & (lost < unit - 4 * self.noise)
         return cut_short | (np.abs(lost) <= unit / 2 + self.slack)
 
-    def or_else(self, numbers: Array) -> Array:
-        """The values written, with `numbers` in the gaps."""
-        return np.where(self.shown, self.values, numbers)
-
     def _lost(self, number: Array) -> Array:
         """How much nearer to zero the value is than the number."""
         return np.copysign(1.0, number) * (number - self.values)
 
 
-Page = dict[Quantity, Written]  # the steps that have any value written, in the order of the pass
+WrittenSteps = dict[Quantity, WrittenStep]  # those that have any value written, in the order of the pass
 
 
 class Digits(NamedTuple):
     """How finely each cell of a step was worked: to so many decimals, or significant figures."""
 
-    decimals: Matrix  # (samples, neurons), or (1, 1) for all alike
+    decimals: Matrix  # in the step's shape, or (1, 1) for all alike
     figures: Matrix
 
     @property
@@ -93,77 +88,52 @@ class Digits(NamedTuple):
         return 10.0**-self.decimals
 
 
-def page_of(steps: Steps, sheet: Sheet, min_decimals: int) -> Page:
+def written_steps(graph: Graph, sheet: Sheet, min_decimals: int) -> WrittenSteps:
     """Follow the sheet through the pass, doing each step exactly from the values written before it."""
-    page, source = {}, steps.trace.raw
-    for quantity in steps.order:
-        result = steps.do(quantity, source)
+    written: WrittenSteps = {}
+
+    def as_written(quantity: Quantity, result: Array) -> Array:
         answers = sheet.steps.get(quantity, [])
-        if any(answer and answer.value is not None for row in answers for answer in row):
-            page[quantity] = _written(answers, min_decimals, steps.noise[quantity], source, result)
-            result = page[quantity].or_else(result)
-        source = result
-    return _with_zeros_restored(page, min_decimals)
+        if not any(answer and answer.value is not None for row in answers for answer in row):
+            return result
+        step = written[quantity] = _written_step(answers, min_decimals, graph.noise[quantity], result)
+        return np.where(step.shown, step.values, result)
+
+    dict(graph.walk(as_written))
+    return _with_zeros_restored(written, min_decimals)
 
 
-def _with_zeros_restored(page: Page, min_decimals: int) -> Page:
-    """Among longer values, `0` stands for 0.000, and so not for 0.004."""
-    whole = {
-        quantity: (it.typed_decimals < min_decimals) & (it.decimals >= min_decimals) & it.is_whole
-        for quantity, it in page.items()
-    }
-    others = {quantity: it.shown & it.needed_rounding & ~whole[quantity] for quantity, it in page.items()}
-    usual = _usual_decimals(page, others, default=0)
-    is_printed = any(_most_figures(it, it.shown) >= PRINTED_DECIMALS for it in page.values())
-    padded = max(min_decimals, PRINTED_DECIMALS if is_printed else min(WHOLE_DECIMALS, usual))
-    return {
-        quantity: it._replace(decimals=np.where(whole[quantity], padded, it.decimals))
-        for quantity, it in page.items()
-    }
-
-
-def _usual_decimals(page: Page, cells: dict[Quantity, Mask], default: float) -> float:
-    """Those of the middle one of these cells; or if there are none, the most that any value has."""
-    if chosen := [each for quantity, it in page.items() for each in it.decimals[cells[quantity]].tolist()]:
-        return float(median_low(chosen))
-    typed = (each for it in page.values() for each in it.decimals[np.isfinite(it.decimals)].tolist())
-    return max(typed, default=default)
-
-
-def steps_to_last_written(steps: Steps, page: Page) -> list[Quantity]:
-    return steps.order[: steps.order.index(next(reversed(page))) + 1] if page else []
-
-
-def digits_kept(steps: Steps, page: Page) -> dict[Quantity, Digits]:
-    """For each step, read from the values that needed rounding. An exact 0.75 says nothing of them.
+def digits_kept(graph: Graph, written: WrittenSteps) -> dict[Quantity, Digits]:
+    """How finely each step was worked, going by the values that needed rounding: 0.75 may be exact.
 
     A value counts as no coarser than its step, since it may have lost a trailing zero; and a step with
     only one such value as no coarser than the sheet. A step not shown has the digits of the next that is.
     """
-    rounded = {quantity: written.needed_rounding & written.shown for quantity, written in page.items()}
-    decimals = {quantity: page[quantity].decimals[cells].tolist() for quantity, cells in rounded.items()}
-    usual = _usual_decimals(page, rounded, default=MAX_DECIMALS)
-    any_rounded = any(decimals.values())
-    most_figures = max((_most_figures(page[each], cells) for each, cells in rounded.items()), default=0)
+    rounded = {quantity: step.needed_rounding for quantity, step in written.items()}
+    of_sheet = _usual_decimals(written, rounded, default=MAX_DECIMALS)
+    figures = [each for quantity, step in written.items() for each in step.figures[rounded[quantity]]]
 
-    digits, of_step, of_cells, layer = {}, usual, np.zeros((1, 1)), 0
-    for quantity in reversed(steps_to_last_written(steps, page)):
-        if quantity in page:
-            own, layer = decimals[quantity], quantity.layer
-            of_step = median_high(own) if len(own) > 1 else max([usual, *own])
-            of_cells = np.maximum(of_step, np.nan_to_num(page[quantity].decimals, posinf=0))
-        places = np.minimum(of_cells if quantity.layer == layer else np.full((1, 1), of_step), MAX_DECIMALS)
-        figures = np.maximum(MIN_FIGURES, np.minimum(places, most_figures))
-        digits[quantity] = Digits(places, figures if any_rounded else figures + MAX_DECIMALS)
+    digits, of_step, of_cells, layer = {}, of_sheet, np.zeros((1, 1)), 0
+    for quantity in reversed(graph.up_to(next(reversed(written), None))):
+        if step := written.get(quantity):
+            own, layer = step.decimals[rounded[quantity]].tolist(), quantity.layer
+            of_step = median_high(own) if len(own) > 1 else max([of_sheet, *own])
+            of_cells = np.maximum(of_step, np.nan_to_num(step.decimals, posinf=0))
+        decimals = np.minimum(of_cells if quantity.layer == layer else np.full((1, 1), of_step), MAX_DECIMALS)
+        kept = np.clip(decimals, MIN_FIGURES, max([MIN_FIGURES, *figures]))
+        digits[quantity] = Digits(decimals, kept if figures else kept + MAX_DECIMALS)
     return digits
 
 
-def _most_figures(written: Written, cells: Mask) -> float:
-    figures = written.decimals + np.floor(np.log10(np.abs(written.values))) + 1
-    return float(figures.max(where=cells & np.isfinite(figures), initial=0))
+def roundness(values: Array, within: Array) -> Array:
+    """The largest of 1, 0.1, 0.01 and 0.001 that each value is a multiple of; or else 0."""
+    grains = 10.0 ** -np.arange(4).reshape(-1, *[1] * values.ndim)
+    is_multiple = np.abs(np.rint(values / grains) * grains - values) <= within
+    largest: Array = (is_multiple * grains).max(axis=0)
+    return largest
 
 
-def _written(answers: Answers, min_decimals: int, noise: Matrix, source: Matrix, expected: Matrix) -> Written:
+def _written_step(answers: Answers, min_decimals: int, noise: Matrix, expected: Matrix) -> WrittenStep:
     shown = np.array([[bool(answer and answer.value is not None) for answer in row] for row in answers])
     values = answer_values(answers)
     typed = np.array([[answer and answer.decimals for answer in row] for row in answers], dtype=float)
@@ -172,21 +142,39 @@ def _written(answers: Answers, min_decimals: int, noise: Matrix, source: Matrix,
     for row, column in np.argwhere(typed < min_decimals):
         if _is_scientific(answers[row][column], min_decimals):
             decimals[row, column] = typed[row, column]
-    in_float32 = np.minimum(FLOAT32 * noise, MAX_SLACK * np.fmax(1, np.abs(expected)))
+
+    # Some float32 is printed as any value of up to 7 figures, but few longer values are a float32's.
     is_decimal = np.isfinite(decimals)
-    slack = (
-        np.where(is_decimal & could_be_float32(values, 10.0**-decimals)[is_decimal].all(), in_float32, 0)
-        + 4 * noise
-    )
-    return Written(values, shown, decimals, typed, noise, slack, source, expected)
-
-
-def could_be_float32(values: Array, unit: Array) -> Mask:
-    """Where some float32 is printed so. Any value of up to 7 figures is, and few longer ones are."""
-    near: Mask = np.abs(values.astype(np.float32) - values) <= unit / 2 + np.spacing(np.abs(values))
-    return near
+    off = np.abs(values.astype(np.float32) - values) - np.spacing(np.abs(values))
+    is_float32 = is_decimal & (off <= 10.0**-decimals / 2)[is_decimal].all()
+    float32_noise = np.minimum(FLOAT32 * noise, MAX_SLACK * np.fmax(1, np.abs(expected)))
+    slack = 4 * noise + np.where(is_float32, float32_noise, 0)
+    return WrittenStep(values, shown, decimals, typed, noise, slack, expected)
 
 
 def _is_scientific(answer: Answer | None, min_decimals: int) -> bool:
     """PyTorch prints 1234.56 as `1.2346e+03`. Those are four decimals, and not one."""
     return bool(answer and re.search(rf"\.[0-9]{{{min_decimals},}}[eE]", answer.text))
+
+
+def _with_zeros_restored(written: WrittenSteps, min_decimals: int) -> WrittenSteps:
+    """Among longer values, `0` stands for 0.000, and so not for 0.004."""
+    bare = {
+        quantity: step.is_whole & (step.typed_decimals < step.decimals) for quantity, step in written.items()
+    }
+    others = {quantity: step.needed_rounding & ~bare[quantity] for quantity, step in written.items()}
+    is_printed = any(step.figures.max() >= PRINTED_FIGURES for step in written.values())
+    padded = (
+        PRINTED_FIGURES if is_printed else min(WHOLE_DECIMALS, _usual_decimals(written, others, default=0))
+    )
+    return {
+        quantity: step._replace(decimals=np.where(bare[quantity], max(padded, min_decimals), step.decimals))
+        for quantity, step in written.items()
+    }
+
+
+def _usual_decimals(written: WrittenSteps, cells: dict[Quantity, Mask], default: float) -> float:
+    """The decimals of the middle one of these cells; or if there are none, the most that any value has."""
+    chosen = [each for quantity, step in written.items() for each in step.decimals[cells[quantity]].tolist()]
+    typed = [each for step in written.values() for each in step.decimals[np.isfinite(step.decimals)].tolist()]
+    return float(median_low(chosen) if chosen else max(typed, default=default))

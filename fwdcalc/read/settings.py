@@ -118,7 +118,7 @@ def _changed(layer: Layer, setting: Setting, network: Network) -> tuple[Layer, C
     if is_threshold and layer.bias_form != "threshold":
         raise InputError(f"layer {number} has a bias, and no threshold", hint=f"set {name}")
     if is_threshold:
-        name, layer = notation.bias_name(number, layer), layer._replace(bias=0.0 - layer.bias)
+        name, layer = f"threshold{number}", layer._replace(bias=0.0 - layer.bias)
     before = (
         notation.turned(BIAS, layer.bias[np.newaxis])
         if is_bias

@@ -14,6 +14,7 @@ from statistics import mean
 import yaml
 
 from fwdcalc import forward, load
+from fwdcalc.core.graph import Graph
 from fwdcalc.core.noise import without_noise
 from fwdcalc.marking.marker import Marker
 from fwdcalc.marking.results import Rules
@@ -43,7 +44,7 @@ TARGETS = {  # whether it is a floor or a ceiling, and its value for each way of
 @lru_cache(maxsize=1)
 def marker_for(network_text):
     """A function from a page of working to its marks."""
-    marker = Marker(without_noise(forward(load(yaml.safe_load(network_text))).trace), Rules())
+    marker = Marker(Graph(without_noise(forward(load(yaml.safe_load(network_text))).trace)), Rules())
 
     def mark(page):
         return marker.mark(read_sheet(io.BytesIO(students.sheet_text(page).encode()), "s", (), marker.trace))

@@ -143,27 +143,14 @@ def test_one_student_is_not_set_two_problems(cli, write):
     assert "under the ID 41" in cli("exercise --students c.csv --id-column 3").refusal
 
 
-def test_a_folder_of_the_first_release(set_for):
+def test_a_folder_without_a_record_asks_for_its_settings(set_for):
     shutil.copytree(KEPT / "week", "exercise")
     before = files_in("exercise")
-    assert "--seed was 1, not 2" in set_for("ada bo cy", "2-2-1 --seed 2").refusal
-    set_for("ada bo cy", "2-2-1")
-    set_for("ada bo cy", "2-2-1 --seed 1 -o fresh")
+    assert "give SIZES, --decimals" in set_for("ada bo cy", "2-2-1 --force").refusal
+    set_for("ada bo cy", "2-2-1 --decimals 4 --seed 1")
+    set_for("cy", "2-2-1 --seed 1 -o fresh")
     assert before.items() < files_in("exercise").items()
-    assert [network_of(each) for each in ("ada", "bo", "cy")] == [
-        network_of(each, "fresh") for each in ("ada", "bo", "cy")
-    ]
-
-
-def test_such_a_folder_whose_seeds_disagree(write, set_for):
-    shutil.copytree(KEPT / "week", "exercise")
-    write(
-        "exercise/networks/bo.yaml", Path("exercise/networks/bo.yaml").read_text().replace("seed 1", "seed 0")
-    )
-    before = network_of("ada")
-    assert "do not settle --seed" in set_for("ada bo cy", "2-2-1 --force").refusal
-    assert set_for("ada bo cy", "--seed 0 --force").status == 0
-    assert network_of("ada") == before
+    assert network_of("cy") == network_of("cy", "fresh")
 
 
 def test_a_kept_folder_with_a_record(set_for):

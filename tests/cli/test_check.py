@@ -1,16 +1,20 @@
 import json
+import re
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+from fwdcalc import check, forward
 
 
 def test_the_report_teaches(cli):
     page = " ".join(cli("check two-three-one homework").out.split())
     parts = [
         "Score 7 of 8",
-        "Z1, neuron 2",
-        "0.15 + 0.32 + 0.2 = 0.67",
         "term-dropped",
+        "Z1, neuron 2",
+        "0.15 + 0.32 + 0.2 = 0.47 + 0.2 = 0.67",
         "follow correctly",
         "0.47 ✗",
     ]
@@ -56,7 +60,14 @@ def test_a_deep_sheet_shows_its_wrong_layer(cli, write):
     write("n.yaml", "inputs: [1]\nlayers:\n" + "  - W: [1]\n" * 40)
     sheet = "".join(f"A{layer}: {1 if layer < 30 else 7.77}\n" for layer in range(1, 41))
     page = cli("check n.yaml -", stdin=sheet).out
-    assert ("7.77 ✗" in page, "other layers" in page, "A29" in page) == (True, True, False)
+    assert ("7.77 ✗" in page, "29 right and 10 carried" in page, "A29" in page) == (True, True, False)
+
+
+def test_a_report_on_arrays_is_short():
+    z1 = forward("two-layer").layers[0].XW + 1 / 3
+    report = str(check("two-layer", {"Z1": z1, "A1": 1 / (1 + np.exp(-z1))}))
+    assert not re.search(r"[0-9]{7}", report)
+    assert report.count("\n") < 40
 
 
 def test_a_large_sheet_shows_its_wrong_cell(cli):

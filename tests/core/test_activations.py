@@ -3,6 +3,8 @@ import numpy as np
 import pytest
 
 from fwdcalc.core.activations import CATALOGUE, activation_named
+from fwdcalc.core.layer import Layer
+from fwdcalc.core.loop import loop_a
 from fwdcalc.errors import InputError
 
 mp.mp.dps = 500  # enough that the textbook formulas need no rearranging
@@ -37,14 +39,8 @@ def test_agrees_with_mpmath(activation):
     rows = np.column_stack([ZS, np.ones_like(ZS)])
     np.testing.assert_allclose(activation(rows)[:, 0], expected, rtol=1e-12, atol=1e-305)
 
-    def by_loop(z):
-        return (
-            activation.scalar([z, 1.0])[0]
-            if activation.whole_row
-            else activation.scalar(z, **activation.settings)
-        )
-
-    np.testing.assert_allclose([by_loop(z) for z in ZS.tolist()], expected, rtol=1e-12, atol=1e-15)
+    by_loop = loop_a(Layer(np.eye(2), np.zeros(2), activation), rows)
+    np.testing.assert_allclose(by_loop[:, 0], expected, rtol=1e-12, atol=1e-15)
 
 
 @pytest.mark.parametrize("activation", CATALOGUE, ids=str)

@@ -126,7 +126,7 @@ def test_refusals(cli, line, says):
 
 
 def test_the_loop_checks_the_loss(cli, monkeypatch):
-    monkeypatch.setattr("fwdcalc.core.trace.sample_losses", lambda loss, terms: terms.sum(axis=1))
+    monkeypatch.setattr("fwdcalc.core.loss.Loss._combined", lambda loss, terms: terms.sum(-1, keepdims=True))
     assert "failed at the loss of sample 1" in cli("run loss --loop").out
 
 

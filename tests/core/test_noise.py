@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from fwdcalc import forward
@@ -29,6 +29,7 @@ def test_short_decimals_come_out_exactly_as_on_paper(numbers):
     shown = without_noise(forward(network, [x1, x2]).trace)
     x = [(x1 - shift) / 5, (x2 - shift) / 5]
     z = x[0] * w1 + x[1] * w2 + b
+    assume(len(z.normalize().as_tuple().digits) <= 12)  # a longer decimal cannot be told from a fraction
     expected = [*x, z - b, z, max(z, 0) * Decimal("-0.7") - b]
     found = [*shown.X[0], shown.layers[0].XW.item(), shown.layers[0].Z.item(), shown.output.item()]
     assert found == list(map(float, expected))

@@ -3,8 +3,10 @@
 import numpy as np
 
 from fwdcalc import forward, load
+from fwdcalc.core.graph import Graph
 from fwdcalc.core.noise import without_noise
 from fwdcalc.core.sheet import Answer, Sheet
+from fwdcalc.core.steps import CLASS
 from fwdcalc.marking.marker import Marker
 from fwdcalc.marking.results import Rules
 
@@ -53,7 +55,8 @@ def mark(steps, net=None, classes=(), notes=(), **rules):
         loaded.notation.quantity_named(name, len(loaded.layers)): [[*map(answer, row)] for row in rows]
         for name, rows in steps.items()
     }
-    return Marker(trace, Rules(**rules)).mark(Sheet(answers, tuple(map(answer, classes)), notes=notes))
+    answers |= {CLASS: [[answer(each)] for each in classes]} if classes else {}
+    return Marker(Graph(trace), Rules(**rules)).mark(Sheet(answers, notes=notes))
 
 
 def verdicts(marks, name):

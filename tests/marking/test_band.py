@@ -171,7 +171,7 @@ def test_strict_marking_refuses_rounding_and_carries_on_from_it():
     assert (mark(steps).passed, mark(steps).notes) == (True, ())
     marks = mark(steps, strict=True)
     assert (verdicts(marks, "A1"), verdicts(marks, "Z2")) == ("right right wrong", "carried")
-    assert "the 2 values off only by rounding" in marks.notes[0]
+    assert "off only by rounding: 2 here" in marks.notes[0]
 
 
 def test_coarse_exponentials_must_fit_the_whole_sheet_and_not_one_value():

@@ -1,5 +1,6 @@
 import random
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -50,6 +51,8 @@ def running(values):
         ("decimal-point", "Z2", lambda a: a @ W2 + B2 + plus(9 * a[1, 2] * 0.8, 1, 0, (2, 2))),
         ("sigmoid-sign", "A1", lambda z: sigmoid(z * [[1, -1, 1], [1, 1, 1]])),
         ("too-few-digits", "A1", lambda z: sigmoid(z.round(1))),
+        ("loop-cut-short", "A1", lambda z: sigmoid(z) * [1, 1, 0]),
+        ("number-miscopied", "Z1", lambda x: x @ W1 + B1[[0, 2, 2]]),
     ],
 )
 def test_other_mistakes(mistake, step, way):
@@ -95,6 +98,18 @@ def test_a_miscopied_weight_is_solved_for_through_later_steps():
     assert "taken as 0.7" in mark({"A2": output}).mistakes[0].message
 
 
+def test_a_loop_cut_short_in_every_layer():
+    steps = worked(Z1=lambda x: x[:, :-1] @ W1[:-1] + B1, Z2=lambda a: a[:, :-1] @ W2[:-1] + B2)
+    assert named(mark(steps)) == named(mark({"A2": steps["A2"]})) == [("loop-cut-short", 1, 2)]
+
+
+def test_weights_rounded_before_use():
+    w = np.array([[0.6437, -0.4281], [0.3172, 0.9359]])
+    marks = mark({"Z1": X @ w.round(2)}, one_layer(w, inputs=X.tolist()))
+    assert named(marks) == [("too-few-digits", 1)]
+    assert "rounded to the nearest 0.01 before use" in marks.mistakes[0].what
+
+
 def test_another_layers_weights():
     first, second = [[0.6, -0.4], [0.3, 0.9]], [[0.8, 0.7], [-0.5, 0.2]]
     net = network() | {"layers": [{"W": first, "activation": "sigmoid"}, {"W": second}]}
@@ -120,8 +135,7 @@ def test_another_layers_weights():
 def test_an_uncommon_error_is_offered_and_no_common_one_is_blamed(step, way, said):
     marks = mark(worked(**{step: way}))
     assert (marks.mistakes, marks.unexplained) == ((), len(marks.marked("wrong")))
-    assert marks.fits[0].startswith("The value")
-    assert f"if, in layer {step[1]}, " in marks.fits[0]
+    assert marks.fits[0].startswith(f"This would fit. In layer {step[1]}, ")
     assert said in marks.fits[0]
 
 
@@ -172,7 +186,7 @@ def test_an_overflow_can_be_explained():
         ("A2=0.1234", []),
         ("A2=0.6578", []),
         ("A2=0.6278", [("bias-omitted", 1, 2)]),  # sigmoid(.4×.5449 + .3×.6154 + .2×.6011)
-        ("Z2=0.5512", [("bias-omitted", 2), ("term-dropped", 2), ("bias-after-activation", 2)]),  # true ties
+        ("Z2=0.5512", [("bias-omitted", 2), ("bias-after-activation", 2), ("term-dropped", 2)]),  # true ties
     ],
 )
 def test_one_value_alone(answers, expected):
@@ -192,7 +206,7 @@ def test_a_misunderstanding_with_a_slip_on_top():
 def test_a_cause_that_the_other_sample_contradicts():
     """The first sample alone would fit a bias for each sample."""
     marks = mark(worked(Z2=lambda a: a @ W2 + B2 + plus(0.2, 0, 1, (2, 2))))
-    assert named(marks) == [("digit-slip", 2), ("number-miscopied", 2)]
+    assert named(marks) == [("number-miscopied", 2)]
 
 
 def test_random_numbers_are_seldom_explained():
@@ -203,9 +217,9 @@ def test_random_numbers_are_seldom_explained():
 @pytest.mark.parametrize(
     ("z2", "clue"),
     [
-        (lambda a: a @ W2 + B2 + plus(0.57, 0, 1, (2, 2)), "Z2 is too high by exactly 0.57"),
-        (lambda a: a @ W2 + B2 - 0.53, "Z2 are each too low by exactly 0.53"),
-        (lambda a: (a @ W2 + B2) * [[1, -1], [1, 1]], "but for the sign"),
+        (lambda a: a @ W2 + B2 + plus(0.57, 0, 1, (2, 2)), "In Z2, the error is exactly +0.57"),
+        (lambda a: a @ W2 + B2 - 0.53, "In Z2, the error is exactly -0.53"),
+        (lambda a: (a @ W2 + B2) * [[1, -1], [1, 1]], "only the sign is wrong"),
         (lambda a: sigmoid(a @ W2 + B2), "the values of A2"),
     ],
 )
@@ -248,19 +262,20 @@ def test_all_layers_transposed_casts_doubt_on_the_file(cli, write):
     assert cli("check n.yaml --expect A2=60,11 --format json").json["notes"] == []  # only layer 1
 
 
-def test_a_pass_says_when_more_digits_are_needed(cli, write):
+def test_a_pass_tells_only_the_teacher_when_more_digits_are_needed(cli, write):
     write("n.yaml", "inputs: [1]\nlayers: [{W: [0.5], b: 0.001}]")
-    result = cli("check n.yaml --expect A1=0.50")
-    assert result.status == 0
-    assert "too if, in layer 1, the bias was not added (bias-omitted); 4 decimals" in " ".join(
-        result.out.split()
-    )
-    assert cli("check n.yaml --expect A1=0.5010").out.count("\n") == 1
+    assert cli("check n.yaml --expect A1=0.50").out == "✓ Passed: your value is right.\n"
+    write("in/ada.txt", "A1: 0.50")
+    write("in/bo.txt", "A1: 0.5010")
+    ada, bo = cli("grade n.yaml in --require output --format json --feedback back").json["students"]
+    assert ada["notes"][0].startswith("It takes 4 decimals to tell this sheet from one with bias-omitted.")
+    assert bo["notes"] == []
+    assert "bias" not in Path("back/ada.txt").read_text()
 
 
 def test_a_clue_is_about_the_values_that_no_mistake_explains():
     marks = mark(worked(Z1=lambda x: x @ W1, Z2=lambda a: a @ W2 + B2 + plus(0.57, 0, 1, (2, 2))))
-    assert marks.clues == ("The wrong value of Z2 is too high by exactly 0.57.",)
+    assert marks.clues == ("In Z2, the error is exactly +0.57.",)
 
 
 def test_a_mistake_repeated_through_a_deep_network():
@@ -285,7 +300,7 @@ def test_a_miscopied_number_does_not_give_away_a_blank(cli):
 def test_two_ways_to_make_one_mistake_are_both_given():
     net = one_layer([[3, 1, 2], [50, 70, 40]], inputs=[1, 0.37], bias=[3, 1, 5])
     what = mark({"Z1": [[21.5, 27.9, 21.8]]}, net).mistakes[0].what
-    assert "term for x1 was left out of its sum, or neuron 1's bias was left out" in what
+    assert "term for x1 was left out of its sum. Or: In layer 1, neuron 1's bias was left out" in what
 
 
 def test_one_transposed_sample_casts_no_doubt_on_the_file():

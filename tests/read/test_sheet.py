@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from fwdcalc import InputError, forward
 from fwdcalc.core.notation import Notation
+from fwdcalc.core.steps import CLASS
 from fwdcalc.read.sheet import read_sheet
 
 WEEK = forward(
@@ -41,10 +42,15 @@ def read(source, trace=WEEK, expected=(), **narrowed):
     )
 
 
+def classes(sheet):
+    return [answer.value for (answer,) in sheet.steps[CLASS]]
+
+
 def values(sheet):
     return {
         str(step): [[cell and cell.value for cell in row] for row in rows]
         for step, rows in sheet.steps.items()
+        if step != CLASS
     }
 
 
@@ -254,11 +260,11 @@ def test_a_courses_own_symbols(symbols, z, a, sign):
     ],
 )
 def test_classes(text):
-    assert [answer.value for answer in read(text).classes] == [1, 0]
+    assert classes(read(text)) == [1, 0]
 
 
 def test_an_unknown_class():
-    assert [answer.value for answer in read("class: cat, dog").classes] == [0, None]
+    assert classes(read("class: cat, dog")) == [0, None]
     assert "apple, banana or plum" in refusal(None, FRUIT, expected=["class=pear"], sample=2)
 
 
@@ -293,7 +299,7 @@ def test_arrays():
     sheet = read(
         {"z_1": [np.float32(row) for row in Z1], "y_hat": A2, "class": np.array(["cat", "sea lion"]), "id": 7}
     )
-    assert (values(sheet), sheet.student, sheet.classes[1].value) == ({"Z1": Z1, "A2": A2}, "7", 1)
+    assert (values(sheet), sheet.student, classes(sheet)[1]) == ({"Z1": Z1, "A2": A2}, "7", 1)
 
 
 def test_tensors():
@@ -459,4 +465,4 @@ def test_a_lone_cell_with_a_slash_is_missing_and_is_no_formula(form, cell):
     ],
 )
 def test_classes_written_with_the_word_are_answers_and_no_header(text):
-    assert [each.value for each in read(f"A2 = {A2}\n{text}").classes] == [1, 0]
+    assert classes(read(f"A2 = {A2}\n{text}")) == [1, 0]

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 
 from fwdcalc import explain, load
 from fwdcalc.core.activations import CATALOGUE
-from fwdcalc.core.loss import LOSSES
+from fwdcalc.core.loss import CATALOGUE as LOSSES
 from fwdcalc.core.notation import NOTATIONS
 from fwdcalc.read.examples import example_names
 from tests.show.printed import READERS, check_signs, equations

@@ -8,7 +8,7 @@ from onnx import external_data_helper, helper, inliner
 from onnx.reference import ReferenceEvaluator
 
 from fwdcalc.core.arrays import Array, Matrix
-from fwdcalc.core.forward import forward
+from fwdcalc.core.checked import checked_pass
 from fwdcalc.core.network import Network
 from fwdcalc.errors import InputError, quoted
 from fwdcalc.importers.chain import Imported, refusal
@@ -56,7 +56,7 @@ def _comparison(model: onnx.ModelProto, reader: GraphReader, network: Network) -
     subtract, divide = network.normalize or (0.0, 1.0)
     noise = np.random.default_rng(0).normal(size=(BATCHES, reader.batch, network.width(0)))
     batches = (subtract + divide * noise).astype(dtype)
-    trace = forward(network, batches.reshape(-1, network.width(0)).astype(np.float64))
+    trace = checked_pass(network, batches.reshape(-1, network.width(0)).astype(np.float64))
     theirs, *choices = _evaluated(model, reader, batches)
 
     ours = trace.output

@@ -1,13 +1,17 @@
-"""Mistakes in applying an activation."""
+"""Mistakes in applying an activation, and in rounding."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
 from fwdcalc.core.activations import CATALOGUE, LINEAR, Activation, activation_named
 from fwdcalc.core.arrays import Array
+from fwdcalc.core.expression import Symbol, evaluate
+from fwdcalc.core.own_activation import ON_ARRAYS
 from fwdcalc.core.steps import A, Z
 from fwdcalc.marking.mistakes.record import (
+    FEW,
     FreeNumber,
     Function,
     InLayer,
@@ -15,123 +19,151 @@ from fwdcalc.marking.mistakes.record import (
     Variants,
     mistake,
     rare,
+    replaced,
     unchanged,
     variant,
 )
-from fwdcalc.marking.steps import by_formula
 
 _SIGMOID, _LEAKY = activation_named("sigmoid"), activation_named("leaky_relu")
 _USUAL_SLOPES = (0.001, 0.01, 0.1, 0.2, 0.3, -0.01)
 _COMMON = tuple(each for each in CATALOGUE if each.common)
 
 
-@mistake("Put every z through the activation.", in_one_cell=True, weight=2)
+@mistake("Put every z through the activation.", in_one_cell=True, is_basic=True)
 def activation_skipped(at: InLayer) -> Variants:
-    if at.layer.activation != LINEAR:
-        yield from at.unactivated("the activation was not applied", at.a)
+    yield from unactivated(at) if at.layer.activation != LINEAR else ()
 
 
-@mistake("Apply it once.", in_one_cell=True, weight=0.5)
+def unactivated(at: InLayer) -> Iterator[Variant]:
+    """Z is taken for A: in the whole layer, or in one of a few hidden neurons."""
+
+    def but_for(j: int, z: Array) -> Array:
+        return replaced(at.layer.activation(z), (..., j), z[..., j])
+
+    yield variant("In {place}, the activation was not applied.", at.a(unchanged))
+    for j in range(at.layer.neurons) if 1 < at.layer.neurons <= FEW and not at.is_last else ():
+        yield rare("In {place}, neuron {neuron} was not activated.", at.a(partial(but_for, j)), neuron=j + 1)
+
+
+@mistake("Apply it once.", in_one_cell=True, is_basic=True)
 def activation_twice(at: InLayer) -> Variants:
-    g = at.layer.activation
-    yield variant("the activation was applied twice", at.a(lambda z: g(g(z))))
+    yield variant("In {place}, the activation was applied twice.", at.after_a(at.layer.activation))
 
 
-@mistake("Check which activation this layer names, and its formula.", in_one_cell=True, weight=4)
+@mistake("Check which activation this layer names, and its formula.", in_one_cell=True, is_basic=True)
 def wrong_activation(at: InLayer) -> Variants:
-    right = at.layer.activation
-    by_default = [each for each in CATALOGUE if each.function == right.function]
+    def in_its_place(g: Activation) -> Variant:
+        used, right = (each.name if each.threshold else each for each in (g, own))
+        return variant("In {place}, {used} was used in place of {right}.", at.a(g), used=used, right=right)
+
+    own = at.layer.activation
+    by_default = [each for each in CATALOGUE if each.function == own.function]
     for g in dict.fromkeys((*_COMMON, *by_default, *at.activations)):
-        if g not in (right, LINEAR) and (at.layer.neurons > 1 or not g.whole_row):
-            yield variant(
-                f"{_called(g)} was used in place of {_called(right)}", at.a(g.__call__), key=(g, right)
-            )
-    for formula in right.misreadings:
-        yield rare(f"{right.name} was worked as {formula}", at.a(worked_as(right, formula)), key=formula)
-    if not right.is_exact:
-        base_ten = at.a(worked_as(right, right.formula, partial(np.power, 10.0)))
-        yield rare("10^x was used in place of e^x", base_ten, key="base")
-    if right.whole_row:
-        bare = at.a(worked_as(right, right.formula, unchanged))
-        yield rare(f"the {right.name} was worked with no exponentials", bare, key="bare")
-        for g in (each for each in CATALOGUE if each.whole_row and not each.common and each != right):
-            yield rare(f"{g} was used in place of {right}", at.a(g.__call__), key=(g, right))
-    if right.can_die or (right.parameter and not right.threshold):
-        family = right if right.parameter else _LEAKY
-        yield FreeNumber(right.value, partial(_with_setting, at, family), _USUAL_SLOPES)
+        if g not in (own, LINEAR) and (at.layer.neurons > 1 or not g.whole_row):
+            yield in_its_place(g)
+    for formula in own.misreadings:
+        yield rare(
+            "In {place}, {g} was worked as {formula}.",
+            at.a(worked_as(own, formula)),
+            g=own.name,
+            formula=formula,
+        )
+    if not own.is_exact:
+        yield rare(
+            "In {place}, 10^x was used in place of e^x.", at.a(worked_as(own, exp=partial(np.power, 10.0)))
+        )
+    if own.whole_row:
+        yield rare(
+            "In {place}, the {g} had no exponentials.", at.a(worked_as(own, exp=unchanged)), g=own.name
+        )
+        others = (each for each in CATALOGUE if each.whole_row and not each.common and each != own)
+        yield from (in_its_place(g)._replace(is_rare=True) for g in others)
+    if own.can_die or (own.parameter and not own.threshold):
+        family = own if own.parameter else _LEAKY
+        slopes = (slope for slope in _USUAL_SLOPES if slope not in (own.value, _LEAKY.value))
+        yield from (in_its_place(family._replace(value=slope))._replace(is_rare=True) for slope in slopes)
+        yield FreeNumber(own.value, lambda slope: in_its_place(family._replace(value=slope)), decimals=2)
 
 
-@mistake("Bracket the whole denominator: 1 / (1 + e^(-z)).", in_one_cell=True)
+@mistake("Bracket the whole denominator: 1 / (1 + e^(-z)).", in_one_cell=True, is_basic=True)
 def sigmoid_brackets(at: InLayer) -> Variants:
     if at.layer.activation == _SIGMOID:
-        yield variant("the sigmoid was worked as 1/1 + e^(-z)", at.a(lambda z: 1 + np.exp(-z)))
+        yield variant("In {place}, the sigmoid was worked as 1/1 + e^(-z).", at.a(lambda z: 1 + np.exp(-z)))
 
 
-@mistake("It is 1 / (1 + e^(-z)): a plus below the line, and a minus in the power.", in_one_cell=True)
+@mistake(
+    "It is 1 / (1 + e^(-z)): a plus below the line, and a minus in the power.",
+    in_one_cell=True,
+    is_basic=True,
+)
 def sigmoid_sign(at: InLayer) -> Variants:
     if at.layer.activation == _SIGMOID:
-        what = "the sigmoid was worked as {}".format
-        yield variant(what("1 / (1 + e^z)"), at.a(lambda z: 1 / (1 + np.exp(z))), key="power")
-        yield variant(what("1 / (1 - e^(-z))"), at.a(lambda z: 1 / (1 - np.exp(-z))), key="sum")
-        yield rare(what("1 / (1 + e^(-|z|))"), at.a(lambda z: _SIGMOID(np.abs(z))), key="negative z")
+        sentence = "In {place}, the sigmoid was worked as {formula}."
+        yield variant(sentence, at.a(lambda z: 1 / (1 + np.exp(z))), formula="1 / (1 + e^z)")
+        yield variant(sentence, at.a(lambda z: 1 / (1 - np.exp(-z))), formula="1 / (1 - e^(-z))")
+        yield rare(sentence, at.a(lambda z: _SIGMOID(np.abs(z))), formula="1 / (1 + e^(-|z|))")
 
 
-@mistake("Each sample's own outputs must add up to 1.")
+@mistake("Each sample's own outputs must add up to 1.", is_basic=True)
 def softmax_wrong_axis(at: InLayer) -> Variants:
-    g = at.layer.activation
-    if g.whole_row:
+    if (g := at.layer.activation).whole_row:
         across_samples = at.a(lambda z: g(z.swapaxes(-1, -2)).swapaxes(-1, -2))
-        yield variant("the softmax was taken across the samples", across_samples)
+        yield variant("In {place}, the softmax was taken across the samples.", across_samples)
 
 
-@mistake("Each sample has a sum of its own.")
+@mistake("Each sample has a sum of its own.", is_basic=True)
 def softmax_whole_batch(at: InLayer) -> Variants:
-    g = at.layer.activation
-    if g.whole_row and at.samples > 1:
+    if (g := at.layer.activation).whole_row and at.samples > 1:
         over_all = at.a(lambda z: g(z.reshape(*z.shape[:-2], -1)).reshape(z.shape))
-        yield variant("the softmax shared one sum among all the samples", over_all)
+        yield variant("In {place}, the softmax shared one sum among all the samples.", over_all)
 
 
-# It can be made only where some z is 0, and there it is by far the likeliest mistake.
-@mistake(
-    "Books differ here. If yours does, set the activation's `at_zero` in the network file.",
-    weight=150,
-    if_unseen=0.03,
-)
+@mistake("Books differ here. If yours does, set the activation's `at_zero`.", is_convention=True)
 def threshold_tie(at: InLayer) -> Variants:
-    g = at.layer.activation
-    if g.threshold:
+    if (g := at.layer.activation).threshold:
         below, above = g(np.array([-1.0, 1.0])).tolist()
-        for value in {below, above, (below + above) / 2} - {g.value}:
-            other_way = at.a(g._replace(value=value).__call__)
-            yield variant(f"a z of exactly 0 gave {value:g}", other_way, key=value)
+        for value in sorted({below, above, (below + above) / 2} - {g.value}):
+            other = g._replace(value=value)
+            advice = (
+                f"Books differ here. If yours does, {at.trace.network.activation_hint(at.number, other)}."
+            )
+            yield variant(
+                "In {place}, a z of exactly 0 gave {value:g}.", at.a(other), advice=advice, value=value
+            )
 
 
 @mistake("Keep more decimals in every step.")
 def too_few_digits(at: InLayer) -> Variants:
-    """Values carried on at one decimal. Those that are written that short are found by `cases`."""
+    """Numbers carried on at too few decimals. Those that are written too short are found in digits.py."""
 
-    def one_decimal(values: Array) -> Array:
-        return np.trunc(values * 10 + np.sign(values) * 0.5000001) / 10
+    def short(values: Array, decimals: int = 1) -> Array:
+        rounded: Array = np.trunc(values * 10**decimals + np.sign(values) * 0.5000001) / 10**decimals
+        return rounded
 
-    g, what = at.layer.activation, "{} rounded to one decimal".format
-    yield variant(what(f"{at.name(Z)} was"), at.a(lambda z: g(one_decimal(z))), key=Z)
-    yield variant(what(f"{at.name(A)} was"), at.a(lambda z: one_decimal(g(z))), key=A)
-    both = at.z(lambda product: one_decimal(product + at.layer.bias)), at.a(lambda z: one_decimal(g(z)))
-    yield variant(what("every value was"), *both, key=(Z, A))
-    if at.number > 1:
-        retyped = at.product(lambda x: one_decimal(x) @ at.layer.weights)
-        yield rare(what("each value from the layer before was"), retyped, key="inputs")
+    g, weights, sentence = (
+        at.layer.activation,
+        at.layer.weights,
+        "In {place}, {step} was rounded to one decimal.",
+    )
+    yield variant(sentence, at.a(lambda z: g(short(z))), step=at.name(Z))
+    yield variant(sentence, at.after_a(short), step=at.name(A))
+    yield variant("In {place}, every value was rounded to one decimal.", at.after_z(short), at.after_a(short))
+    yield rare("In {place}, each input was rounded to one decimal.", at.product(lambda x: short(x) @ weights))
+    for decimals in (each for each in (1, 2, 3) if (short(weights, each) != weights).any()):
+        sentence, unit = (
+            "In {place}, the weights were rounded to the nearest {unit} before use.",
+            10**-decimals,
+        )
+        rounded = at.with_weights(short(weights, decimals))
+        yield variant(sentence, rounded, unit=unit)
+        yield variant(sentence, rounded, at.with_bias(short(at.layer.bias, decimals)), unit=unit)
 
 
-def worked_as(activation: Activation, formula: str, exp: Function = np.exp) -> Function:
-    return partial(by_formula, activation, formula, exp)
+def worked_as(activation: Activation, formula: str = "", exp: Function = np.exp) -> Function:
+    """An activation worked straight from a formula, with `exp` for each of its exponentials."""
 
+    def function(z: Array) -> Array:
+        names = {"z": z, "S": exp(z).sum(axis=-1, keepdims=True)}
+        return np.asarray(evaluate(activation.term(Symbol("z"), formula), names, ON_ARRAYS | {"exp": exp}))
 
-def _called(activation: Activation) -> str:
-    return activation.name if activation.threshold else str(activation)
-
-
-def _with_setting(at: InLayer, family: Activation, value: float) -> Variant:
-    g = family._replace(value=value)
-    return variant(f"{g} was used in place of {at.layer.activation}", at.a(g.__call__))
+    return function

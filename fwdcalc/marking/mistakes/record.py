@@ -1,24 +1,20 @@
 """What the record of a mistake holds, and the words in which one is written."""
 
-from collections.abc import Callable, Hashable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from fwdcalc.core.activations import Activation
 from fwdcalc.core.arrays import Array, Matrix
 from fwdcalc.core.layer import Layer
-from fwdcalc.core.network import Network
-from fwdcalc.core.steps import WEIGHTS, XW, A, Quantity, Step, Z, input_of
+from fwdcalc.core.steps import XW, A, Quantity, Step, Z, input_of
+from fwdcalc.core.trace import Trace
 
-FEW = 6  # neurons or inputs, each of which can be suspected by itself
-RAW = Quantity(Step("raw", "raw"))  # the inputs before they are normalised
+FEW = 6  # neurons or inputs, each of which can be tried by itself
 
 Function = Callable[[Array], Array]  # on arrays of (..., samples, neurons)
 
 
-class Change(NamedTuple):
+class Misstep(NamedTuple):
     """One step, done another way."""
 
     quantity: Quantity
@@ -29,15 +25,11 @@ class Change(NamedTuple):
 class Variant(NamedTuple):
     """One way to make a mistake in one layer."""
 
-    what: str  # what was done, to follow "In layer 2, "
-    changes: tuple[Change, ...]
-    key: Hashable = 0  # the same in each layer where this variant can be repeated
-    weight: float = 1.0  # how common it is, beside the other variants
+    sentence: str  # what was done, with the field {place} for where
+    missteps: tuple[Misstep, ...]
+    fields: Mapping[str, object]  # the sentence's others
+    is_rare: bool = False  # exercises are not drawn to expose a rare one
     advice: str = ""  # in place of its kind's
-
-    @property
-    def is_rare(self) -> bool:
-        return self.weight < 1
 
 
 class FreeNumber(NamedTuple):
@@ -45,77 +37,74 @@ class FreeNumber(NamedTuple):
 
     true: float
     taken_as: Callable[[float], Variant]
-    printed_with: tuple[float, ...] = ()  # the numbers around it, any of which the eye may have slipped to
+    decimals: int  # that such a number has
     copied_from: Quantity | None = None  # the step of the writer's own that it is in, if it is not given
 
 
 class InLayer(NamedTuple):
-    """The layer in which a mistake might be made."""
+    """The layer in which a mistake might be made, with a way to change each of its steps."""
 
-    network: Network
+    trace: Trace
     number: int
-    inputs: Matrix  # what it receives
     activations: tuple[Activation, ...]  # each that the network has, once
 
     @property
     def layer(self) -> Layer:
-        return self.network.layers[self.number - 1]
+        return self.trace.network.layers[self.number - 1]
+
+    @property
+    def inputs(self) -> Matrix:
+        return self.trace.layers[self.number - 1].inputs
 
     @property
     def samples(self) -> int:
-        return len(self.inputs)
+        return len(self.trace.X)
 
     @property
-    def bias_word(self) -> tuple[str, int]:
-        """What the book calls a bias, and the sign that it writes it with."""
-        return ("threshold", -1) if self.layer.bias_form == "threshold" else ("bias", 1)
+    def is_last(self) -> bool:
+        return self.number == len(self.trace.layers)
 
-    def name(self, step: Step = WEIGHTS, layer: int | None = None) -> str:
+    @property
+    def has_threshold(self) -> bool:
+        """Whether the book subtracts a threshold, where others add a bias."""
+        return self.layer.bias_form == "threshold"
+
+    @property
+    def bias_word(self) -> str:
+        return "threshold" if self.has_threshold else "bias"
+
+    def name(self, step: Step, layer: int = 0) -> str:
         """The course's own name for a step: of no layer in particular, unless one is given."""
-        return self.network.notation.name(Quantity(step, layer or 0))
+        return self.trace.network.notation.name(Quantity(step, layer))
 
     def input_name(self, index: int) -> str:
-        return self.network.labels(0)[index] if self.number == 1 else f"input {index + 1}"
+        return self.trace.network.labels(0)[index] if self.number == 1 else f"input {index + 1}"
 
-    def product(self, function: Function) -> Change:
-        return Change(Quantity(XW, self.number), input_of(self.number), function)
+    def product(self, function: Function) -> Misstep:
+        return Misstep(Quantity(XW, self.number), input_of(self.number), function)
 
-    def with_weights(self, weights: Matrix) -> Change:
+    def z(self, function: Function) -> Misstep:
+        return Misstep(Quantity(Z, self.number), Quantity(XW, self.number), function)
+
+    def a(self, function: Function) -> Misstep:
+        return Misstep(Quantity(A, self.number), Quantity(Z, self.number), function)
+
+    def with_weights(self, weights: Matrix) -> Misstep:
         return self.product(lambda x: x @ weights)
 
-    def with_weight(self, i: int, j: int, value: float) -> Change:
-        weights = self.layer.weights.copy()
-        weights[i, j] = value
-        return self.with_weights(weights)
+    def with_weight(self, i: int, j: int, value: float) -> Misstep:
+        return self.with_weights(replaced(self.layer.weights, (i, j), value))
 
-    def z(self, function: Function) -> Change:
-        return Change(Quantity(Z, self.number), Quantity(XW, self.number), function)
-
-    def about_bias(self, what: str, of_threshold: str, *changes: Change, key: Hashable = 0) -> Variant:
-        """A variant in the book's own words. Advice to add a bias would be wrong of a threshold."""
-        if self.layer.bias_form != "threshold":
-            return Variant(what, changes, key)
-        return Variant(
-            of_threshold, changes, key, advice="Subtract each neuron's threshold from its sum, once."
-        )
-
-    def with_bias(self, bias: Array | float) -> Change:
+    def with_bias(self, bias: Array | float) -> Misstep:
         return self.z(lambda product: product + bias)
 
-    def a(self, function: Function) -> Change:
-        return Change(Quantity(A, self.number), Quantity(Z, self.number), function)
+    def after_z(self, function: Function) -> Misstep:
+        """Z is worked properly, and then this is done to it."""
+        return self.z(lambda product: function(product + self.layer.bias))
 
-    def unactivated(self, what: str, change: Callable[[Function], Change]) -> Iterator[Variant]:
-        """Z is taken for A: in the whole layer, or in one of a few hidden neurons."""
-
-        def but_for(j: int, z: Array) -> Array:
-            return np.where(np.arange(neurons) == j, z, self.layer.activation(z))
-
-        neurons = self.layer.neurons
-        yield variant(what, change(unchanged))
-        for j in range(neurons if 1 < neurons <= FEW and self.number < len(self.network.layers) else 0):
-            one = change(partial(but_for, j))
-            yield Variant(f"for neuron {j + 1}, {what}", (one,), (self.number, j), weight=0.3 / neurons)
+    def after_a(self, function: Function) -> Misstep:
+        """A is worked properly, and then this is done to it."""
+        return self.a(lambda z: function(self.layer.activation(z)))
 
 
 Variants = Iterator[Variant | FreeNumber]
@@ -125,30 +114,36 @@ class MistakeKind(NamedTuple):
     id: str
     variants: Callable[[InLayer], Variants]
     advice: str
-    weight: float = 1.0  # how common it is where it can be made, beside the other mistakes
     is_slip: bool = False  # made once, perhaps in one sample alone; or else a misunderstanding of a step
     in_one_cell: bool = False  # a misunderstanding that may also be made in one cell alone
-    if_unseen: float = 1.0  # of its weight is left where its step is not shown, and others can pass for it
+    is_of_code: bool = False  # a bug in a program
+    is_convention: bool = False  # some books do it so
+    is_basic: bool = False  # every course meets it, so an exercise is drawn on which it cannot hide
 
     @property
-    def is_catalogued(self) -> bool:
-        """The others have no advice, and their ids are never shown."""
+    def has_id(self) -> bool:
+        """An uncommon error has no advice. It is never named, and its id is never shown."""
         return bool(self.advice)
 
 
-def mistake(advice: str = "", **traits: Any) -> Callable[[Callable[[InLayer], Variants]], MistakeKind]:
+def mistake(advice: str = "", **traits: bool) -> Callable[[Callable[[InLayer], Variants]], MistakeKind]:
     """Make a function into the record of a mistake, whose id is the function's name."""
     return lambda variants: MistakeKind(variants.__name__.replace("_", "-"), variants, advice, **traits)
 
 
-def variant(what: str, *changes: Change, key: Hashable = 0) -> Variant:
-    return Variant(what, changes, key)
+def variant(sentence: str, *missteps: Misstep, advice: str = "", **fields: Any) -> Variant:
+    return Variant(sentence, missteps, fields, advice=advice)
 
 
-def rare(what: str, *changes: Change, key: Hashable) -> Variant:
-    """A variant that is less common. Exercises are not drawn to expose it."""
-    return Variant(what, changes, key, weight=0.3)
+def rare(sentence: str, *missteps: Misstep, **fields: Any) -> Variant:
+    return Variant(sentence, missteps, fields, is_rare=True)
 
 
 def unchanged(values: Array) -> Array:
     return values
+
+
+def replaced(values: Array, index: Any, value: Array | float) -> Array:
+    copy = values.copy()
+    copy[index] = value
+    return copy

@@ -6,7 +6,8 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from fwdcalc.core.arrays import Array, Matrix
+from fwdcalc.core.arrays import Array
+from fwdcalc.core.noise import decimals_of
 from fwdcalc.core.steps import A, Z, input_of
 from fwdcalc.marking.mistakes.record import (
     FEW,
@@ -15,70 +16,89 @@ from fwdcalc.marking.mistakes.record import (
     Variant,
     Variants,
     mistake,
+    replaced,
     variant,
 )
 
 
-@mistake("A sum has a product for every input, and then the bias.", is_slip=True, weight=4)
+@mistake("A sum has a product for every input, and then the bias.", is_slip=True, is_basic=True)
 def term_dropped(at: InLayer) -> Variants:
-    yield from _products_scaled(at, 0, "was left out of its sum")
-    yield from _biases_scaled(at, 0, "was left out of its sum")
+    yield from one_product_times(at, 0, "In {place}, neuron {neuron}'s term for {x} was left out of its sum.")
+    yield from _one_bias_times(at, 0, "In {place}, neuron {neuron}'s {bias} was left out of its sum.")
 
 
-@mistake("Put negative numbers in brackets before you multiply and add.", is_slip=True, weight=4)
+@mistake("Put negative numbers in brackets before you multiply and add.", is_slip=True, is_basic=True)
 def term_sign(at: InLayer) -> Variants:
-    yield from _products_scaled(at, -1, "has the wrong sign")
-    yield from _biases_scaled(at, -1, "has the wrong sign")
+    yield from one_product_times(at, -1, "In {place}, neuron {neuron}'s term for {x} has the wrong sign.")
+    yield from _one_bias_times(at, -1, "In {place}, neuron {neuron}'s {bias} has the wrong sign.")
 
 
-@mistake("A product has as many decimals as its two factors together.", is_slip=True, weight=1.5)
+@mistake("A product has as many decimals as its two factors together.", is_slip=True)
 def decimal_point(at: InLayer) -> Variants:
-    yield from _products_scaled(at, 10, "is ten times too large")
-    yield from _products_scaled(at, 0.1, "is ten times too small")
+    yield from one_product_times(at, 10, "In {place}, neuron {neuron}'s term for {x} is ten times too large.")
+    yield from one_product_times(
+        at, 0.1, "In {place}, neuron {neuron}'s term for {x} is ten times too small."
+    )
 
 
-@mistake("Check each number that you copied against the problem.", is_slip=True, weight=2, if_unseen=0.2)
+@mistake("Check each number that you copied against the problem.", is_slip=True)
 def number_miscopied(at: InLayer) -> Variants:
     def weight(i: int, j: int, value: float) -> Variant:
-        what = f"neuron {j + 1}'s weight for {at.input_name(i)} was taken as {value:.12g}"
-        return variant(f"{what}, not {at.layer.weights[i, j]:.12g}", at.with_weight(i, j, value))
+        sentence = "In {place}, neuron {neuron}'s weight for {x} was taken as {value:.12g}, not {true:.12g}."
+        return variant(
+            sentence,
+            at.with_weight(i, j, value),
+            neuron=j + 1,
+            x=at.input_name(i),
+            value=value,
+            true=weights[i, j],
+        )
 
     def bias(j: int, value: float) -> Variant:
-        word, sign = at.bias_word
-        what = f"neuron {j + 1}'s {word} was taken as {sign * value:.12g}, not {sign * at.layer.bias[j]:.12g}"
-        return variant(what, at.with_bias(np.where(np.arange(at.layer.neurons) == j, value, at.layer.bias)))
+        sentence = "In {place}, neuron {neuron}'s {bias} was taken as {value:.12g}, not {true:.12g}."
+        misstep, sign = at.with_bias(replaced(biases, j, value)), -1 if at.has_threshold else 1
+        return variant(
+            sentence, misstep, neuron=j + 1, bias=at.bias_word, value=sign * value, true=sign * biases[j]
+        )
 
     def one_input(row: int, i: int, value: float) -> Variant:
-        place = np.zeros(at.inputs.shape, dtype=bool)
-        place[row, i] = True
-        sample = f" of sample {row + 1}" if at.samples > 1 else ""
-        change = at.product(lambda x: np.where(place, value, x) @ at.layer.weights)
-        return variant(f"{at.input_name(i)}{sample} was taken as {value:.12g}", change)
+        misstep = at.product(lambda x: replaced(x, (..., row, i), value) @ weights)
+        return variant(
+            "In {place}, {x} of sample {row} was taken as {value:.12g}.",
+            misstep,
+            x=at.input_name(i),
+            row=row + 1,
+            value=value,
+        )
 
-    for (i, j), true in np.ndenumerate(at.layer.weights):
-        yield FreeNumber(true, partial(weight, i, j), _around(at.layer.weights, i, j))
-    for (j,), true in np.ndenumerate(at.layer.bias):
-        yield FreeNumber(true, partial(bias, j), _around(at.layer.bias[np.newaxis], 0, j))
-    own = input_of(at.number) if at.number > 1 else None
+    weights, biases = at.layer.weights, at.layer.bias
+    of_weights, of_inputs = _decimals(np.append(weights, biases)), _decimals(at.inputs)
+    for (i, j), true in np.ndenumerate(weights):
+        yield from (weight(i, j, each) for each in _beside(weights[i], j) | _beside(weights[:, j], i))
+        yield FreeNumber(true, partial(weight, i, j), of_weights)
+    for (j,), true in np.ndenumerate(biases):
+        yield from (bias(j, each) for each in _beside(biases, j) | {true / 10, true * 10} - {0})
+        yield FreeNumber(true, partial(bias, j), of_weights)
     for (row, i), true in np.ndenumerate(at.inputs):
-        yield FreeNumber(true, partial(one_input, row, i), _around(at.inputs, row, i), own)
+        yield FreeNumber(
+            true, partial(one_input, row, i), of_inputs, input_of(at.number) if at.number > 1 else None
+        )
 
 
 @mistake("Keep the neurons in the same order in every step.", is_slip=True)
 def neurons_swapped(at: InLayer) -> Variants:
-    bias, g = at.layer.bias, at.layer.activation
+    sentence = "In {place}, neurons {j} and {k} changed places in {step}."
     for j, k in pairs(at.layer.neurons):
-        swap, what = partial(swapped, j, k), f"neurons {j + 1} and {k + 1} changed places in "
-        yield variant(what + at.name(Z), at.z(lambda xw, swap=swap: swap(xw + bias)))  # type: ignore[misc]
-        yield variant(what + at.name(A), at.a(lambda z, swap=swap: swap(g(z))))  # type: ignore[misc]
-    for i, k in pairs(at.layer.inputs) if at.number > 1 else ():
-        what = f"neurons {i + 1} and {k + 1} of the layer before were read in each other's place"
-        yield variant(what, at.with_weights(swapped(i, k, at.layer.weights.T).T))
+        yield variant(sentence, at.after_z(partial(swapped, j, k)), j=j + 1, k=k + 1, step=at.name(Z))
+        yield variant(sentence, at.after_a(partial(swapped, j, k)), j=j + 1, k=k + 1, step=at.name(A))
+    sentence = "In {place}, neurons {j} and {k} of the layer before were read in each other's place."
+    for j, k in pairs(at.layer.inputs) if at.number > 1 else ():
+        yield variant(sentence, at.with_weights(swapped(j, k, at.layer.weights.T).T), j=j + 1, k=k + 1)
 
 
-@mistake("Read each value back against your calculator.", is_slip=True, weight=3)
+@mistake("Read each value back against your calculator.", is_slip=True)
 def digit_slip(at: InLayer) -> Variants:
-    """It shows in the digits themselves, where `cases` looks for it."""
+    """It shows in the digits themselves, where digits.py looks for it."""
     yield from ()
 
 
@@ -88,26 +108,29 @@ def pairs(count: int) -> Iterator[tuple[int, int]]:
 
 
 def swapped(j: int, k: int, values: Array) -> Array:
-    """With two places of the last axis changed over."""
-    result = values.copy()
-    result[..., [j, k]] = values[..., [k, j]]
-    return result
+    """The values with two places of the last axis changed over."""
+    return replaced(values, (..., [j, k]), values[..., [k, j]])
 
 
-def _around(numbers: Matrix, row: int, column: int) -> tuple[float, ...]:
-    return tuple(numbers[max(0, row - 1) : row + 2, max(0, column - 1) : column + 2].ravel().tolist())
-
-
-def _products_scaled(at: InLayer, factor: float, happened: str) -> Variants:
+def one_product_times(at: InLayer, factor: float, sentence: str) -> Variants:
     for i, j in np.argwhere(at.layer.weights).tolist():
-        scaled = at.with_weight(i, j, factor * at.layer.weights[i, j])
-        yield variant(f"neuron {j + 1}'s term for {at.input_name(i)} {happened}", scaled)
-
-
-def _biases_scaled(at: InLayer, factor: float, happened: str) -> Variants:
-    for (j,) in np.argwhere(at.layer.bias).tolist():
-        bias = at.layer.bias.copy()
-        bias[j] *= factor
-        yield at.about_bias(
-            f"neuron {j + 1}'s bias {happened}", f"neuron {j + 1}'s threshold {happened}", at.with_bias(bias)
+        yield variant(
+            sentence, at.with_weight(i, j, factor * at.layer.weights[i, j]), neuron=j + 1, x=at.input_name(i)
         )
+
+
+def _one_bias_times(at: InLayer, factor: float, sentence: str) -> Variants:
+    advice = "Subtract each neuron's threshold from its sum, once." if at.has_threshold else ""
+    for j in np.flatnonzero(at.layer.bias).tolist():
+        misstep = at.with_bias(replaced(at.layer.bias, j, factor * at.layer.bias[j]))
+        yield variant(sentence, misstep, advice=advice, neuron=j + 1, bias=at.bias_word)
+
+
+def _beside(numbers: Array, index: int) -> set[float]:
+    """The other numbers next to this one, to which the eye may stray."""
+    return {*numbers[max(0, index - 1) : index + 2].tolist()} - {numbers[index], 0}
+
+
+def _decimals(numbers: Array) -> int:
+    """The decimals that these numbers are printed with. Nobody copies more than four."""
+    return int(np.clip(decimals_of(numbers).max(), 0, 4))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from fwdcalc.core.sheet import CLASS
+from fwdcalc.core.steps import CLASS
 from fwdcalc.errors import InputError
 from fwdcalc.read.answers.entry import Entry
 from fwdcalc.read.text.pasted import Line

@@ -8,8 +8,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from fwdcalc.core.prediction import refuse_classless
-from fwdcalc.core.sheet import BLANK, CLASS, LOSS, SAMPLE_LOSS, Answer, Answers, Review, Sheet
-from fwdcalc.core.steps import XW, Quantity, X, Z
+from fwdcalc.core.sheet import BLANK, Answer, Answers, Review, Sheet
+from fwdcalc.core.steps import CLASS, LOSS, LOSSES, XW, Quantity, X, Z
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError, Place, counted, listed, quoted
 from fwdcalc.read.answers.cells import class_answer, number_answer
@@ -45,7 +45,7 @@ def filled_sheet(entries: list[Entry], trace: Trace, scopes: Scopes, name: str) 
         try:
             if entry.quantity == CLASS:
                 refuse_classless(trace.network, "give the `output` instead")
-            if entry.quantity in (LOSS, SAMPLE_LOSS) and not trace.has_loss:
+            if entry.quantity in (LOSS, LOSSES) and not trace.has_loss:
                 raise InputError("this network has no loss to mark", hint="add --loss and --targets")
             scopes.picked(entry.quantity, scopes.narrowed)  # refuses a sample or a neuron that is not there
             scope, fit = scopes.fitted(entry)
@@ -67,10 +67,11 @@ def filled_sheet(entries: list[Entry], trace: Trace, scopes: Scopes, name: str) 
     answers = {
         quantity: _in_rows(step, scopes.samples, names.width(quantity)) for quantity, step in steps.items()
     }
-    classes = tuple(row[0] for row in answers.pop(CLASS, []))
-    losses = tuple(row[0] for row in answers.pop(SAMPLE_LOSS, []))
-    loss = next((row[0] for row in answers.pop(LOSS, []) if row[0]), None)
-    return Sheet(answers, classes, losses, loss, notes=notes, review=tuple(review))
+    if (loss := answers.pop(LOSS, None)) and "sample" in scopes.narrowed:  # it is that one sample's
+        answers[LOSSES] = loss
+    elif loss:
+        answers[LOSS] = loss[:1]
+    return Sheet(answers, notes=notes, review=tuple(review))
 
 
 def _settled(entries: list[Entry], trace: Trace, scopes: Scopes) -> Iterator[Entry]:
@@ -103,7 +104,7 @@ def _one_loss_or_each(entry: Entry, scopes: Scopes) -> Entry:
             scopes.fitted(whole)
             return whole
     is_one_cell = isinstance(entry.values, Cells) and entry.values.shape == (1, 1)
-    return whole if is_one_cell and not is_one_samples else entry._replace(quantity=SAMPLE_LOSS)
+    return whole if is_one_cell and not is_one_samples else entry._replace(quantity=LOSSES)
 
 
 def _repeats_inputs(text: str, trace: Trace) -> bool:
@@ -212,7 +213,7 @@ def _unread_notes(steps: dict[Quantity, _Step], names: Names) -> Iterator[str]:
     unread = [(at, each) for step in steps.values() for at, each in step.items() if _is_unread(each)]
     for (sample, neuron), each in unread[:MAX_NOTED_CELLS]:
         cell = f"{names.shown(each.entry.quantity)}, sample {sample + 1}"
-        cell += "" if each.entry.quantity in (CLASS, LOSS, SAMPLE_LOSS) else f", neuron {neuron + 1}"
+        cell += "" if each.entry.quantity in (CLASS, LOSS, LOSSES) else f", neuron {neuron + 1}"
         yield f"{quoted(each.answer.text)} at {each.place} cannot be read, so {cell} is missing."
     if len(unread) > MAX_NOTED_CELLS:
         yield f"{counted(len(unread) - MAX_NOTED_CELLS, 'more cell')} cannot be read."

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from fwdcalc.core.network import Network
 from fwdcalc.core.prediction import class_count, class_labels
-from fwdcalc.core.sheet import CLASS, LOSS, SAMPLE_LOSS
-from fwdcalc.core.steps import INPUT, WEIGHTS, XW, A, Quantity, Step, X, Z, in_order
+from fwdcalc.core.steps import CLASS, INPUT, LOSS, LOSSES, WEIGHTS, XW, A, Quantity, Step, X, Z, in_order
 from fwdcalc.errors import InputError, counted, quoted
 from fwdcalc.read.answers.entry import Axis, Labels
 from fwdcalc.read.text.names import name_at
@@ -21,7 +20,7 @@ _OUTPUT = Quantity(A, -1)  # the last layer's, unless its line names another
 _WORDS = {
     r"outputs?|y[_ -]?(?:hat|pred)|ŷ": _OUTPUT,
     r"(?:predicted[_ ])?class|predicted[_ ]classes": CLASS,
-    r"losses": SAMPLE_LOSS,
+    r"losses": LOSSES,
     r"(?:total[_ ])?(?:loss|cost)|e_?total": LOSS,
     r"predictions?|preds?|predicted(?= ?[:=])": PREDICTION,
     r"y": Y,

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from fwdcalc.core.sheet import CLASS, LOSS, SAMPLE_LOSS
-from fwdcalc.core.steps import Quantity
+from fwdcalc.core.steps import CLASS, LOSS, LOSSES, Quantity
 from fwdcalc.errors import InputError, counted
 from fwdcalc.read.answers.cells import class_cells
 from fwdcalc.read.answers.entry import Axis, Entry, Header, Labels
@@ -27,7 +26,7 @@ class Scopes:
         """The cells of a step that labels pick."""
         sample, neuron = (
             labels.get("sample"),
-            None if quantity in (CLASS, LOSS, SAMPLE_LOSS) else labels.get("neuron"),
+            None if quantity in (CLASS, LOSS, LOSSES) else labels.get("neuron"),
         )
         return Scope(
             [self._index(quantity, "sample", sample)] if sample else range(self.samples),

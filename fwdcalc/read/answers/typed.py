@@ -2,8 +2,7 @@
 
 import re
 
-from fwdcalc.core.sheet import CLASS
-from fwdcalc.core.steps import XW, A, Z
+from fwdcalc.core.steps import CLASS, XW, A, Z
 from fwdcalc.errors import InputError
 from fwdcalc.read.answers.cells import class_cells
 from fwdcalc.read.answers.copies import Problem

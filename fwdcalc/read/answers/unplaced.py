@@ -16,7 +16,7 @@ DECIMAL = re.compile(r"(- ?)?((?:(?<![\d.])\d+|(?<![^\s(\[-]))\.\d+(?:e-?\d{1,3}
 
 def with_unplaced(sheet: Sheet, lines: Sequence[Line], problem: Problem) -> Sheet:
     """A copy of something given, or of an answer, is harmless. `lines` come after the first answer."""
-    rows = [row for rows in sheet.steps.values() for row in rows] + [[*sheet.losses, sheet.loss]]
+    rows = [row for rows in sheet.steps.values() for row in rows]
     answers = [answer.value for row in rows for answer in row if answer and answer.value is not None]
     known = np.unique(np.concatenate([answers, problem.sizes, -problem.sizes, [0.5]]))  # 0.5 picks a class
 

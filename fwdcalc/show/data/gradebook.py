@@ -29,7 +29,7 @@ def gradebook_csv(students: Sequence[Student]) -> str:
         "late": ["yes" if student.late else "" for student in students],
         "matches": ["; ".join(student.matches) for student in students],
         "review": [" ".join(map(str, each.review)) for each in marks],
-        "notes": [" ".join(each.notes) for each in marks],
+        "notes": [" ".join(each.notes + each.for_teachers) for each in marks],
     }
     extras = {heading: cells for heading, cells in extras.items() if any(cells)}
     rows = [[*_row(student), *more] for student, *more in zip(students, *extras.values(), strict=True)]

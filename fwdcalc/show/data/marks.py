@@ -6,7 +6,7 @@ from typing import Any
 from fwdcalc.core.trace import Trace
 from fwdcalc.marking.results import MarkedCell, Marks
 from fwdcalc.show.data.passes import FORMAT
-from fwdcalc.show.pages.check import cell_name, step_name, tally, true_text
+from fwdcalc.show.pages.check import cell_name, tally, true_text
 
 _MAX_LISTED = 20  # cells under one of Gradescope's tests
 
@@ -25,7 +25,7 @@ def marks_json(marks: Marks, hide_answers: bool) -> dict[str, Any]:
         ],
         "unexplained": marks.unexplained,
         "review": [each._asdict() for each in marks.review],
-        "notes": [*marks.notes, *(() if hide_answers else marks.clues), *marks.fits],
+        "notes": [*marks.notes, *marks.for_teachers, *(() if hide_answers else marks.clues), *marks.fits],
     }
 
 
@@ -44,7 +44,8 @@ def gradescope_json(trace: Trace, marks: Marks, report: str, hide_answers: bool)
             correction = "" if hide_answers else f", but it is {true_text(trace, cell)}"
             lines.append(f"{cell_name(trace, cell)}: you wrote {cell.given}{correction}.")
         passed = step.score == step.max_score and not step.marked("wrong")
-        tests.append(_test(step_name(trace, quantity), step.score, step.max_score, passed, "\n".join(lines)))
+        name = trace.network.notation.name(quantity)
+        tests.append(_test(name, step.score, step.max_score, passed, "\n".join(lines)))
     return {"score": marks.score, "output": report, "output_format": "text", "tests": tests}
 
 

@@ -6,10 +6,11 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from fwdcalc.core.arrays import Matrix
+from fwdcalc.core.forward import forward
 from fwdcalc.core.network import Network
 from fwdcalc.core.noise import without_noise
 from fwdcalc.core.prediction import class_labels, predict, refuse_classless
-from fwdcalc.core.steps import PARAMETERS, WEIGHTS, Quantity
+from fwdcalc.core.steps import CLASS, PARAMETERS, Quantity
 from fwdcalc.core.totals import Totals
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError, counted
@@ -21,35 +22,24 @@ from fwdcalc.show.text import printable
 class Selection(NamedTuple):
     """What `--get`, `--sample` and `--neuron` ask for."""
 
-    quantity: Quantity | None  # None for the predicted class or the loss
+    quantity: Quantity
     sample: int | None
     neuron: int | None = None
-    is_loss: bool = False
 
     @classmethod
     def named(cls, name: str, network: Network, sample: int | None, neuron: int | None) -> "Selection":
-        if (word := name.lower()) in ("class", "loss"):
-            if word == "class":
-                refuse_classless(network)
-            if neuron:
-                raise InputError(f"a {word} belongs to a sample, not to a neuron", hint="leave --neuron out")
-            return cls(None, sample, is_loss=word == "loss")
         quantity = network.notation.quantity_named(name, len(network.layers))
-        selection, name = cls(quantity, sample, neuron), network.notation.name(quantity)
+        name, step = network.notation.name(quantity), quantity.step
+        if quantity == CLASS:
+            refuse_classless(network)
+        if neuron and "neuron" not in step.axes:
+            raise InputError(f"a {name} belongs to a sample, not to a neuron", hint="leave --neuron out")
         if neuron and neuron > network.width(quantity.layer):
             columns = counted(network.width(quantity.layer), "neuron" if quantity.layer else "feature")
             raise InputError(f"there is no neuron {neuron}: {name} has {columns}")
-        if sample is not None and selection.is_parameter:
+        if sample is not None and step in PARAMETERS:
             raise InputError(f"{name} is the same for every sample", hint="leave --sample out")
-        return selection
-
-    @property
-    def is_class(self) -> bool:
-        return self.quantity is None and not self.is_loss
-
-    @property
-    def is_parameter(self) -> bool:
-        return self.quantity is not None and self.quantity.step in PARAMETERS
+        return cls(quantity, sample, neuron)
 
     @property
     def columns(self) -> slice:
@@ -57,13 +47,12 @@ class Selection(NamedTuple):
 
     def whole(self, network: Network, totals: Totals) -> Matrix:
         """What does not come sample by sample: a parameter, or the loss."""
-        if self.quantity is None:
-            return np.array([[totals.loss]])
-        layer = network.layers[self.quantity.layer - 1]
-        return (layer.weights if self.quantity.step == WEIGHTS else layer.bias[np.newaxis])[:, self.columns]
+        if self.quantity.step in PARAMETERS:
+            return forward(network, np.empty((0, network.width(0)))).value(self.quantity)[:, self.columns]
+        return np.array([[totals.loss]])
 
     def values(self, trace: Trace, for_people: bool) -> Matrix:
-        if self.quantity is None:
+        if self.quantity == CLASS:
             return predict(without_noise(trace)).chosen[:, np.newaxis].astype(np.float64)
         return (without_noise(trace) if for_people else trace).value(self.quantity)[:, self.columns]
 
@@ -73,21 +62,15 @@ def value_texts(
 ) -> Iterator[str]:
     """The blocks in the `form` bare, csv or json."""
     quantity = selection.quantity
-    labels = class_labels(network) if selection.is_class else ()
+    labels = class_labels(network) if quantity == CLASS else ()
+    headers = network.headers(quantity.layer) if "neuron" in quantity.step.axes else [str(quantity)]
     for position, block in enumerate(blocks):
         classes = [labels[int(number)] for number in block[:, 0]] if labels else []
+        if form == "csv" and not position:
+            yield csv_rows([headers[selection.columns]])
         if form == "json":
             yield ("[" if not position else ", ") + json_text(classes or (block + 0.0).tolist())[1:-2]
-            continue
-        if form == "csv" and not position:
-            yield csv_rows(
-                [
-                    network.headers(quantity.layer)[selection.columns]
-                    if quantity
-                    else ["loss" if selection.is_loss else "class"]
-                ]
-            )
-        if not labels:
+        elif not labels:
             yield _value_rows(block, decimals, round_trip=form == "csv")
         elif form == "csv":
             yield csv_rows([label] for label in classes)
@@ -109,17 +92,17 @@ def _value_rows(values: Matrix, decimals: int | None, round_trip: bool) -> str:
 
 def write_npy(stream: IO[bytes], selection: Selection, blocks: Iterable[Matrix]) -> None:
     """Values as a float64 matrix, or class numbers as a list of int64."""
-    dtype = np.dtype(np.int64 if selection.is_class else np.float64)
+    is_class = selection.quantity == CLASS
+    dtype = np.dtype(np.int64 if is_class else np.float64)
 
     def write_header(*shape: int) -> None:
-        np.lib.format.write_array_header_1_0(
-            stream, {"descr": dtype.str, "fortran_order": False, "shape": shape}
-        )
+        header = {"descr": dtype.str, "fortran_order": False, "shape": shape}
+        np.lib.format.write_array_header_1_0(stream, header)
 
     rows, columns = 0, tuple[int, ...]()
     for block in blocks:
         if not rows:
-            columns = () if selection.is_class else block.shape[1:]
+            columns = () if is_class else block.shape[1:]
             write_header(0, *columns)  # NumPy leaves room in it for the number of rows to grow
         stream.write(np.ascontiguousarray(block, dtype).data)
         rows += len(block)

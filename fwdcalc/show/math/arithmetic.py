@@ -1,13 +1,12 @@
-"""The arithmetic behind one cell, as equations."""
+"""The arithmetic behind one cell of any step, as an equation: the step's term, with numbers put in."""
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from fwdcalc.core.activations import Activation
 from fwdcalc.core.arrays import Vector
 from fwdcalc.core.expression import (
     Expression,
@@ -16,14 +15,15 @@ from fwdcalc.core.expression import (
     Symbol,
     add,
     divide,
+    evaluate,
     exp,
-    multiply,
     subtract,
 )
-from fwdcalc.core.layer import Layer
-from fwdcalc.core.notation import Notation
+from fwdcalc.core.graph import along_axes
+from fwdcalc.core.own_activation import ON_ARRAYS
 from fwdcalc.core.paper import as_decimal
-from fwdcalc.core.steps import A, Z
+from fwdcalc.core.steps import Quantity, Recipe
+from fwdcalc.core.trace import Trace
 from fwdcalc.show.math.equations import Equation, chain, exact_value, without_double_negatives
 from fwdcalc.show.math.formulas import formula_at, formula_cases
 from fwdcalc.show.math.numbers import fixed, is_exact, scientific, short, sized, vanishes
@@ -32,173 +32,218 @@ MAX_TERMS = 12  # of a sum that is shown whole
 LARGEST = 5  # and how many are shown of a longer one
 
 
-def definition(activation: Activation, notation: Notation) -> list[Equation]:
-    """`a = 1 / (1 + e^(-z))`, on a line for each case."""
-    return [
-        Equation("", [Symbol(notation.letter(A)), without_double_negatives(formula)], ["="], condition)
-        for condition, formula in formula_cases(activation, Symbol(notation.letter(Z)))
-    ]
+class Stages(NamedTuple):
+    """The forms that a calculation goes through, before its result."""
 
-
-def sum_definition(layer: Layer, notation: Notation, prefix: str) -> Equation:
-    """`z = x1×w1 + x2×w2 + b`, where the names of the inputs start with `prefix`."""
-    products = series(
-        layer.inputs, lambda i: multiply(*notation.in_order(Symbol(f"{prefix}{i}"), Symbol(f"w{i}")))
-    )
-    bias: Expression = Symbol("threshold" if layer.bias_form == "threshold" else "b")
-    if layer.holds_bias:
-        bias = multiply(*notation.in_order(Number("1"), bias))
-    return Equation("", [Symbol(notation.letter(Z)), _with_bias(products, bias, layer)], ["="])
-
-
-def series(count: int, term: Callable[[int], Expression]) -> list[Expression]:
-    """The terms of a sum in symbols, numbered from 1, with dots for the middle of a long one."""
-    if count > 4:
-        return [term(1), term(2), Symbol("…"), term(count)]
-    return [term(number) for number in range(1, count + 1)]
-
-
-def _with_bias(terms: list[Expression], bias: Expression, layer: Layer) -> Expression:
-    """A sum with its bias, or its threshold, where the book has it."""
-    if layer.bias_form == "threshold":
-        return add(*terms, Operation("-", (bias,)))
-    return add(bias, *terms) if layer.bias_form == "first" else add(*terms, bias)
+    forms: list[Expression]
+    is_exact: bool  # whether the first has the true numbers in it, and not rounded ones
 
 
 class Arithmetic(NamedTuple):
-    """Writes equations, all in the same style."""
+    """Writes the equations of one trace, all in the same style."""
 
+    trace: Trace
     decimals: int
     full: bool = False  # show every term of a long sum
     carried: int | None = None  # the decimals that Z and A were rounded to, as on paper
-    notation: Notation = Notation()
 
-    def weighted_sum(
-        self,
-        label: str,
-        inputs: Vector,
-        layer: Layer,
-        j: int,
-        z: float,
-        bias: bool = True,
-        subtotal: float | None = None,
-        among: list[int] | None = None,
+    def definition(self, quantity: Quantity) -> list[Equation]:
+        """A step in letters, as in `z = x1×w1 + x2×w2 + b`, on a line for each case."""
+        letter, recipe = self._letter(quantity), self._recipe(quantity)
+        if not recipe.activation:
+            return [Equation("", [letter, self._in_letters(quantity)], ["="])]
+        cases = formula_cases(recipe.activation, *map(Symbol, recipe.sources))
+        return [Equation("", [letter, without_double_negatives(then)], ["="], when) for when, then in cases]
+
+    def worked(
+        self, quantity: Quantity, row: int, j: int, label: str = "", among: Sequence[int] = ()
     ) -> Equation:
-        """`z = 0.5×0.2 + 0.8×0.1 + 0.1 = 0.1 + 0.08 + 0.1 = 0.28`.
+        """`z = 0.5×0.2 + 0.8×0.1 + 0.1 = 0.1 + 0.08 + 0.1 = 0.18 + 0.1 = 0.28`.
 
-        With the `subtotal` of the products, the bias is added to that in a step of its own: `= 0.18 + 0.1`.
-        `among` picks the products to write out, in place of the largest.
+        `among` picks the terms of a sum to write out, in place of the largest.
         """
-        weights = layer.weights[:, j]
-        products = inputs * weights
-        shown, rest = self.largest(products) if among is None else (among, _total_of_others(products, among))
-        written = [
-            multiply(*self.notation.in_order(self.number(inputs[i]), self.number(weights[i]))) for i in shown
-        ]
-        stages: list[list[Expression]] = [[*written, *map(self.number, rest)]]
-        if subtotal is None or not rest:  # a sum that is cut short is not worth writing twice
-            stages.append([self.number(value) for value in (*products[shown], *rest)])
-        if subtotal is not None:
-            stages.append([self.number(subtotal)])
-        steps = [
-            _with_bias(terms, self._bias(layer, j, times_one=not stage), layer) if bias else add(*terms)
-            for stage, terms in enumerate(stages)
-        ]
-        if self.carried is not None:
-            steps.append(self._unrounded(steps[-1]))
-        exact = self._exact(*inputs[shown], *weights[shown], *rest, layer.bias[j] if bias else 0)
-        return self._ending_in(z, label, self.notation.letter(Z) if bias else "sum", steps, exact)
+        recipe, condition = self._recipe(quantity), None
+        if recipe.activation:
+            condition, stages = self._through_activation(quantity, row, j)
+        else:
+            stages = (self._summed if recipe.summed_over else self._combined)(quantity, row, j, among)
+        return self._ending_in(quantity, row, j, label, stages)._replace(
+            condition=condition, condition_met=True
+        )
 
-    def normalized(self, label: str, raw: float, minus: float, by: float, x: float) -> Equation:
-        top = subtract(self.number(raw), self.number(minus)) if minus else self.number(raw)
-        step = top if by == 1 else divide(top, self.number(by))
-        return self._replace(carried=None)._ending_in(x, label, "x", [step], self._exact(raw, minus, by))
-
-    def activated(self, label: str, activation: Activation, row: Vector, j: int, a: float) -> Equation:
-        """`a = 1 / (1 + e^(-0.28)) ≈ 1 / (1 + 0.755784) ≈ 0.569546`, where `row` is the sample's Z."""
-        shift = exponent_shift(row) if activation.whole_row else 0.0
-        values = {"z": self._shifted(row[j], shift)}
-        if activation.whole_row:
-            values["S"] = self.number(math.fsum(self._exponentials(row, shift)))
-        condition, formula = formula_at(activation, Symbol(self.notation.letter(Z)), row[j], values)
-        exact = self._exact(row[j]) and not activation.whole_row
-        steps = [formula, self._exponentials_worked(formula)]
-        equation = self._ending_in(a, label, self.notation.letter(A), steps, exact or activation.threshold)
-        return equation._replace(condition=condition, condition_met=True)
-
-    def sum_of_exponentials(self, row: Vector) -> Equation:
-        """Softmax's `S = e^1 + e^2 ≈ 2.718282 + 7.389056 ≈ 10.107338`."""
-        shift = exponent_shift(row)
-        exponentials = self._exponentials(row, shift)
-        shown, rest = self.largest(exponentials)
-        ending = [self.number(value) for value in rest]
-        steps = [
-            add(*(exp(self._shifted(row[j], shift)) for j in shown), *ending),
-            add(*(self.number(exponentials[j]) for j in shown), *ending),
-            self.number(math.fsum(exponentials)),
-        ]
-        return chain("the sum", Symbol("S"), *steps, exact=self._exact(*row[shown], *rest))
+    def total_of_exponentials(self, quantity: Quantity, row: int, label: str = "") -> list[Equation]:
+        """Softmax's `S = e^1 + e^2 ≈ 2.718282 + 7.389056 ≈ 10.107338`. Other steps have no such line."""
+        if not self._recipe(quantity).whole_row:
+            return []
+        z = self._source_row(quantity, row)
+        powers, exponentials = self._exponentials(z)
+        shown, rest = self._largest(exponentials)
+        written = add(*(exp(powers[j]) for j in shown), *map(self.number, rest))
+        values = add(*map(self.number, (*exponentials[shown], *rest)))
+        total, is_true = self.number(math.fsum(exponentials)), self._are_exact(*z[shown], *rest)
+        return [chain(label, Symbol("S"), written, values, total, exact=is_true)]
 
     def number(self, value: float) -> Number:
         return Number(sized(value, self.decimals))
 
-    def _bias(self, layer: Layer, j: int, times_one: bool = False) -> Expression:
-        """As the book has it: a threshold is minus the bias, and a weight is multiplied by its input of 1."""
-        bias = self.number(0.0 - layer.bias[j] if layer.bias_form == "threshold" else layer.bias[j])
-        return (
-            multiply(*self.notation.in_order(Number("1"), bias)) if layer.holds_bias and times_one else bias
+    def _in_letters(self, quantity: Quantity) -> Expression:
+        """A product that is only a part of this step is written out in its place."""
+        recipe = self._recipe(quantity)
+        if not recipe.summed_over:
+            parts = recipe.sources.items()
+            return recipe.term(*(self._in_letters(q) if self._is_product(q) else Symbol(s) for s, q in parts))
+        count = len(self._operands(quantity, 0, 0)[0])
+        terms = [
+            recipe.term(*(Symbol(f"{letter}{number}") for letter in recipe.sources))
+            if number
+            else Symbol("…")
+            for number in ((1, 2, None, count) if count > 4 else range(1, count + 1))
+        ]
+        return _divided(terms, recipe.divisor(count))
+
+    @np.errstate(all="ignore")
+    def _summed(self, quantity: Quantity, row: int, j: int, among: Sequence[int]) -> Stages:
+        """The terms written out, and then their values. A term that is 0 by its formula is left out."""
+        recipe, operands = self._recipe(quantity), self._operands(quantity, row, j)
+
+        def value(*numbers: float) -> float:
+            return float(evaluate(recipe.term(*map(_unrounded, numbers)), {}, ON_ARRAYS))
+
+        terms = np.prod(operands, axis=0) if recipe.is_product else np.array(list(map(value, *operands)))
+        shown, rest = self._largest(terms, among)
+        written = {i: recipe.term(*(self.number(each[i]) for each in operands)) for i in shown}
+        shown = [i for i in shown if written[i] != Number("0")] or shown[:1]
+        is_true = self._are_exact(*(each[i] for each in operands for i in shown), *rest)
+        if not np.isfinite(terms).all():  # only the step's own function is accurate enough
+            return Stages([], is_exact=False)
+        forms = [[written[i] for i in shown], [self.number(terms[i]) for i in shown]]
+        if not recipe.is_product and not all(_is_about(written[i], terms[i]) for i in shown):
+            forms, is_true = forms[1:], False  # as printed, a probability is too near 1 to give its logarithm
+        divisor = recipe.divisor(len(terms))
+        return Stages([_divided([*form, *map(self.number, rest)], divisor) for form in forms], is_true)
+
+    def _combined(self, quantity: Quantity, row: int, j: int, among: Sequence[int]) -> Stages:
+        """A step of one term. If it begins with a product, that is worked out in its place."""
+        recipe = self._recipe(quantity)
+        first, *others = (each.item() for each in self._operands(quantity, row, j))
+        source, given = next(iter(recipe.sources.values())), [*map(self.number, others)]
+        if not self._is_product(source):
+            return Stages([recipe.term(self.number(first), *given)], self._are_exact(first, *others))
+        (written, values), is_true = self._summed(source, row, j, among)
+        layer = self.trace.network.layers[quantity.layer - 1]
+        is_cut_short = isinstance(values, Operation) and len(among or values.operands) < layer.inputs
+        later = (
+            [values]
+            if layer.holds_bias
+            else [self.number(first)]
+            if is_cut_short
+            else [values, self.number(first)]
         )
+        forms = [
+            recipe.term(written, *given),
+            *(self._with_worked("×", recipe.term(each, *given)) for each in later),
+        ]
+        if self.carried is not None:  # the terms as printed can add up to a hair more than a float holds
+            total = max(-sys.float_info.max, min(exact_value(forms[-1]) or 0, sys.float_info.max))
+            forms.append(self.number(float(total)))
+        return Stages(forms, is_true and self._are_exact(*others))
 
-    def _exact(self, *values: float) -> bool:
-        return all(is_exact(self.number(value).text, value) for value in values)
+    def _through_activation(self, quantity: Quantity, row: int, j: int) -> tuple[Expression | None, Stages]:
+        """The case that applies, and `1 / (1 + e^(-0.28)) ≈ 1 / (1 + 0.755784)`."""
+        recipe, z = self._recipe(quantity), self._source_row(quantity, row)
+        g = recipe.activation
+        assert g
+        values: dict[str, Expression] = {"z": self.number(z[j])}
+        if g.whole_row:
+            powers, exponentials = self._exponentials(z)
+            values = {"z": powers[j], "S": self.number(math.fsum(exponentials))}
+        condition, formula = formula_at(g, Symbol(next(iter(recipe.sources))), z[j], values)
+        is_true = g.threshold or (self._are_exact(z[j]) and not g.whole_row)
+        return condition, Stages([formula, self._with_worked("exp", formula)], is_true)
 
-    def _shifted(self, z: float, shift: float) -> Expression:
-        return subtract(self.number(z), self.number(shift)) if shift else self.number(z)
-
-    def _exponentials(self, row: Vector, shift: float) -> Vector:
-        """Of each z as it is printed, so that a calculator agrees, and so does every line that has one."""
-        powers = (exact_value(self._shifted(z, shift)) or 0 for z in row.tolist())
-        return np.array([math.exp(max(power, -1000)) for power in powers])
-
-    def largest(self, terms: Vector) -> tuple[list[int], list[float]]:
-        """Which terms to write out, and the total of the others if there are any."""
-        if self.full or len(terms) <= MAX_TERMS:
-            return list(range(len(terms))), []
-        shown = np.argsort(-np.abs(terms), kind="stable")[:LARGEST].tolist()
-        return shown, _total_of_others(terms, shown)
-
-    def _unrounded(self, step: Expression) -> Number:
-        largest = sys.float_info.max  # the terms as printed can add up to a hair more
-        return self.number(float(max(-largest, min(exact_value(step) or 0, largest))))
-
-    def _ending_in(
-        self, result: float, label: str, name: str, steps: list[Expression], exact: bool
-    ) -> Equation:
+    def _ending_in(self, quantity: Quantity, row: int, j: int, label: str, stages: Stages) -> Equation:
+        result, forms = float(self.trace.value(quantity)[row, j]), stages.forms
         text = short(result, self.decimals)
-        if self.carried is not None and "e" not in text:
+        if self.carried is not None and quantity.layer and "e" not in text:
             text = fixed(result, self.carried)
-            if isinstance(steps[-1], Number) and exact_value(steps[-1]) == exact_value(Number(text)):
-                steps = steps[:-1] or steps
+            if isinstance(forms[-1], Number) and exact_value(forms[-1]) == exact_value(Number(text)):
+                forms = forms[:-1] or forms
         size = Number(scientific(result, self.decimals)) if vanishes(result, self.decimals) else None
-        if steps[-1] == size and len(steps) > 1:  # which follows the result anyway
-            steps = steps[:-1]
-        return chain(label, Symbol(name), *steps, Number(text), exact=exact)._replace(size=size)
+        if len(forms) > 1 and forms[-1] == size:  # which follows the result anyway
+            forms = forms[:-1]
+        equation = chain(label, self._letter(quantity), *forms, Number(text), exact=stages.is_exact)
+        return equation._replace(size=size)
 
-    def _exponentials_worked(self, expression: Expression) -> Expression:
-        """The same with each power of e replaced by its value, where a float can hold that."""
+    def _with_worked(self, name: str, expression: Expression) -> Expression:
+        """The same with each `×` or each `exp` replaced by its value, where a float can hold that."""
         if not isinstance(expression, Operation):
             return expression
-        if expression.name != "exp":
-            return Operation(expression.name, tuple(map(self._exponentials_worked, expression.operands)))
-        power = exact_value(expression.operands[0])
-        return self.number(math.exp(power)) if power is not None and abs(power) < 700 else expression
+        if expression.name != name:
+            return Operation(
+                expression.name, tuple(self._with_worked(name, each) for each in expression.operands)
+            )
+        value = exact_value(expression.operands[0] if name == "exp" else expression)
+        if value is None or (name == "exp" and abs(value) >= 700):
+            return expression
+        return self.number(math.exp(value) if name == "exp" else float(value))
+
+    def _exponentials(self, z: Vector) -> tuple[list[Expression], Vector]:
+        """Each power as it is printed, and e to that, so that a calculator agrees with every line."""
+        shift = exponent_shift(z)
+        powers = [
+            subtract(self.number(each), self.number(shift)) if shift else self.number(each) for each in z
+        ]
+        return powers, np.array([math.exp(max(exact_value(each) or 0, -1000)) for each in powers])
+
+    def _largest(self, terms: Vector, among: Sequence[int] = ()) -> tuple[list[int], list[float]]:
+        """Which terms to write out, and the total of the others if there are any."""
+        is_whole = self.full or len(terms) <= MAX_TERMS
+        largest = (
+            range(len(terms)) if is_whole else np.argsort(-np.abs(terms), kind="stable")[:LARGEST].tolist()
+        )
+        others = np.delete(terms, shown := list(among or largest))
+        return shown, [float(sum(map(as_decimal, others)))] if len(others) else []
+
+    def _operands(self, quantity: Quantity, row: int, j: int) -> list[Vector]:
+        """For each source, its value in each term of one cell."""
+        recipe, every = self._recipe(quantity), slice(None)
+        laid_out = (along_axes(quantity, each, self.trace.value(each)) for each in recipe.sources.values())
+        terms = {"sample": (every, 0, j), "neuron": (row, 0, every)}.get(
+            recipe.summed_over or "", (row, every, j)
+        )
+        return [each[terms] for each in np.broadcast_arrays(*laid_out)]
+
+    def _source_row(self, quantity: Quantity, row: int) -> Vector:
+        values: Vector = self.trace.value(*self._recipe(quantity).sources.values())[row]
+        return values
+
+    def _are_exact(self, *values: float) -> bool:
+        return all(is_exact(self.number(value).text, value) for value in values)
+
+    def _recipe(self, quantity: Quantity) -> Recipe:
+        return quantity.recipe(self.trace.network)
+
+    def _is_product(self, quantity: Quantity) -> bool:
+        return bool(quantity.step.recipe) and self._recipe(quantity).is_product
+
+    def _letter(self, quantity: Quantity) -> Symbol:
+        return Symbol(self.trace.network.notation.letter(quantity.step))
 
 
-def _total_of_others(terms: Vector, shown: list[int]) -> list[float]:
-    return [float(sum(map(as_decimal, np.delete(terms, shown))))] if len(shown) < len(terms) else []
+def _divided(terms: list[Expression], divisor: int) -> Expression:
+    return add(*terms) if divisor == 1 else divide(add(*terms), Number(str(divisor)))
 
 
-def exponent_shift(row: Vector) -> float:
+def _unrounded(value: float) -> Number:
+    return Number(repr(float(value)).removesuffix(".0"))
+
+
+def _is_about(written: Expression, true: float) -> bool:
+    """Whether a calculator would make about the true value of a term, from its numbers as printed."""
+    return bool(abs(evaluate(written, {}, ON_ARRAYS) - true) <= 0.01 * max(1, abs(true)))
+
+
+def exponent_shift(z: Vector) -> float:
     """What softmax first takes off every z: nothing while e^z is easy to write, else the largest z."""
-    largest = float(row.max())
+    largest = float(z.max())
     return 0.0 if -5 <= largest <= 20 else largest

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from fwdcalc.core.activations import Activation
-from fwdcalc.core.expression import OTHERWISE, TESTS, Expression, Number, Operation, Symbol, divide
-from fwdcalc.core.formula import parse_formula
+from fwdcalc.core.expression import OTHERWISE, TESTS, Expression, Number, Operation, Symbol, substituted
 from fwdcalc.core.own_activation import value_at
 
 _OPPOSITE = {">": "≤", "<": "≥", "≤": ">", "≥": "<", "=": "≠", "≠": "="}
@@ -18,7 +17,7 @@ class Case(NamedTuple):
 
 def formula_cases(activation: Activation, letter: Symbol) -> list[Case]:
     """Each branch of the formula, with z called by this letter."""
-    names = {"z": letter, **_setting(activation)}
+    names = {"z": letter}
     return [
         Case(when and substituted(when, names), substituted(then, names)) for when, then in _cases(activation)
     ]
@@ -29,17 +28,11 @@ def formula_at(activation: Activation, letter: Symbol, z: float, values: Mapping
     *cases, last = _cases(activation)
     when, then = next((case for case in cases if case.condition and value_at(case.condition, z)), last)
     condition = None if when in (None, OTHERWISE) else when and substituted(when, {"z": letter})
-    return Case(condition, substituted(_decided(then, z), {**values, **_setting(activation)}))
-
-
-def _setting(activation: Activation) -> dict[str, Expression]:
-    one_sixth = activation.value == 1 / 6
-    setting = divide(Number("1"), Number("6")) if one_sixth else Number(f"{activation.value:.15g}")
-    return dict.fromkeys(activation.settings, setting)
+    return Case(condition, substituted(_decided(then, z), values))
 
 
 def _cases(activation: Activation) -> list[Case]:
-    rest, cases = parse_formula(activation.formula), []
+    rest, cases = activation.term(Symbol("z")), []
     while isinstance(rest, Operation) and rest.name == "if":
         condition, formula, rest = rest.operands
         cases.append(Case(condition, formula))
@@ -55,12 +48,6 @@ def _decided(expression: Expression, z: float) -> Expression:
     if expression.name in TESTS:
         return Number(str(int(value_at(expression, z) > 0)))
     return Operation(expression.name, tuple(_decided(each, z) for each in expression.operands))
-
-
-def substituted(expression: Expression, names: Mapping[str, Expression]) -> Expression:
-    if isinstance(expression, Operation):
-        return Operation(expression.name, tuple(substituted(each, names) for each in expression.operands))
-    return names.get(expression.name, expression) if isinstance(expression, Symbol) else expression
 
 
 def _otherwise(conditions: list[Expression | None]) -> Expression | None:

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from fwdcalc.core.activations import Activation
 from fwdcalc.core.arrays import Matrix
-from fwdcalc.core.forward import Overflow, forward
+from fwdcalc.core.checked import Overflow, checked_pass
 from fwdcalc.core.noise import without_noise
-from fwdcalc.core.steps import A, Quantity
+from fwdcalc.core.steps import LOSS, output_of
 from fwdcalc.show.document import Document, Grids, Heading, Paragraph
 from fwdcalc.show.math.numbers import sized
 from fwdcalc.show.pages.grids import GridMaker
@@ -21,19 +21,20 @@ def changes_section(grids: GridMaker) -> Document:
     page: Document = [Heading("What changed")]
     for name, before, after in network.changes:
         old, new = _in_a_line(before, grids.decimals), _in_a_line(after, grids.decimals)
-        page.append(
-            Paragraph(f"{name} was {old}, and is now {new}." if old and new else f"{name} was replaced.")
-        )
-    output = Quantity(A, len(network.layers))
+        text = f"{name} was {old}, and is now {new}." if old and new else f"{name} was replaced."
+        page.append(Paragraph(text))
     with suppress(Overflow):  # which may be what the change has mended
-        earlier = without_noise(forward(network._replace(layers=network.unchanged), trace.raw, trace.samples))
-        pair = [
+        earlier = without_noise(
+            checked_pass(network._replace(layers=network.unchanged), trace.raw, trace.samples)
+        )
+        earlier, output = earlier._replace(targets=trace.targets), output_of(network)
+        pair = (
             grids._replace(trace=earlier).values(output, "output before"),
             grids.values(output, "output after"),
-        ]
+        )
         page.append(Grids([grid._replace(quantity=None) for grid in pair], ("→",)))
         if trace.has_loss and len(trace.samples) == grids.total:
-            losses = earlier._replace(targets=trace.targets).loss, trace.loss
+            losses = earlier.value(LOSS).item(), trace.value(LOSS).item()
             old, new = (sized(each, grids.decimals) if math.isfinite(each) else "infinite" for each in losses)
             page.append(Paragraph(f"The loss was {old}, and is now {new}."))
     return page

@@ -1,13 +1,13 @@
-"""The page of `fwdcalc check`: the verdict, the first wrong step and its cause, then the marked sheet."""
+"""The page of `fwdcalc check`: the verdict and the cause, then the first wrong step and the marked sheet."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from fwdcalc.core.prediction import class_labels
-from fwdcalc.core.sheet import CLASS, LOSS, SAMPLE_LOSS
-from fwdcalc.core.steps import XW, A, Quantity, X
+from fwdcalc.core.steps import CLASS, Quantity, output_of
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import counted, listed
 from fwdcalc.marking.results import MarkedCell, Marks, Mistake, Verdict
@@ -25,7 +25,8 @@ from fwdcalc.show.document import (
     Working,
 )
 from fwdcalc.show.math.arithmetic import Arithmetic
-from fwdcalc.show.math.numbers import sized
+from fwdcalc.show.math.equations import Equation
+from fwdcalc.show.math.numbers import fixed, sized
 from fwdcalc.show.pages.grids import numbered_axis
 from fwdcalc.show.shown import MAX_SHOWN
 
@@ -36,33 +37,22 @@ MARKS: dict[Verdict, tuple[str, Tone, str]] = {
     "wrong": ("✗", "bad", "wrong"),
     "missing": ("?", "fair", "missing"),
 }
-_OF_NO_NEURON = (CLASS, SAMPLE_LOSS, LOSS)
+DECIMALS = 6  # shown of a longer value, unless it takes more to show what is wrong
+FEW_CELLS = 16  # of a sheet that is shown with its right steps too
 
 
 def check_page(trace: Trace, marks: Marks, hide_answers: bool) -> Document:
-    notes = [Paragraph(note, "fair") for note in marks.notes]
+    if hide_answers:  # the decimals shown must not tell how near a value is
+        marks = marks._replace(cells=tuple(cell._replace(true=math.nan) for cell in marks.cells))
+    notes, wrong = [Paragraph(note, "fair") for note in marks.notes], marks.marked("wrong")
     if marks.passed:
         return [Paragraph(_passed(marks), "good"), *notes]
-    score = f"Score {marks.score} of {marks.max_score}"
-    if marks.score == marks.max_score and not marks.review:
-        score += " for the required values, but not passed"
-    elif any(cell.score is None and cell.quantity != CLASS for cell in marks.cells):
-        score += " for the required values. In all"
-    page: Document = [Paragraph(f"✗ {score}: {tally(marks.cells)}.", "bad")]
-    if marks.review:
-        page = [Paragraph(f"? Held for review. {score}: {tally(marks.cells)}.", "fair")]
-        page += [Paragraph(str(reason)) for reason in marks.review]
-    output = Quantity(A, len(trace.layers))
-    if any(cell.quantity == output and cell.given is None for cell in marks.marked("missing")):
-        page.append(
-            Paragraph(f"The sheet is unfinished: it stops short of the output, {step_name(trace, output)}.")
-        )
-    wrong = marks.marked("wrong")
+    page = _verdict(trace, marks)
     if wrong:
-        page += _first_wrong_step(trace, wrong[0], hide_answers)
-        page += [*_causes(marks, hide_answers), *_consequences(trace, marks)]
+        page += _causes(marks, hide_answers)
+        page += _first_wrong_step(trace, wrong[0], hide_answers) + _consequences(trace, marks)
     page += [*notes, Heading("Your sheet"), *_sheet(trace, marks.cells)]
-    if len(wrong) > 1 and not hide_answers:
+    if marks.unexplained and len(wrong) > 1 and not hide_answers:
         page += _corrections(trace, wrong)
     return page
 
@@ -73,17 +63,13 @@ def tally(cells: Sequence[MarkedCell]) -> str:
     return listed(f"{counts[verdict]:,} {verdict}" for verdict in MARKS if counts[verdict])
 
 
-def step_name(trace: Trace, quantity: Quantity) -> str:
-    return trace.network.notation.name(quantity)
-
-
 def cell_name(trace: Trace, cell: MarkedCell) -> str:
     """`Z1, neuron 2`, with the sample if there are several."""
-    parts = [step_name(trace, cell.quantity)]
-    if len(trace.X) > 1 and cell.quantity != LOSS:
+    parts, axes = [trace.network.notation.name(cell.quantity)], cell.quantity.step.axes
+    if "sample" in axes and len(trace.X) > 1:
         parts.append(f"sample {cell.sample}")
-    if cell.quantity not in _OF_NO_NEURON:
-        parts.append(f"{'neuron' if cell.quantity.layer else 'feature'} {cell.neuron}")
+    if "neuron" in axes:
+        parts.append(f"neuron {cell.neuron}" if cell.quantity.layer else f"feature {cell.neuron}")
     return ", ".join(parts)
 
 
@@ -93,120 +79,130 @@ def true_text(trace: Trace, cell: MarkedCell) -> str:
     return sized(cell.true, _decimals(cell))
 
 
-def _passed(marks: Marks) -> str:
-    rounded, several = len(marks.marked("rounded")), len(marks.cells) > 1
-    text = f"all {len(marks.cells):,} values are right" if several else "your value is right"
-    if rounded:
-        text += f", allowing for rounding in {rounded:,}" if several else ", allowing for rounding"
-    return f"✓ Passed: {text}." + (f" Score {marks.score} of {marks.max_score}." if marks.penalty else "")
-
-
-def _decimals(cell: MarkedCell) -> int:
-    """Enough to show where the given value parts from the true one."""
-    return min(15, max(6, len((cell.given or "").partition(".")[2])))
-
-
-def _first_wrong_step(trace: Trace, cell: MarkedCell, hide_answers: bool) -> Document:
-    heading = Heading(f"First wrong step: {cell_name(trace, cell)}")
-    if hide_answers:
-        return [heading, Paragraph(f"You wrote {cell.given}.")]
-    arithmetic, row, j = (
-        Arithmetic(_decimals(cell), notation=trace.network.notation),
-        cell.sample - 1,
-        cell.neuron - 1,
-    )
-    equations = []
-    if cell.quantity.layer:
-        step = trace.layers[cell.quantity.layer - 1]
-        with_bias = cell.quantity.step != XW
-        total = step.Z[row, j] if with_bias else cell.true
-        equations.append(arithmetic.weighted_sum("", step.inputs[row], step.layer, j, total, with_bias))
-        if cell.quantity.step == A:
-            activation = step.layer.activation
-            if activation.whole_row:
-                equations.append(arithmetic.sum_of_exponentials(step.Z[row])._replace(label=""))
-            equations.append(arithmetic.activated("", activation, step.Z[row], j, cell.true))
-    elif cell.quantity == X and (normalize := trace.network.normalize):
-        subtract, divide = normalize.subtract[j], normalize.divide[j]
-        equations.append(arithmetic.normalized("", trace.raw[row, j], subtract, divide, cell.true))
-    said = Paragraph(f"You wrote {(cell.given or '').rstrip('.')}, but it is {true_text(trace, cell)}.")
-    if cell.quantity == CLASS:
-        return [heading, said, Paragraph(_why_that_class(trace, cell))]
-    return [heading, said, Working(equations)] if equations else [heading, said]
-
-
-def _why_that_class(trace: Trace, cell: MarkedCell) -> str:
-    outputs, number = trace.output[cell.sample - 1], int(cell.true)
-    rule = f"Output {number + 1} is the largest, at {sized(outputs.max(), 6)}."
-    if len(outputs) == 1:
-        middle = trace.layers[-1].layer.activation.middle
-        rule = f"The output is {sized(outputs[0], 6)}, and the second class is from {middle:g} up."
-    return (
-        f"{rule} Classes count from 0, so that is class {number}." if (cell.given or "").isdigit() else rule
-    )
-
-
-def _is_near_miss(cell: MarkedCell) -> bool:
-    """Whether the true value, rounded alike, differs by no more than 2 in the last of several decimals."""
-    match = re.fullmatch(r"-?[0-9]*\.([0-9]{3,})", cell.given or "")
-    return match is not None and abs(float(match[0]) - cell.true) <= 2.5 * 10.0 ** -len(match[1])
-
-
 def how_sure(ties: Sequence[Mistake]) -> str:
     return "Possible mistake" if len(ties) > 1 else "Likely mistake"
 
 
 def cause_lines(ties: Sequence[Mistake]) -> list[str]:
-    """A headline, what the likeliest mistake is, and then each other that fits as well."""
-    likeliest, *others = ties
-    headline = f"{how_sure(ties)}: {likeliest.id}"
-    return [headline, likeliest.message, *(f"Or: {other.what} ({other.id})" for other in others)]
+    """A headline, what the simplest mistake is, and then each other that fits as well."""
+    first, *others = ties
+    return [
+        f"{how_sure(ties)}: {first.id}",
+        first.message,
+        *(f"Or: {each.what} ({each.id})" for each in others),
+    ]
+
+
+def _passed(marks: Marks) -> str:
+    rounded = len(marks.marked("rounded"))
+    if len(marks.cells) > 1:
+        text = f"✓ Passed: all {len(marks.cells):,} values are right"
+        text += f", allowing for rounding in {rounded:,}." if rounded else "."
+    else:
+        text = f"✓ Passed: your value is right{', allowing for rounding' * rounded}."
+    return f"{text} Score {marks.score} of {marks.max_score}." if marks.penalty else text
+
+
+def _verdict(trace: Trace, marks: Marks) -> Document:
+    score = "Score {score} of {most}: {tally}."
+    if marks.score == marks.max_score and not marks.review:
+        score = "Score {score} of {most} for the required values, but not passed: {tally}."
+    elif any(cell.score is None and cell.quantity != CLASS for cell in marks.cells):
+        score = "Score {score} of {most} for the required values. In all: {tally}."
+    score = score.format(score=marks.score, most=marks.max_score, tally=tally(marks.cells))
+    page: Document = [
+        Paragraph(f"? Held for review. {score}", "fair") if marks.review else Paragraph(f"✗ {score}", "bad")
+    ]
+    page += [Paragraph(str(reason)) for reason in marks.review]
+    output = output_of(trace.network)
+    if any(cell.quantity == output and cell.given is None for cell in marks.marked("missing")):
+        name = trace.network.notation.name(output)
+        page.append(Paragraph(f"The sheet is unfinished: it stops short of the output, {name}."))
+    return page
 
 
 def _causes(marks: Marks, hide_answers: bool) -> Document:
-    """What follows the first wrong step is about that step."""
     page: Document = []
     for headline, message, *others in map(cause_lines, marks.causes):
         page += [Heading(headline, 3), Paragraph(message), *(Paragraph(other, "dim") for other in others)]
-    if marks.unexplained:
-        layer = max(marks.marked("wrong")[0].quantity.layer, 1)
-        comes_first = all(min(mistake.layers) > layer for mistake in marks.mistakes)
-        which = counted(marks.unexplained, "wrong value" if comes_first else "other wrong value")
-        if not marks.causes:
-            which = "this value" if marks.unexplained == 1 else "these values"
-        advice = "Look for a slip in the arithmetic or in copying."
-        if remarks := (*(() if hide_answers else marks.clues), *marks.fits):
-            advice = " ".join(remarks)
-        elif not hide_answers and all(map(_is_near_miss, marks.marked("wrong"))):
-            advice = "Only the last digit is off: keep more digits along the way, and round once at the end."
-        said = Paragraph(f"No common mistake is sure to be behind {which}. {advice}")
-        page = (
-            [Heading("Unexplained", 3), said, *page]
-            if comes_first
-            else [*page, Heading("Unexplained", 3), said]
-        )
-    return page
+    if not marks.unexplained:
+        return page
+    which = "this value" if marks.unexplained == 1 else "these values"
+    which = counted(marks.unexplained, "other wrong value") if marks.causes else which
+    advice = "Look for a slip in the arithmetic or in copying."
+    if remarks := (*(() if hide_answers else marks.clues), *marks.fits):
+        advice = " ".join(remarks)
+    elif not hide_answers and all(map(_is_near_miss, marks.marked("wrong"))):
+        advice = "Only the last digit is off: keep more digits along the way, and round once at the end."
+    return [
+        *page,
+        Heading("Unexplained", 3),
+        Paragraph(f"No common mistake is sure to be behind {which}. {advice}"),
+    ]
+
+
+def _is_near_miss(cell: MarkedCell) -> bool:
+    """Whether the true value, rounded alike, differs by no more than 2 in the last of several decimals."""
+    return (decimals := _typed_decimals(cell)) >= 3 and abs(
+        float(cell.given or 0) - cell.true
+    ) <= 2.5 * 10.0**-decimals
+
+
+def _first_wrong_step(trace: Trace, cell: MarkedCell, hide_answers: bool) -> Document:
+    heading, given = Heading(f"First wrong step: {cell_name(trace, cell)}"), _as_shown(cell).rstrip(".")
+    if hide_answers:
+        return [heading, Paragraph(f"You wrote {given}.")]
+    said = Paragraph(f"You wrote {given}, but it is {true_text(trace, cell)}.")
+    if cell.quantity == CLASS:
+        return [heading, said, Paragraph(_why_that_class(trace, cell))]
+    equations = _working(Arithmetic(trace, _decimals(cell)), cell.quantity, cell.sample - 1, cell.neuron - 1)
+    return [heading, said, Working(equations)] if equations else [heading, said]
+
+
+def _working(arithmetic: Arithmetic, quantity: Quantity, row: int, j: int) -> list[Equation]:
+    """How a cell is made; after how its z is, if it comes through an activation. A mere copy has no working."""
+    recipe = quantity.recipe(arithmetic.trace.network)
+    source, *others = recipe.sources.values()
+    if recipe.summed_over == "sample" and len(arithmetic.trace.X) == 1:
+        return _working(arithmetic, source, row, j)
+    if not (others or source.step.recipe):
+        return []
+    before = _working(arithmetic, source, row, j) if recipe.activation else []
+    return [*before, *arithmetic.total_of_exponentials(quantity, row), arithmetic.worked(quantity, row, j)]
+
+
+def _why_that_class(trace: Trace, cell: MarkedCell) -> str:
+    outputs, number = trace.output[cell.sample - 1], int(cell.true)
+    rule = f"Output {number + 1} is the largest, at {sized(outputs.max(), DECIMALS)}."
+    if len(outputs) == 1:
+        middle = trace.layers[-1].layer.activation.middle
+        rule = f"The output is {sized(outputs[0], DECIMALS)}, and the second class is from {middle:g} up."
+    is_an_index = (cell.given or "").isdigit() and not any(map(str.isdigit, trace.network.classes))
+    return f"{rule} Classes count from 0, so that is class {number}." if is_an_index else rule
 
 
 def _consequences(trace: Trace, marks: Marks) -> Document:
     """Whether the steps after the first wrong one follow from it, and what they earn."""
-    first = marks.marked("wrong")[0].quantity
-    last_of_it = max(index for index, cell in enumerate(marks.cells) if cell.quantity == first)
-    later = [cell for cell in marks.cells[last_of_it + 1 :] if cell.verdict != "missing"]
-    wrong_too = dict.fromkeys(step_name(trace, cell.quantity) for cell in later if cell.verdict == "wrong")
-    yours, said = f"your {step_name(trace, first)}", []
-    if wrong_too:
-        said.append(f"Even going on from {yours}, there is more to mend in {listed(wrong_too)}.")
+
+    def steps_of(cells: Iterable[MarkedCell]) -> str:
+        return listed(dict.fromkeys(trace.network.notation.name(cell.quantity) for cell in cells))
+
+    first = marks.marked("wrong")[0]
+    last_of_it = max(index for index, cell in enumerate(marks.cells) if cell.quantity == first.quantity)
+    later, said = [cell for cell in marks.cells[last_of_it + 1 :] if cell.verdict != "missing"], []
+    if wrong_too := steps_of(cell for cell in later if cell.verdict == "wrong"):
+        said.append(f"Even going on from your {steps_of([first])}, there is more to mend in {wrong_too}.")
     elif any(cell.verdict == "carried" for cell in later):
-        said.append(f"Your later steps follow correctly from {yours}: mend it, and rework them.")
+        said.append(
+            f"Your later steps follow correctly from your {steps_of([first])}: mend it, and rework them."
+        )
     elif later:
         said.append("Your later steps are right.")
     if unpaid := [
         cell for cell in marks.cells if cell.score == 0 and cell.verdict not in ("wrong", "missing")
     ]:
-        where = listed(dict.fromkeys(step_name(trace, cell.quantity) for cell in unpaid))
         said.append(
-            f"No mark goes to {counted(len(unpaid), 'value')} in {where}: a carried value must take "
+            f"No mark goes to {counted(len(unpaid), 'value')} in {steps_of(unpaid)}: a carried value must take "
             "real work on this problem's own numbers, after an error that has cost a mark."
         )
     if any(cell.score for cell in marks.marked("wrong")):
@@ -215,22 +211,27 @@ def _consequences(trace: Trace, marks: Marks) -> Document:
 
 
 def _sheet(trace: Trace, cells: Sequence[MarkedCell]) -> Document:
-    """Of a deep network, the layers shown are those with the worst cells."""
-    layers = dict.fromkeys(cell.quantity.layer for cell in _worst_first(cells))
-    shown = list(layers)[:MAX_SHOWN]
-    by_step = groupby((cell for cell in cells if cell.quantity.layer in shown), lambda cell: cell.quantity)
-    steps = [(quantity, list(group)) for quantity, group in by_step]
-    page: Document = [
-        Grids([_grid(trace, *step) for step in layer])
-        for _, layer in groupby(steps, lambda step: step[0].layer)
-    ]
-    if len(layers) > len(shown):
-        page.append(Paragraph(f"… and {counted(len(layers) - len(shown), 'other layer')}.", "dim"))
-    used = {cell.verdict for cell in cells}
-    key = "   ".join(
-        f"{symbol} {meaning}" for verdict, (symbol, _, meaning) in MARKS.items() if verdict in used
+    """Of a long sheet, the steps shown are the few with the worst cells. The others get a line."""
+    worst = (
+        cells
+        if len(cells) <= FEW_CELLS
+        else [each for each in _worst_first(cells) if each.verdict in ("wrong", "missing")]
     )
-    return [*page, Paragraph(key, "dim")]
+    chosen = list(dict.fromkeys(cell.quantity for cell in worst))[:MAX_SHOWN]
+    shown = [cell for cell in cells if cell.quantity in chosen]
+    page: Document = [
+        Grids([_grid(trace, step, list(own)) for step, own in groupby(layer, lambda cell: cell.quantity)])
+        for _, layer in groupby(shown, lambda cell: cell.quantity.layer)
+    ]
+    used = {cell.verdict for cell in shown}
+    key = "   ".join(f"{mark} {meaning}" for verdict, (mark, _, meaning) in MARKS.items() if verdict in used)
+    others = [cell for cell in cells if cell.quantity not in chosen]
+    names = listed(dict.fromkeys(trace.network.notation.name(cell.quantity) for cell in others))
+    return (
+        page
+        + [Paragraph(key, "dim")] * bool(key)
+        + [Paragraph(f"In {names}: {tally(others)}.")] * bool(others)
+    )
 
 
 def _worst_first(cells: Sequence[MarkedCell]) -> list[MarkedCell]:
@@ -239,55 +240,55 @@ def _worst_first(cells: Sequence[MarkedCell]) -> list[MarkedCell]:
 
 def _grid(trace: Trace, quantity: Quantity, cells: Sequence[MarkedCell]) -> Grid:
     """Of a large step, the rows and columns shown are those with the worst cells."""
-    labels = (
-        (step_name(trace, quantity),) if quantity in _OF_NO_NEURON else trace.network.labels(quantity.layer)
+
+    def axis(numbers: Iterable[int], labels: Sequence[str]) -> Axis:
+        shown = sorted(list(dict.fromkeys(numbers))[:MAX_SHOWN])
+        return numbered_axis(shown, [labels[number - 1] for number in shown], len(labels))
+
+    notation, axes, worst = trace.network.notation, quantity.step.axes, _worst_first(cells)
+    samples = [f"sample {number}" for number in trace.samples] if "sample" in axes else [""]
+    rows = axis((cell.sample for cell in worst), samples)
+    columns = axis(
+        (cell.neuron for cell in worst), trace.network.labels(quantity.layer) if "neuron" in axes else [""]
     )
-    worst_first = _worst_first(cells)
-
-    def first_few(numbers: Iterable[int]) -> list[int]:
-        return sorted(list(dict.fromkeys(numbers))[:MAX_SHOWN])
-
-    shown = first_few(cell.sample for cell in worst_first)
-    rows = numbered_axis(shown, [f"sample {number}" for number in shown], len(trace.X))
-    shown = first_few(cell.neuron for cell in worst_first)
-    columns = numbered_axis(shown, [labels[number - 1] for number in shown], len(labels))
-
     at: dict[tuple[int | None, int | None], MarkedCell] = {(cell.sample, cell.neuron): cell for cell in cells}
-    marked = [[at.get((row, column)) for column in columns.numbers] for row in rows.numbers]
-    if quantity == LOSS:
-        rows = columns = Axis([""], [1])
-    if trace.network.notation.is_turned(quantity.step):
-        rows, columns, marked = columns, rows, [list(column) for column in zip(*marked, strict=True)]
-    by_column = [_lined_up(column) for column in zip(*marked, strict=True)]
-    return Grid(
-        step_name(trace, quantity), "", rows, columns, [list(row) for row in zip(*by_column, strict=True)]
-    )
+    by_column = [[at.get((row, column)) for row in rows.numbers] for column in columns.numbers]
+    if notation.is_turned(quantity.step):
+        rows, columns, by_column = columns, rows, [list(row) for row in zip(*by_column, strict=True)]
+    return Grid(notation.name(quantity), "", columns, rows, list(map(_lined_up, by_column))).transposed()
 
 
 def _lined_up(column: Sequence[MarkedCell | None]) -> list[Cell]:
-    """The values as typed, with their decimal points under each other, and their marks."""
-
-    def tail(cell: MarkedCell) -> int:
-        return len(_typed(cell)) - len(_typed(cell).partition(".")[0])
-
-    longest = max((tail(cell) for cell in column if cell), default=0)
+    """The values with their decimal points under each other, and their marks."""
+    parts = {cell: _as_shown(cell).partition(".") for cell in column if cell}
+    longest = max((len(point + tail) for _, point, tail in parts.values()), default=0)
+    texts = {cell: whole + (point + tail).ljust(longest) for cell, (whole, point, tail) in parts.items()}
     return [
-        Cell(f"{_typed(cell)}{' ' * (longest - tail(cell))} {MARKS[cell.verdict][0]}", MARKS[cell.verdict][1])
-        if cell
-        else Cell(GAP, "dim")
+        Cell(f"{texts[cell]} {MARKS[cell.verdict][0]}", MARKS[cell.verdict][1]) if cell else Cell(GAP, "dim")
         for cell in column
     ]
 
 
-def _typed(cell: MarkedCell) -> str:
-    return cell.given or "_"
-
-
 def _corrections(trace: Trace, wrong: Sequence[MarkedCell]) -> Document:
-    rows = [
-        [Cell(cell_name(trace, cell)), Cell(_typed(cell)), Cell(true_text(trace, cell))]
-        for cell in wrong[:MAX_SHOWN]
-    ]
-    table = Table(["wrong value", "you wrote", "true"], rows, "lrr")
-    rest = len(wrong) - len(rows)
-    return [table, Paragraph(f"… and {counted(rest, 'other')}.", "dim")] if rest else [table]
+    texts = ((cell_name(trace, cell), _as_shown(cell), true_text(trace, cell)) for cell in wrong[:MAX_SHOWN])
+    table = Table(["wrong value", "you wrote", "true"], [list(map(Cell, row)) for row in texts], "lrr")
+    rest = len(wrong) - MAX_SHOWN
+    return [table, Paragraph(f"… and {counted(rest, 'other')}.", "dim")] if rest > 0 else [table]
+
+
+def _typed_decimals(cell: MarkedCell) -> int:
+    """0 for what is not a plain decimal."""
+    return len(match[1]) if (match := re.fullmatch(r"-?[0-9]*\.([0-9]+)", cell.given or "")) else 0
+
+
+def _decimals(cell: MarkedCell) -> int:
+    """Enough to show where a wrong value parts from the true one."""
+    typed = _typed_decimals(cell)
+    gap = abs(float(cell.given or 0) - cell.true) if typed and cell.verdict == "wrong" else 1
+    return max(DECIMALS, min(15, typed, 2 - math.floor(math.log10(gap)))) if 0 < gap < 1 else DECIMALS
+
+
+def _as_shown(cell: MarkedCell) -> str:
+    """As typed; but a program's long value is rounded."""
+    is_long = _typed_decimals(cell) > _decimals(cell) + 2
+    return fixed(float(cell.given or 0), _decimals(cell)) if is_long else cell.given or "_"

@@ -6,7 +6,7 @@ import numpy as np
 
 from fwdcalc.core.arrays import Vector
 from fwdcalc.core.prediction import is_classifier, predict
-from fwdcalc.core.steps import A, Quantity, input_of
+from fwdcalc.core.steps import A, Quantity, asked_in, input_of
 from fwdcalc.errors import counted
 from fwdcalc.show.document import GAP, Diagram, Edge, Neuron, Paragraph, Readout, Working
 from fwdcalc.show.math.arithmetic import Arithmetic
@@ -51,14 +51,10 @@ def _column(grids: GridMaker, layer: int, drawn: list[int]) -> list[Neuron | Non
     def neuron(number: int, label: str) -> Neuron:
         own = list(zip(samples, values[:, number - 1].tolist(), strict=True))
         texts = {sample: _brief(value) for sample, value in own}
-        return Neuron(
-            number,
-            spoken(label) if layer else label,
-            texts,
-            {sample: value / largest for sample, value in own},
-        )
+        strengths = {sample: value / largest for sample, value in own}
+        return Neuron(number, spoken(label) if layer else label, texts, strengths)
 
-    axis = grids.axis(layer, drawn)
+    axis = grids.neurons(layer, drawn)
     return [neuron(number, label) if number else None for label, number in zip(*axis, strict=True)]
 
 
@@ -92,15 +88,11 @@ def _sums(
     grids: GridMaker, arithmetic: Arithmetic, number: int, sources: list[int], neurons: list[int]
 ) -> Iterator[Readout]:
     """A sum has a product for each edge that is drawn, and one total for all the others."""
-    step, labels = grids.trace.layers[number - 1], grids.trace.network.labels(number)
-    layer = step.layer
+    layer, labels = grids.trace.network.layers[number - 1], grids.trace.network.labels(number)
+    asked = asked_in(number)
     for row, sample in enumerate(grids.trace.samples.tolist()):
         for j in neurons:
-            product, z = None if layer.holds_bias else step.XW[row, j], step.Z[row, j]
-            equations = [
-                arithmetic.weighted_sum("", step.inputs[row], layer, j, z, subtotal=product, among=sources),
-                arithmetic.activated("", layer.activation, step.Z[row], j, step.A[row, j]),
-            ]
+            equations = [arithmetic.worked(each, row, j, among=sources) for each in asked]
             title = Paragraph(f"Layer {number}, {spoken(labels[j])}, sample {sample}", "strong")
             yield Readout(number, j + 1, sample, [title, Working(equations)])
     if others := layer.inputs - len(sources):
@@ -127,10 +119,7 @@ def _factors(grids: GridMaker, number: int, sources: list[int], neurons: list[in
     ]
     weights = [
         Readout(
-            number,
-            j + 1,
-            None,
-            line(f"{weights_line} {j + 1} of {weights_name}", layer.weights[:, j], layer.bias[j]),
+            number, j + 1, None, line(f"{weights_line} {j + 1} of {weights_name}", step.W[:, j], step.b[j])
         )
         for j in neurons
     ]
@@ -140,5 +129,5 @@ def _factors(grids: GridMaker, number: int, sources: list[int], neurons: list[in
 
 def _entries(grids: GridMaker, layer: int, drawn: list[int], values: Vector) -> list[str]:
     """Of a value for each of a layer's neurons, those that are drawn."""
-    numbers = grids.axis(layer, drawn).numbers
+    numbers = grids.neurons(layer, drawn).numbers
     return [sized(values[number - 1], grids.decimals) if number else GAP for number in numbers]

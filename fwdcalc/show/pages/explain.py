@@ -10,7 +10,7 @@ from fwdcalc.core.network import Network
 from fwdcalc.core.noise import without_noise
 from fwdcalc.core.paper import paper_pass
 from fwdcalc.core.prediction import class_labels, is_classifier
-from fwdcalc.core.steps import A, Quantity
+from fwdcalc.core.steps import output_of
 from fwdcalc.core.totals import Totals
 from fwdcalc.core.trace import Trace
 from fwdcalc.show.document import Document, Grids, Heading, Paragraph
@@ -46,13 +46,15 @@ def samples_to_show(network: Network, focus: Focus) -> int:
 
 def explain_page(exact: Trace, totals: Totals, focus: Focus) -> Document:
     """Work through the samples of `exact`, which may be only some of them all."""
-    network, on_paper = _with_classes_named(exact.network), focus.carried is not None
+    network = _with_classes_named(exact.network)
     exact = without_noise(exact._replace(network=network))
     trace = exact if focus.carried is None else paper_pass(exact, focus.carried)
     decimals = focus.decimals if focus.carried is None else max(focus.decimals, focus.carried + 2)
-    grids = GridMaker(trace, totals.samples, decimals, focus.full, focus.neuron, on_paper)
-    unrounded = grids._replace(trace=exact, on_paper=False)
-    arithmetic = Arithmetic(decimals, focus.full, focus.carried, network.notation)
+    grids = GridMaker(trace, totals.samples, decimals, focus.full, focus.neuron)
+    unrounded, arithmetic = (
+        grids._replace(trace=exact),
+        Arithmetic(trace, decimals, focus.full, focus.carried),
+    )
     lesson = Lesson(grids, arithmetic, len(trace.samples) if focus.full or focus.picture else 1, focus.hints)
     layers = [
         number
@@ -68,10 +70,10 @@ def explain_page(exact: Trace, totals: Totals, focus: Focus) -> Document:
         page += scaling_section(lesson)
     page += layer_sections(lesson, layers)
     if len(network.layers) in layers:
-        if on_paper:
+        if trace.on_paper:
             page += _effect_of_rounding(grids, unrounded)
         if not focus.neuron or network.sizes[-1] == 1:  # these need every output
-            page += meaning_section(lesson) + worked_loss(lesson, unrounded, totals)
+            page += meaning_section(lesson) + worked_loss(lesson, exact, totals)
     page += changes_section(unrounded)
     return page if totals.loop is None else [*page, loop_report(totals.loop)]
 
@@ -84,7 +86,7 @@ def _with_classes_named(network: Network) -> Network:
 
 
 def _effect_of_rounding(grids: GridMaker, unrounded: GridMaker) -> Document:
-    output = Quantity(A, len(grids.trace.layers))
+    output = output_of(grids.trace.network)
     return [
         Heading("The effect of rounding"),
         Paragraph("Each rounding is carried into the next step, so the output's last digits can drift."),

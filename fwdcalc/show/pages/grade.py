@@ -28,7 +28,7 @@ def grade_page(students: Sequence[Student]) -> Document:
 def _notes(students: Sequence[Student]) -> Document:
     noted = defaultdict(list)
     for student in students:
-        for note in student.marks.notes if student.marks else ():
+        for note in (*student.marks.notes, *student.marks.for_teachers) if student.marks else ():
             noted[note].append(student.name)
     rows = [[Cell(listed(names, 3)), Cell(note)] for note, names in noted.items()]
     return [Heading("Notes"), Table(["on the sheet of", "note"], rows, "ll")] if rows else []
@@ -48,11 +48,8 @@ def _to_look_at(students: Sequence[Student]) -> Document:
         "These scores do not count yet: --fill leaves their cells alone, and their reports say only that "
         "they are held. Look at each sheet, and enter its mark yourself."
     )
-    return [
-        Heading("Held for review"),
-        Table(["student", "score", "why"], rows, "lrl"),
-        Paragraph(advice, "fair"),
-    ]
+    table = Table(["student", "score", "why"], rows, "lrl")
+    return [Heading("Held for review"), table, Paragraph(advice, "fair")]
 
 
 def _hardest_step(students: Sequence[Student]) -> Document:

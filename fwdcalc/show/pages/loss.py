@@ -1,88 +1,55 @@
 """The loss as the last step of a page: what it is, its tables and its value."""
 
-import numpy as np
-
-from fwdcalc.core.arrays import Matrix, Vector
-from fwdcalc.core.expression import Expression, Number, Operation, Symbol, add, multiply, subtract
-from fwdcalc.core.loss import Loss, probabilities
-from fwdcalc.core.steps import A
+from fwdcalc.core.activations import LINEAR
+from fwdcalc.core.expression import Symbol
+from fwdcalc.core.network import Network
+from fwdcalc.core.steps import LOSSES, output_of
 from fwdcalc.core.totals import Totals
-from fwdcalc.core.trace import Trace
-from fwdcalc.show.document import Axis, Document, Grid, Grids, Heading, Paragraph
+from fwdcalc.show.document import Document, Grid, Grids, Heading, Paragraph
 from fwdcalc.show.math.numbers import sized
 from fwdcalc.show.math.writing import PLAIN
-from fwdcalc.show.pages.grids import GridMaker, make_grid
+from fwdcalc.show.pages.grids import GridMaker
 
 
 def loss_section(grids: GridMaker, totals: Totals) -> Document:
-    loss = grids.trace.network.loss
-    if loss is None or totals.loss is None:
-        return []
-    each = [losses_grid(grids, grids.trace.losses)] if totals.run > 1 else []
-    over = f" The loss is the {loss.reduction} of the samples' losses." if totals.run > 1 else ""
+    network = grids.trace.network
+    assert network.loss and totals.loss is not None
+    loss, source = network.loss, source_of_p(network)
+    term = PLAIN.write(
+        loss.term(Symbol("p" if source else network.notation.letter(output_of(network).step)), Symbol("t"))
+    )
+    if network.layers[-1].neurons > 1:
+        sentences = [
+            f"A sample's loss is {loss.how_combined} of {term} over its outputs, where t is the target."
+        ]
+    else:
+        sentences = [
+            f"A sample's loss is {'half of ' * (loss.divisor(1) == 2)}{term}, where t is the target."
+        ]
+    sentences += [source] * bool(source) + [f"The loss is the {loss.reduction} of the samples' losses."] * (
+        totals.run > 1
+    )
     return [
         Heading(f"Loss: {loss.name}"),
-        Paragraph(_definition(grids, loss) + over),
-        Grids([*target_grids(grids, loss), *each]),
+        Paragraph(" ".join(sentences)),
+        Grids(target_grids(grids) + [grids.values(LOSSES)] * (totals.run > 1)),
         Paragraph(f"loss = {sized(totals.loss, grids.decimals)}", "strong"),
     ]
 
 
-def target_grids(grids: GridMaker, loss: Loss) -> list[Grid]:
+def target_grids(grids: GridMaker) -> list[Grid]:
     """The targets; and the probabilities p, if the output is not those already."""
-    trace, last = grids.trace, len(grids.trace.layers)
-    shown = [grids.per_sample(trace.targets, last, "targets", whole=True)]
-    if source_of_p(trace, loss):
-        shown.append(grids.per_sample(trace_probabilities(trace, loss), last, "p", whole=True, exact=False))
-    return shown
+    sources = reversed(LOSSES.recipe(grids.trace.network).sources.values())
+    return [grids.values(each, whole=True) for each in sources if each != output_of(grids.trace.network)]
 
 
-def losses_grid(grids: GridMaker, losses: Vector) -> Grid:
-    axes = grids.sample_axis(), Axis([""], [1])
-    return grids.laid_out(
-        make_grid(
-            "losses", grids.notation.shape(grids.total, 1), losses[:, np.newaxis], *axes, grids.decimals
-        ),
-        A,
-    )
-
-
-def source_of_p(trace: Trace, loss: Loss) -> str:
+def source_of_p(network: Network) -> str:
     """How an entropy's probabilities are made from the output; nothing if it needs none made."""
-    activation = trace.layers[-1].layer.activation
-    if loss.takes_logits(activation):
-        return f"The outputs are taken as logits, so p is their {loss.logs_from(activation)}."
+    last = network.layers[-1].activation
+    if not (g := network.loss and network.loss.squashing(last)):
+        return ""
     return (
-        "The outputs are ln p already."
-        if loss.entropy and activation.whole_row and not activation.probability
-        else ""
+        f"The outputs are taken as logits, so p is their {g.name}."
+        if last == LINEAR
+        else "The outputs are ln p already."
     )
-
-
-def trace_probabilities(trace: Trace, loss: Loss) -> Matrix:
-    layer, _, _, z, a = trace.layers[-1]
-    return probabilities(loss, layer.activation, z, a)
-
-
-def loss_term(loss: Loss, a: Expression, t: Expression) -> Expression:
-    """What one output adds. A target of 1 or 0 leaves only its own half of an entropy."""
-    if not loss.entropy:
-        difference = subtract(a, t)
-        return (
-            Operation("^", (difference, Number("2"))) if loss.power == 2 else Operation("abs", (difference,))
-        )
-    one = Number("1")
-    yes, no = Operation("ln", (a,)), Operation("ln", (subtract(one, a),))
-    if t in (one, Number("0")):
-        return Operation("-", (yes if t == one else no,))
-    both = [multiply(t, yes), multiply(subtract(one, t), no)]
-    return Operation("-", (add(*both) if loss.entropy == "binary" else both[0],))
-
-
-def _definition(grids: GridMaker, loss: Loss) -> str:
-    source = source_of_p(grids.trace, loss)
-    term = PLAIN.write(loss_term(loss, Symbol("p" if source else grids.notation.letter(A)), Symbol("t")))
-    if grids.trace.output.shape[1] == 1:
-        return f"A sample's loss is {'half of ' * loss.half}{term}, where t is the target. {source}".strip()
-    over_outputs = f"{loss.how_combined} of {term} over its outputs"
-    return f"A sample's loss is {over_outputs}, where t is the target. {source}".strip()

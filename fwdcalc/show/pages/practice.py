@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 
-from fwdcalc.core.activations import LINEAR
 from fwdcalc.core.expression import Number
-from fwdcalc.core.steps import Quantity, Z, input_of
+from fwdcalc.core.steps import Quantity, input_of
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import counted, listed
 from fwdcalc.marking.results import MarkedCell, Marks
 from fwdcalc.show.document import Document, Grids, Heading, Paragraph, Working
-from fwdcalc.show.math.arithmetic import Arithmetic, definition
-from fwdcalc.show.math.equations import Equation
+from fwdcalc.show.math.arithmetic import Arithmetic
 from fwdcalc.show.pages.check import how_sure
 from fwdcalc.show.pages.common import layer_heading, title
 from fwdcalc.show.pages.grids import GridMaker
@@ -25,7 +23,7 @@ GIVEN_DECIMALS = 12  # a weight must be shown whole, or an exact answer could no
 
 def opening(trace: Trace) -> Document:
     network = trace.network
-    problem = problem_section(_given(trace), list(range(1, len(network.layers) + 1)))
+    problem = problem_section(_given(trace), list(network.numbers))
     rules = (
         "Type each step's values on one line, with spaces between. Keep at least 2 decimals; 4 is better. "
         "For a hint type ?, and to stop type q. An empty line shows the working and goes on."
@@ -36,43 +34,42 @@ def opening(trace: Trace) -> Document:
 
 def question(trace: Trace, quantity: Quantity) -> Document:
     """A layer starts with its numbers again, since the problem will have scrolled away."""
-    network, (step, number) = trace.network, quantity
-    layer, notation = network.layers[number - 1], network.notation
-    asked = Paragraph(f"Work out {notation.title(quantity, layer)}, for {_neurons(trace, number)}.", "strong")
-    if step != Z:
-        total = [Paragraph("S is the total of the exponentials.")] if layer.activation.whole_row else []
-        return [asked, *total, Working(definition(layer.activation, notation))]
+    network, number, recipe = trace.network, quantity.layer, quantity.recipe(trace.network)
+    title = network.notation.title(quantity, network)
+    asked = Paragraph(f"Work out {title}, for {_neurons(trace, number)}.", "strong")
+    if recipe.activation:
+        total = [Paragraph("S is the total of the exponentials.")] * recipe.whole_row
+        return [asked, *total, Working(_lesson(trace).arithmetic.definition(quantity))]
     if len(network.layers) == 1:
         return [asked]
-    inputs = _lesson(trace).grids if number > 1 or network.normalize else _given(trace)
-    numbers = Grids([inputs._replace(on_paper=True).inputs(number), *_given(trace).parameters(number)])
+    inputs = (
+        _lesson(trace._replace(on_paper=True)).grids if number > 1 or network.normalize else _given(trace)
+    )
+    numbers = Grids([inputs.inputs(number), *_given(trace).parameters(number)])
     return [layer_heading(network, number), numbers, asked]
 
 
 def hint(trace: Trace, quantity: Quantity, j: int) -> Document:
     """The rule, and neuron j's numbers put into it, but not worked out."""
-    lesson, (step, number) = _lesson(trace), quantity
-    section, arithmetic = LayerSection(lesson, number, set()), lesson.arithmetic
-    layer, _, _, z, a = trace.layers[number - 1]
-    label = spoken(trace.network.labels(number)[j])
-    if step == Z:
-        equation = arithmetic.weighted_sum(label, trace.value(input_of(number))[0], layer, j, z[0, j])
-        return [*section.sum_rule(), Working([_first_step(equation)])]
-    if layer.activation.whole_row:
-        return [*section.activation_rule(), Working([_first_step(arithmetic.sum_of_exponentials(z[0]))])]
-    equation = _first_step(arithmetic.activated(label, layer.activation, z[0], j, a[0, j]))
+    section = LayerSection(_lesson(trace), quantity.layer, set())
+    rule = section.activation_rule() if quantity.recipe(trace.network).activation else section.sum_rule()
+    arithmetic = section.arithmetic
+    equation, *_ = (
+        *arithmetic.total_of_exponentials(quantity, 0, "the sum"),
+        arithmetic.worked(quantity, 0, j, section.labels[j]),
+    )
     is_the_answer = isinstance(equation.sides[1], Number)
-    return section.activation_rule() + ([] if is_the_answer else [Working([equation])])
+    first_step = equation._replace(sides=equation.sides[:2], signs=equation.signs[:1], size=None)
+    return rule if is_the_answer else [*rule, Working([first_step])]
 
 
 def working(trace: Trace, as_written: Trace, quantity: Quantity) -> Document:
     """Of the true pass, with a remark if that is not quite the person's own."""
-    section, number = LayerSection(_lesson(trace), quantity.layer, set()), quantity.layer
-    if quantity.step == Z:
-        source, lines = input_of(number), section.sums()
+    section, recipe = LayerSection(_lesson(trace), quantity.layer, set()), quantity.recipe(trace.network)
+    if recipe.activation:
+        (source,), lines = recipe.sources.values(), section.activations() or section.activation_rule()
     else:
-        is_linear = section.layer.activation == LINEAR
-        source, lines = Quantity(Z, number), section.activation_rule() if is_linear else section.activations()
+        source, lines = input_of(quantity.layer), section.sums()
     if (trace.value(source) == as_written.value(source)).all():
         return lines
     return [Paragraph(f"From {trace.network.notation.name(source)} before it was rounded:", "dim"), *lines]
@@ -121,13 +118,9 @@ def _given(trace: Trace) -> GridMaker:
 
 def _lesson(trace: Trace) -> Lesson:
     grids = GridMaker(trace, 1, WORKED_DECIMALS, full=True)
-    return Lesson(grids, Arithmetic(WORKED_DECIMALS, full=True, notation=trace.network.notation))
+    return Lesson(grids, Arithmetic(trace, WORKED_DECIMALS, full=True))
 
 
 def _neurons(trace: Trace, layer: int, some: Sequence[int] = ()) -> str:
     labels = trace.network.labels(layer)
     return listed((spoken(labels[j]) for j in some or range(len(labels))), MAX_SHOWN)
-
-
-def _first_step(equation: Equation) -> Equation:
-    return equation._replace(sides=equation.sides[:2], signs=equation.signs[:1], size=None)

@@ -5,32 +5,39 @@ from fwdcalc.core.steps import XW, A, Quantity, X, Z
 from fwdcalc.core.totals import Totals
 from fwdcalc.core.trace import Trace
 from fwdcalc.show.document import Document, Grid, Grids, Paragraph
-from fwdcalc.show.pages.changes import changes_section
 from fwdcalc.show.pages.common import layer_heading, loop_report, normalize_formula, prediction, title
 from fwdcalc.show.pages.grids import GridMaker
-from fwdcalc.show.pages.loss import loss_section
-from fwdcalc.show.pages.pictures import pictures_section
 from fwdcalc.show.shown import FIRST, LAST, MAX_SHOWN, edges
 
 
 def run_page(trace: Trace, totals: Totals, decimals: int, full: bool) -> Document:
-    """The trace may be of only some of the samples."""
+    """The trace may be of only some of the samples. Sections that few runs have are loaded by those alone."""
     trace, network = without_noise(trace.only(edges(len(trace.samples), full))), trace.network
     grids = GridMaker(trace, totals.samples, decimals, full)
     if not grids.full and max(network.sizes) > MAX_SHOWN:  # its tables are long enough with fewer samples
         grids = grids._replace(trace=trace.only(edges(len(trace.samples), most=FIRST + LAST + 1)))
-    page = [*title(network, grids.total), *_left_out(grids), inputs_grids(grids)]
-    for number in range(1, len(network.layers) + 1):
+    inputs = [*grids.given(), scaled_inputs(grids)] if network.normalize else grids.given()
+    page = [*title(network, grids.total), *_left_out(grids), Grids(inputs)]
+    for number in network.numbers:
         page += _layer(grids, number)
-    page.append(Paragraph("Shapes: " + " → ".join(grids.shape(layer) for layer in range(len(network.sizes)))))
+    shapes = (network.notation.shape(grids.total, width) for width in network.sizes)
+    page.append(Paragraph("Shapes: " + " → ".join(shapes)))
     if totals.loop is not None:
         page.append(loop_report(totals.loop))
-    page += pictures_section(trace, totals)
-    return [*page, *prediction(trace, grids.decimals), *loss_section(grids, totals), *changes_section(grids)]
+    if totals.pictures:
+        from fwdcalc.show.pages.pictures import pictures_section
 
+        page += pictures_section(trace, totals)
+    page += prediction(trace, grids.decimals)
+    if trace.has_loss:
+        from fwdcalc.show.pages.loss import loss_section
 
-def inputs_grids(grids: GridMaker) -> Grids:
-    return Grids([*grids.given(), scaled_inputs(grids)] if grids.trace.network.normalize else grids.given())
+        page += loss_section(grids, totals)
+    if network.changes:
+        from fwdcalc.show.pages.changes import changes_section
+
+        page += changes_section(grids)
+    return page
 
 
 def scaled_inputs(grids: GridMaker) -> Grid:
@@ -42,11 +49,8 @@ def _layer(grids: GridMaker, number: int) -> Document:
     shapes, heading = grids.product_shapes(number), layer_heading(grids.trace.network, number)
     z, a = Quantity(Z, number), Quantity(A, number)
     if layer.holds_bias:  # the product is Z already
-        return [
-            heading,
-            Grids(list(grids.notation.in_order(grids.inputs(number), grids.weights(number)))),
-            Grids([grids.step(z, shapes), grids.step(a)]),
-        ]
+        factors = grids.notation.in_order(grids.inputs(number), *grids.parameters(number))
+        return [heading, Grids(list(factors)), Grids([grids.step(z, shapes), grids.step(a)])]
     product = Grids([grids.step(Quantity(XW, number), shapes), grids.broadcast(number)])
     return [heading, Grids(grids.parameters(number)), product, Grids([grids.step(z), grids.step(a)])]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from fwdcalc.core.network import Network
-from fwdcalc.core.steps import STEPS, WEIGHTS, A, Quantity, Z, in_order, input_of
+from fwdcalc.core.steps import WEIGHTS, A, Quantity, Z, asked_in, bias_of, input_of
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import counted, listed
 from fwdcalc.show.document import (
@@ -18,7 +18,7 @@ from fwdcalc.show.document import (
     Paragraph,
     Working,
 )
-from fwdcalc.show.math.arithmetic import definition
+from fwdcalc.show.math.arithmetic import Arithmetic
 from fwdcalc.show.pages.common import layer_heading, normalize_formula, sizes_text
 from fwdcalc.show.pages.grids import GridMaker
 
@@ -49,7 +49,7 @@ def _worksheet(trace: Trace, student: str, decimals: int) -> Document:
         *_scaling(network),
         Grids(grids.given()),
     ]
-    for number in range(1, len(network.layers) + 1):
+    for number in network.numbers:
         page += _layer(grids, number, decimals)
     return page
 
@@ -57,7 +57,7 @@ def _worksheet(trace: Trace, student: str, decimals: int) -> Document:
 def _notation(network: Network) -> Iterator[str]:
     notation = network.notation
     inputs, neurons = ("column", "row") if notation.is_turned(WEIGHTS) else ("row", "column")
-    yield f"Each {notation.samples_in[:-1]} of X is a sample."
+    yield f"Each {notation.sample_line} of X is a sample."
     yield f"Each {inputs} of W belongs to an input, and each {neurons} to a neuron."
     yield f"{notation.symbol(Z)} holds the neurons' sums, and {notation.symbol(A)} their activations."
     yield f"The sign @ is the matrix product{', and W.T is W transposed' * notation.transposes_weights}."
@@ -73,7 +73,7 @@ def _rounding(network: Network, decimals: int) -> str:
 
 def _handing_in(network: Network, samples: int, student: str) -> str:
     notation = network.notation
-    asked = [notation.name(each) for each in in_order(len(network.layers)) if each.step.asked]
+    asked = [notation.name(each) for each in asked_in(*network.numbers)]
     rows, columns = notation.in_order(samples, network.width(1))
     return (
         f"Hand in a plain text file named {student}.yaml that gives {listed(asked, 20)}, each row by row, "
@@ -95,15 +95,15 @@ def _scaling(network: Network) -> Document:
 def _layer(grids: GridMaker, number: int, decimals: int) -> Document:
     network = grids.trace.network
     layer, notation = network.layers[number - 1], network.notation
-    asked = [Quantity(step, number) for step in STEPS if step.asked]
-    formulas = ", then ".join(notation.title(quantity, layer) for quantity in asked)
+    asked = asked_in(number)
+    formulas = ", then ".join(notation.title(quantity, network) for quantity in asked)
     lead = "For each value"
     if layer.activation.whole_row:
         lead = f"With S as the sum of e^{notation.letter(Z)} over one sample"
     return [
         layer_heading(network, number),
         Paragraph(f"Work out {formulas}. {_bias(network, number)} {lead}, {layer.activation.symbol} is:"),
-        Working(definition(layer.activation, notation)),
+        Working(Arithmetic(grids.trace, decimals).definition(Quantity(A, number))),
         Grids(grids.parameters(number)),
         Grids([_blank(grids.values(quantity), decimals) for quantity in asked]),
     ]
@@ -111,10 +111,10 @@ def _layer(grids: GridMaker, number: int, decimals: int) -> Document:
 
 def _bias(network: Network, number: int) -> str:
     layer, notation = network.layers[number - 1], network.notation
-    line = notation.samples_in[:-1]
+    line = notation.sample_line
     if not layer.holds_bias:
         verb = "subtracted from" if layer.bias_form == "threshold" else "added to"
-        return f"{notation.bias_name(number, layer)} is {verb} every {line}."
+        return f"{bias_of(network, number)} is {verb} every {line}."
     return (
         f"{notation.factors(number, layer)[0]} is {notation.name(input_of(number))} with a 1 put "
         f"{layer.bias_form} in each {line}, so each neuron's {layer.bias_form} weight is its bias."

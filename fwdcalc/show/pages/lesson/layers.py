@@ -8,12 +8,12 @@ from collections.abc import Hashable
 import numpy as np
 
 from fwdcalc.core.activations import LINEAR, Activation
-from fwdcalc.core.expression import Operation, Symbol
-from fwdcalc.core.formula import parse_formula, parts_of
-from fwdcalc.core.steps import WEIGHTS, XW, A, Quantity, Step, Z, input_of
+from fwdcalc.core.expression import Operation, Symbol, parts_of
+from fwdcalc.core.formula import parse_formula
+from fwdcalc.core.steps import WEIGHTS, XW, A, Quantity, Step, X, Z, bias_of, input_of
 from fwdcalc.errors import listed
 from fwdcalc.show.document import Document, Grids, Heading, Paragraph, Working
-from fwdcalc.show.math.arithmetic import LARGEST, MAX_TERMS, definition, exponent_shift, sum_definition
+from fwdcalc.show.math.arithmetic import LARGEST, MAX_TERMS, exponent_shift
 from fwdcalc.show.math.equations import Equation
 from fwdcalc.show.pages.common import layer_heading, normalize_formula
 from fwdcalc.show.pages.lesson.style import Lesson, as_copy, numbered, spoken
@@ -21,24 +21,21 @@ from fwdcalc.show.pages.run import scaled_inputs
 
 LONG_SUMS = 2  # how many are worked in a layer that nobody would work by hand
 _MINUS_Z = Operation("-", (Symbol("z"),))
+_THEN_THE_BIAS = {
+    "apart": "Then it adds its bias b, from {bias}.",
+    "threshold": "Then it subtracts its threshold, from {bias}.",
+    "first": "Its bias b is the first weight there, on a constant input of 1.",
+    "last": "Its bias b is the last weight there, on a constant input of 1.",
+}
 
 
 def scaling_section(lesson: Lesson) -> Document:
-    trace, names = lesson.grids.trace, lesson.network.labels(0)
-    assert trace.network.normalize
-    subtract, divide = trace.network.normalize
-
-    def equations(row: int) -> list[Equation]:
-        return [
-            lesson.arithmetic.normalized(names[i], trace.raw[row, i], subtract[i], divide[i], trace.X[row, i])
-            for i in lesson.grids.columns(0)
-        ]
-
+    names, shown = lesson.network.labels(0), lesson.grids.columns(0)
     return [
         Heading("Normalising"),
         Paragraph("The network expects each raw number to be scaled before it reaches layer 1."),
-        Working([Equation("", [Symbol("x"), parse_formula(normalize_formula(trace.network))], ["="])]),
-        *lesson.for_each_sample(equations),
+        Working([Equation("", [Symbol("x"), parse_formula(normalize_formula(lesson.network))], ["="])]),
+        *lesson.for_each_sample(lambda row: [lesson.arithmetic.worked(X, row, i, names[i]) for i in shown]),
         Grids([as_copy(scaled_inputs(lesson.grids))]),
     ]
 
@@ -54,8 +51,7 @@ class LayerSection:
     def __init__(self, lesson: Lesson, number: int, explained: set[Hashable]) -> None:
         self.lesson, self.number, self.explained = lesson, number, explained
         self.grids, self.arithmetic, self.notation = lesson.grids, lesson.arithmetic, lesson.grids.notation
-        self.step = self.grids.trace.layers[number - 1]
-        self.layer = self.step.layer
+        self.layer, self.bias = lesson.network.layers[number - 1], bias_of(lesson.network, number)
         self.neurons = self.grids.columns(number)
         self.labels = list(map(spoken, lesson.network.labels(number)))
 
@@ -68,7 +64,9 @@ class LayerSection:
             Heading("The activation", 3),
             *self.activation_rule(),
             *self.activations(),
-            Heading(f"The same at once, as matrices: {self.notation.title(self._own(Z), self.layer)}", 3),
+            Heading(
+                f"The same at once, as matrices: {self.notation.title(self._own(Z), self.lesson.network)}", 3
+            ),
             *self._product(),
             *([] if self.layer.holds_bias else self._bias()),
             *self._activated(),
@@ -84,22 +82,15 @@ class LayerSection:
             words.append(f"Its inputs, {inputs}, are {listed(network.features)}.")
         if self._is_new(("sum", layer.bias_form)):
             side = "row" if self.notation.is_turned(WEIGHTS) else "column"
-            weights, bias = self._name(WEIGHTS), self.notation.bias_name(self.number, layer)
-            then = {
-                "apart": f"Then it adds its bias b, from {bias}.",
-                "threshold": f"Then it subtracts its threshold, from {bias}.",
-            }.get(
-                layer.bias_form,
-                f"Its bias b is the {layer.bias_form} weight there, on a constant input of 1.",
-            )
             words.append(
-                f"A neuron multiplies each input by its own weight for it, from its {side} of {weights}, "
-                f"and adds up the products. {then}"
+                "A neuron multiplies each input by its own weight for it, "
+                f"from its {side} of {self._name(WEIGHTS)}, and adds up the products."
             )
-        return [*_said(words), Working([sum_definition(layer, self.notation, network.prefix(before))])]
+            words.append(_THEN_THE_BIAS[layer.bias_form].format(bias=self.bias))
+        return [*_said(words), Working(self.arithmetic.definition(self._own(Z)))]
 
     def sums(self) -> Document:
-        step, layer, full = self.step, self.layer, self.arithmetic.full
+        layer, full = self.layer, self.arithmetic.full
         neurons = self.neurons if layer.hand_sized or full else self.neurons[:LONG_SUMS]
         left_out = []
         if layer.inputs > MAX_TERMS and not full:
@@ -109,20 +100,13 @@ class LayerSection:
             )
         if len(neurons) < layer.neurons and not self.grids.neuron:
             left_out.append(f"Only {len(neurons)} of the {layer.neurons:,} sums are worked here.")
-
-        def equation(row: int, j: int) -> Equation:
-            subtotal = None if layer.holds_bias else step.XW[row, j]
-            return self.arithmetic.weighted_sum(
-                self.labels[j], step.inputs[row], layer, j, step.Z[row, j], subtotal=subtotal
-            )
-
         hint = "--neuron picks one, and --full shows all." if self._is_new(("hint", bool(left_out))) else ""
         remarks = [self.lesson.remark(" ".join(left_out), hint)] if left_out else []
-        return [*remarks, *self.lesson.for_each_sample(lambda row: [equation(row, j) for j in neurons])]
+        return [*remarks, *self._worked(Z, neurons)]
 
     def activation_rule(self) -> Document:
         activation, z, a = self.layer.activation, self.notation.letter(Z), self.notation.letter(A)
-        worked = self.step.Z[: self.lesson.worked]
+        worked = self.lesson.trace.value(self._own(Z))[: self.lesson.worked]
         words = []
         if self._is_new("activation") and activation != LINEAR:
             words.append(f"This turns a neuron's sum, {z}, into the value that it gives, {a}.")
@@ -135,22 +119,23 @@ class LayerSection:
             words.append(
                 f"To keep those in range, the largest {z} may be taken off each first; that cancels out."
             )
-        return [*_said(words), Working(definition(activation, self.notation))]
+        return [*_said(words), Working(self.arithmetic.definition(self._own(A)))]
 
     def activations(self) -> Document:
         activation = self.layer.activation
         if activation == LINEAR:
             return []
-
-        def equations(row: int) -> list[Equation]:
-            z, a = self.step.Z[row], self.step.A[row]
-            lines = [self.arithmetic.activated(self.labels[j], activation, z, j, a[j]) for j in self.neurons]
-            return [self.arithmetic.sum_of_exponentials(z), *lines] if activation.whole_row else lines
-
         remarks: Document = []
         if activation.whole_row and self.layer.neurons > MAX_TERMS and not self.arithmetic.full:
             remarks = [Paragraph(f"S shows its {LARGEST} largest terms, then the total of the rest.", "dim")]
-        return [*remarks, *self.lesson.for_each_sample(equations)]
+        return [*remarks, *self._worked(A, self.neurons)]
+
+    def _worked(self, step: Step, neurons: list[int]) -> Document:
+        def equations(row: int) -> list[Equation]:
+            lines = [self.arithmetic.worked(self._own(step), row, j, self.labels[j]) for j in neurons]
+            return self.arithmetic.total_of_exponentials(self._own(step), row, "the sum") + lines
+
+        return self.lesson.for_each_sample(equations)
 
     def _product(self) -> Document:
         left, right = factors = self.grids.factors(self.number)
@@ -174,14 +159,12 @@ class LayerSection:
         grids, notation, subtracted = self.grids, self.notation, self.layer.bias_form == "threshold"
         words = []
         if self._is_new(("broadcast", subtracted)):
-            bias = (
-                f"{notation.bias_name(self.number, self.layer)} {notation.vector_shape(self.layer.neurons)}"
-            )
             words.append(
-                f"Every sample meets the same {bias}, so it is copied to each {notation.samples_in[:-1]}, "
-                f"which is called broadcasting, and {'subtracted' if subtracted else 'added'} cell by cell."
+                f"Every sample meets the same {self.bias} {grids.shape(self.bias)}, so it is copied to each "
+                f"{notation.sample_line}, which is called broadcasting, and "
+                f"{'subtracted' if subtracted else 'added'} cell by cell."
             )
-        copies = grids.broadcast(self.number)._replace(shape=grids.shape(self.number))
+        copies = grids.broadcast(self.number)._replace(shape=grids.shape(self._own(Z)))
         if not self.layer.hand_sized:  # its tables are too long to show the product again
             return [*_said(words), Grids([copies, grids.step(self._own(Z))])]
         shown = [as_copy(grids.step(self._own(XW))), copies, grids.values(self._own(Z))]
@@ -194,9 +177,7 @@ class LayerSection:
         words = []
         if self._is_new(("applied", activation.whole_row)):
             part = (
-                f"{self.notation.samples_in[:-1]} of {z} as a whole"
-                if activation.whole_row
-                else f"cell of {z}"
+                f"{self.notation.sample_line} of {z} as a whole" if activation.whole_row else f"cell of {z}"
             )
             words.append(f"Last, {activation.symbol} is applied to each {part}.")
         return [*_said(words), Grids([self.grids.step(self._own(A))])]

@@ -1,7 +1,7 @@
 """What the output means: a class where the network has classes, and otherwise how it can be read."""
 
 from fwdcalc.core.prediction import is_classifier, predict
-from fwdcalc.core.steps import A, Quantity
+from fwdcalc.core.steps import output_of
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import listed
 from fwdcalc.show.document import Document, Heading, Paragraph
@@ -13,9 +13,8 @@ from fwdcalc.show.shown import MAX_SHOWN
 
 def meaning_section(lesson: Lesson) -> Document:
     trace, carried = lesson.grids.trace, lesson.arithmetic.carried
-    heading, output = Heading("What the output means"), Quantity(A, len(trace.layers))
-    name = trace.network.notation.name(output)
-    page: Document = [heading]
+    name = trace.network.notation.name(output_of(trace.network))
+    page: Document = [Heading("What the output means")]
     for row, sample in enumerate(trace.samples[: lesson.worked].tolist()):
         own, which = trace.only([row]), f" for sample {sample}" if lesson.grids.total > 1 else ""
         if is_classifier(trace.network):

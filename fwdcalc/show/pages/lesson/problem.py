@@ -56,7 +56,7 @@ def _task(grids: GridMaker, layers: list[int]) -> str:
         through = "one layer" if depth == 1 else f"{depth:,} layers"
         then = ", then its loss" if grids.trace.has_loss else ""
         task = f"Send the input through {through} of neurons, and find the output, {found}{then}."
-    side = notation.samples_in[:-1]
+    side = notation.sample_line
     if layers[0] > 1:
         return f"{task} {source} is what layer {layers[0] - 1} gave, with a {side} for each sample."
     return f"{task} Each {side} of the input is one sample, of {counted(network.width(0), 'number')}."

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from fwdcalc.core.network import Network
+from fwdcalc.core.trace import Trace
 from fwdcalc.show.document import Document, Grid, Paragraph, Working
 from fwdcalc.show.math.arithmetic import Arithmetic
 from fwdcalc.show.math.equations import Equation
@@ -17,14 +18,24 @@ class Lesson(NamedTuple):
     hints: bool = False  # whether a remark may name a command-line option
 
     @property
+    def trace(self) -> Trace:
+        return self.grids.trace
+
+    @property
     def network(self) -> Network:
-        return self.grids.trace.network
+        return self.trace.network
+
+    def of(self, trace: Trace) -> "Lesson":
+        """The same style, for another pass."""
+        return self._replace(
+            grids=self.grids._replace(trace=trace), arithmetic=self.arithmetic._replace(trace=trace)
+        )
 
     def for_each_sample(self, equations: Callable[[int], list[Equation]]) -> Document:
         """The same step for each sample that is worked. `equations` is given its row."""
         return [
             Working(equations(row), f"Sample {sample}" if self.grids.total > 1 else "", sample)
-            for row, sample in enumerate(self.grids.trace.samples[: self.worked].tolist())
+            for row, sample in enumerate(self.trace.samples[: self.worked].tolist())
         ]
 
     def remark(self, text: str, hint: str) -> Paragraph:

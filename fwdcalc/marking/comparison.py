@@ -1,0 +1,141 @@
+"""Testing hypotheses against a sheet, cell by cell, and solving for a number that was miscopied."""
+
+from collections.abc import Iterator, Sequence
+from itertools import compress, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from fwdcalc.core.arrays import Array, Mask, Matrix, Vector
+from fwdcalc.core.steps import Quantity
+from fwdcalc.marking.hypotheses import Hypothesis, Unsolved, predictions
+from fwdcalc.marking.mistakes.record import FreeNumber, Variant, variant
+from fwdcalc.marking.verdicts import Attempt
+from fwdcalc.marking.written import digits_kept, roundness
+
+MAX_CELLS = 200_000  # in one step, under all the hypotheses that are worked together
+_NUDGE, _SECANT_STEPS, _CLOSE_ENOUGH = 0.01, 3, 1e-4
+_NO_MISTAKE = variant("")
+
+
+class Outcomes(NamedTuple):
+    """How each of some hypotheses fares in each written cell: (hypotheses, cells)."""
+
+    moves: Matrix  # how far it takes the cell from what the writer should have had
+    reproduces: Mask  # it changes a wrong cell, and to the value written
+    contradicts: Mask  # it changes a cell to some other value than that written
+    is_near: Mask  # it changes the cell by no more than twice the cell's error
+    choices: Matrix  # how many values that near could be told apart, of which it had to hit one
+
+
+class Comparison:
+    """One sheet's written cells in a single row, in the order of the pass."""
+
+    def __init__(self, attempt: Attempt) -> None:
+        self._graph, self._written = attempt.graph, attempt.written
+        self._digits, steps = digits_kept(attempt.graph, attempt.written), attempt.written.values()
+        self._values = self.in_a_row([step.values for step in steps])
+        self._expected = self.in_a_row([step.expected for step in steps])
+        self._unit = self.in_a_row([step.unit for step in steps])
+        self._slack = self.in_a_row([step.slack for step in steps])
+        self.wrong = self.in_a_row(list(attempt.wrong.values())).astype(bool)
+        places = {quantity: np.argwhere(step.shown).tolist() for quantity, step in attempt.written.items()}
+        self.cells = [(quantity, row, column) for quantity in places for row, column in places[quantity]]
+        self.rows = np.array([row for _, row, _ in self.cells])
+        self._steps = np.repeat(np.arange(len(places)), [*map(len, places.values())])
+
+    def in_a_row(self, steps: Sequence[Array] | Sequence[Mask]) -> Array:
+        """The written cells of a matrix for each written step. Any axes in front stay there."""
+        pairs = zip(steps, self._written.values(), strict=True)
+        return np.concatenate([values[..., step.shown] for values, step in pairs], axis=-1)
+
+    def by_step(self, chosen: Mask) -> dict[Quantity, Mask]:
+        """From the row back to a matrix for each step."""
+        masks = {quantity: np.zeros_like(step.shown) for quantity, step in self._written.items()}
+        for quantity, row, column in compress(self.cells, chosen):
+            masks[quantity][row, column] = True
+        return masks
+
+    def wrong_in_steps_of(self, chosen: Mask) -> int:
+        """How many cells are wrong in the steps that these cells are in."""
+        return int(self.wrong[np.isin(self._steps, self._steps[chosen])].sum())
+
+    def test(self, hypotheses: Sequence[Hypothesis]) -> Outcomes:
+        """A value agrees with a hypothesis if it is within rounding of either way of carrying, or between."""
+        predicted = self._predicted([each.variant for each in hypotheses])
+        in_calculator, on_paper = predicted
+        is_exact = np.abs(in_calculator - np.rint(in_calculator / self._unit) * self._unit) <= self._slack
+        margins = np.nan_to_num(np.abs(in_calculator - on_paper)) + self._slack
+        margins += self._unit * np.where(is_exact, 0.5, 1.5)
+        agrees = (np.abs(self._values - predicted.mean(axis=0)) <= margins) | (self._values == in_calculator)
+
+        moves = predicted - self._predicted([_NO_MISTAKE])
+        changes = ~(np.abs(moves).min(axis=0) <= self._slack + self._unit / 100)  # so NaN is a change
+        reach = 2 * np.abs(self._values - self._expected)
+        is_near = changes & (np.abs(moves[0]) <= reach)
+        choices = self._choices(reach, margins)
+        return Outcomes(moves[0], self.wrong & changes & agrees, changes & ~agrees, is_near, choices)
+
+    def solved(self, unsolved: Sequence[Unsolved]) -> Iterator[Hypothesis]:
+        """Each hypothesis with the number, as short as those around it, that would give its wrongest cell."""
+        solutions = self._solutions([each.number for each in unsolved]).tolist() if unsolved else []
+        for each, solution in zip(unsolved, solutions, strict=True):
+            true, decimals = each.number.true, each.number.decimals
+            taken = round(solution, decimals)
+            if np.isfinite(taken) and taken not in (0, round(true, decimals)):
+                yield each.taken_as(taken, tries=4 * abs(taken - true) * 10**decimals)
+
+    def _choices(self, reach: Vector, margins: Matrix) -> Matrix:
+        """How many values within `reach` of the right one could be told apart, in each cell."""
+        grain = np.minimum(roundness(self._values, self._slack), roundness(self._expected, self._slack))
+        choices = np.fmax(1, 2 * reach / np.fmax(grain, 2 * margins))
+        activations = (self._graph.recipes[quantity].activation for quantity, _, _ in self.cells)
+        can_be_zero = np.array([bool(g and g.is_exact) for g in activations])
+        is_among_zeros = ~np.isin(self._steps, self._steps[self._values != 0])
+        is_cheap = (self._values == 0) & (can_be_zero | is_among_zeros)  # many a mistake gives such a 0
+        return np.where(is_cheap, np.fmin(choices, 2), choices)
+
+    def _solutions(self, free: Sequence[FreeNumber]) -> Vector:
+        """By the secant method, on the wrong cell that each number moves most; NaN if there is none."""
+
+        def moves_at(numbers: Vector) -> Matrix:
+            tried = [each.taken_as(value) for each, value in zip(free, numbers.tolist(), strict=True)]
+            moves: Matrix = self._predicted(tried, ways=1)[0] - self._expected
+            return np.nan_to_num(moves, posinf=0, neginf=0)
+
+        before, moved_before = np.array([each.true for each in free], dtype=float), np.zeros(len(free))
+        numbers = before + _NUDGE
+        moves = moves_at(numbers)
+        aims = np.abs(moves * self.wrong).argmax(axis=1)  # a cell for each number
+        for _ in range(_SECANT_STEPS):
+            moved, wanted = moves[np.arange(len(free)), aims], (self._values - self._expected)[aims]
+            step = (wanted - moved) * (numbers - before) / (moved - moved_before)
+            before, moved_before, numbers = numbers, moved, numbers + np.nan_to_num(step, posinf=0, neginf=0)
+            if (np.abs(numbers - before) <= _CLOSE_ENOUGH).all():
+                break
+            moves = moves_at(numbers)
+        return np.where(self.wrong[aims] & (moved_before != 0), numbers, np.nan)
+
+    def _predicted(self, variants: Sequence[Variant], ways: int = 2) -> Array:
+        """What would be written after each mistake, by each way of carrying: (ways, variants, cells)."""
+        size = max(1, MAX_CELLS // (len(self._graph.trace.X) * max(self._graph.trace.network.sizes)))
+        batches = [np.empty((0, ways, len(self.cells)))]
+        for batch in (variants[start : start + size] for start in range(0, len(variants), size)):
+            worked = predictions(self._graph, batch, self._carried_on, ways)
+            shown = islice((each for step, each in worked if step in self._written), len(self._written))
+            batches.append(
+                self.in_a_row([np.broadcast_to(each, (len(batch), *each.shape[1:])) for each in shown])
+            )
+        return np.concatenate(batches).swapaxes(0, 1)
+
+    def _carried_on(self, quantity: Quantity, values: Array) -> Array:
+        """The first way keeps every digit, as a calculator does. The last goes on from what is on paper."""
+        carried = values.copy()
+        if quantity in self._digits and self._graph.is_rounded_by_hand(quantity):
+            unit = self._digits[quantity].unit
+            carried[:, 1:] = np.rint(values[:, 1:] / unit) * unit
+        if step := self._written.get(quantity):
+            is_in_calculator = np.abs(values - step.values) < step.unit
+            is_in_calculator[:, -1] = False
+            return np.where(step.shown & ~is_in_calculator, step.values, carried)
+        return carried

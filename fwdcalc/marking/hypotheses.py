@@ -1,0 +1,147 @@
+"""Generating the ways to go wrong in one pass, and predicting the numbers that each would lead to."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from fwdcalc.core.arrays import Array
+from fwdcalc.core.graph import Graph
+from fwdcalc.core.steps import Quantity
+from fwdcalc.errors import listed
+from fwdcalc.marking.mistakes import KINDS
+from fwdcalc.marking.mistakes.record import FreeNumber, InLayer, Misstep, MistakeKind, Variant
+from fwdcalc.marking.results import Mistake
+
+MAX_LAYERS = 6  # that are each searched by themselves
+MAX_TERMS = 1000  # that are each searched for a slip
+_STEPS_KEPT = 10  # a misstep draws on nothing earlier than the input of two layers before
+
+
+class Hypothesis(NamedTuple):
+    """That one mistake was made, in one way, in these layers."""
+
+    kind: MistakeKind
+    layers: tuple[int, ...]
+    variant: Variant
+    tries: float = 1.0  # how many like it could have been tried: more than 1 if it was fitted to the sheet
+
+    def mistake(self, sample: int | None = None, neuron: int | None = None) -> Mistake:
+        """The hypothesis in words. It may be said of one sample alone, or of one neuron."""
+        place = ("layers {layers}" if len(self.layers) > 1 else "layer {layers}") + (
+            ", for neuron {neuron} of sample {sample} alone" if neuron and sample
+            else ", for neuron {neuron} alone" if neuron
+            else ", for sample {sample} alone" if sample
+            else ""
+        )  # fmt: skip
+        place = place.format(layers=listed(self.layers), sample=sample, neuron=neuron)
+        what = self.variant.sentence.format(place=place, **self.variant.fields)
+        return Mistake(self.kind.id, self.layers, what, self.variant.advice or self.kind.advice)
+
+
+class Unsolved(NamedTuple):
+    """A hypothesis but for one number, which the solver must find."""
+
+    kind: MistakeKind
+    layer: int
+    number: FreeNumber
+
+    def taken_as(self, value: float, tries: float = 1.0) -> Hypothesis:
+        return Hypothesis(self.kind, (self.layer,), self.number.taken_as(value), tries)
+
+
+class Hypotheses:
+    """Those of one pass. Each layer's are made when they are first needed, and kept for the next sheet."""
+
+    def __init__(self, graph: Graph, kinds: Sequence[MistakeKind] = KINDS) -> None:
+        self._trace, self._start, self._kinds = graph.trace, graph.order[0], kinds
+        self.layers = sorted({quantity.layer for quantity in graph.order} - {0})
+        self._activations = tuple(dict.fromkeys(step.layer.activation for step in graph.trace.layers))
+        self.in_layer = cache(self._in_layer)
+
+    def about(self, steps: Collection[Quantity]) -> list[Hypothesis | Unsolved]:
+        """Those of the layers that these steps are in. Of many layers, only the first and last few count."""
+        first, last = self.layers[0], self.layers[-1]
+        layers = sorted({each.layer or (first if each == self._start else last) for each in steps})
+        if len(layers) > MAX_LAYERS:
+            layers = layers[: MAX_LAYERS // 2] + layers[-MAX_LAYERS // 2 :]
+        before = {layer - 1 for layer in layers if layer > first}  # which may hand on the wrong step
+        found = [each for layer in sorted({*before, *layers}) for each in self.in_layer(layer, False)]
+        if len(layers) > 1:
+            found += [each for each in self.repeated if {*each.layers} & {*layers}]
+        terms = 0
+        for number in layers:
+            step = self._trace.layers[number - 1]
+            if terms + step.layer.parameters <= MAX_TERMS and step.inputs.size <= MAX_TERMS:
+                found += self.in_layer(number, True)
+                terms += step.layer.parameters
+        return found
+
+    def _in_layer(self, number: int, slips: bool) -> list[Hypothesis | Unsolved]:
+        """A layer's slips, or else its misunderstandings."""
+        at = InLayer(self._trace, number, self._activations)
+        return [
+            Hypothesis(kind, (number,), each) if isinstance(each, Variant) else Unsolved(kind, number, each)
+            for kind in self._kinds
+            if kind.is_slip == slips
+            for each in kind.variants(at)
+        ]
+
+    def misunderstandings(self, layers: Iterable[int]) -> list[Hypothesis]:
+        found = (each for layer in layers for each in self.in_layer(layer, False))
+        return [each for each in found if isinstance(each, Hypothesis)]
+
+    @cached_property
+    def repeated(self) -> list[Hypothesis]:
+        """Each misunderstanding, made in every layer where it can be made in the same way."""
+        alike: dict[Hashable, list[Hypothesis]] = defaultdict(list)
+        met = Counter[Hashable]()  # two ways to make a mistake may have the same words
+        for each in self.misunderstandings(self.layers):
+            words = each.variant.sentence, *each.variant.fields.values()
+            met[words, each.layers] += 1
+            alike[words, met[words, each.layers]].append(each)
+        return [_in_all(same) for same in alike.values() if len(same) > 1]
+
+
+def _in_all(same: Sequence[Hypothesis]) -> Hypothesis:
+    missteps = tuple(misstep for each in same for misstep in each.variant.missteps)
+    layers = tuple(each.layers[0] for each in same)
+    return Hypothesis(same[0].kind, layers, same[0].variant._replace(missteps=missteps))
+
+
+def predictions(
+    graph: Graph,
+    variants: Sequence[Variant],
+    carry_on: Callable[[Quantity, Array], Array] = lambda _, values: values,
+    ways: int = 1,
+) -> Iterator[tuple[Quantity, Array]]:
+    """Work the pass with each mistake, all at once. Each step is (variants, ways, samples, neurons).
+
+    `carry_on` gives what the next steps receive, by each of so many ways. Until some mistake changes
+    a step, its first axis has size 1, and that one copy serves them all.
+    """
+    missteps: dict[Quantity, list[tuple[int, Misstep]]] = defaultdict(list)
+    for index, each in enumerate(variants):
+        for misstep in each.missteps:
+            missteps[misstep.quantity].append((index, misstep))
+
+    def received(index: int, source: Quantity) -> Array:
+        return (
+            carried[source][min(index, len(carried[source]) - 1)]
+            if source in carried
+            else graph.trace.value(source)
+        )
+
+    carried: dict[Quantity, Array] = {}
+    for quantity in graph.order:
+        values = np.array(graph.work(quantity, carried), ndmin=4)
+        copies = len(variants) if quantity in missteps else len(values)
+        values = np.broadcast_to(values, (copies, ways, *values.shape[2:])).copy()
+        for index, (_, source, function) in missteps.get(quantity, ()):
+            values[index] = function(graph.settled(quantity, received(index, source)))
+        yield quantity, values
+        carried[quantity] = carry_on(quantity, values)
+        if len(carried) > _STEPS_KEPT:
+            del carried[next(iter(carried))]
