@@ -17,7 +17,8 @@ from fwdcalc.show.formats import render_as
 from fwdcalc.show.pages.explain import Focus, explain_page
 from fwdcalc.show.pages.worksheet import all_worksheets_page, worksheet_page
 
-_BLANK_LINE = re.compile(r"student:.*|(\w+:)?[-\s\[\]_,]*(#.*)?")
+_TASK = re.compile(r"\A# Answers of .*?decimals\.", re.DOTALL)
+_BLANK_LINE = re.compile(r"student:.*|(\w+:)?[-\s\[\]_,]*(# (sample|neuron) [0-9]+)?")
 
 
 def student_files(
@@ -44,7 +45,7 @@ def student_files(
 
 def is_filled_in(sheet: Path) -> bool:
     """Whether a sheet has anything on it but what a blank one has."""
-    lines = decoded(sheet.read_bytes()).splitlines() if sheet.is_file() else []
+    lines = _TASK.sub("", decoded(sheet.read_bytes())).splitlines() if sheet.is_file() else []
     return not all(_BLANK_LINE.fullmatch(line) for line in lines)
 
 

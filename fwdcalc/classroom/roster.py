@@ -14,6 +14,7 @@ MAX_STUDENTS = 10_000
 _MAX_TITLES = 20  # lines above the header
 
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
+_LIST_MARKS = re.compile(r"^([-*+•]|[0-9]+[.)]) +|`")  # of a list that was pasted from Markdown
 _HAS_A_TIME = re.compile(r"[0-9]:[0-9]{2}")
 _CODE = re.compile(r"[^\W\d]*[-.]?[0-9][-\w.]*")  # such as 20260001 or s17
 
@@ -36,7 +37,7 @@ def read_roster(path: Path, id_column: str = "", earlier_column: str = "") -> di
         ]
     else:
         column, rows = _chosen_column(table, id_column) if id_column else _evident_column(table)
-        entries = [(row.cell(column), "", row) for row in rows]
+        entries = [(_LIST_MARKS.sub("", row.cell(column)), "", row) for row in rows]
 
     first_rows: dict[str, Row] = {}
     for student, _, row in entries:

@@ -5,7 +5,6 @@ The `csv` module cannot do that: it forgets which cells had quotes, and how each
 
 import codecs
 import re
-from collections import Counter
 from collections.abc import Collection, Mapping
 from itertools import dropwhile
 from pathlib import Path
@@ -13,13 +12,13 @@ from typing import NamedTuple
 
 from fwdcalc.errors import InputError, Place
 from fwdcalc.read.files import MEGABYTE, open_file, read_limited
-from fwdcalc.read.tables.lines import Line
+from fwdcalc.read.tables.lines import Line, separator_of
 from fwdcalc.read.text.numbers import plain
 
 MAX_TABLE_BYTES = 16 * MEGABYTE
 MAX_TABLE_ROWS = 20_000
 
-_SEPARATORS = "\t;,，|"  # of two that fit equally well, the first is less likely to be part of a cell
+_GLANCE = 200_000  # characters, which are enough to show the separator
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF16_LE: "utf-16-le",
@@ -87,21 +86,10 @@ def read_table(path: Path) -> Table:
     if "\0" in text:
         raise InputError("this is not a CSV or text file", Place(name), hint="save it as CSV in UTF-8")
 
-    tables, errors = [], []
-    for separator in [each for each in _SEPARATORS if each in text] or ",":
-        try:
-            tables.append(Table(name, mark, separator, _rows(text, separator, name)))
-        except InputError as error:
-            errors.append(error)
-    if not tables or (errors and not max(map(_rows_alike, tables))):
-        raise max(errors, key=lambda error: error.place.line if error.place else 0)
-    return max(tables, key=_rows_alike)
-
-
-def _rows_alike(table: Table) -> int:
-    """The right separator gives the most rows of one width."""
-    widths = Counter(len(row.written) for row in table.rows if len(row.written) > 1)
-    return max(widths.values(), default=0)
+    lines = re.sub(_QUOTED, "x", text[:_GLANCE]).splitlines()  # a quoted cell may hold anything
+    separator = separator_of([plain(line) for line in lines if not Line(0, line).is_comment])
+    separator = max(",，", key=text.count) if separator == "," or separator not in text else separator
+    return Table(name, mark, separator, _rows(text, separator, name))
 
 
 def _rows(text: str, separator: str, name: str) -> list[Row]:

@@ -2,45 +2,46 @@
 
 import warnings
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from fwdcalc.api.check import UnreadableSheet, check
 from fwdcalc.cli import options
-from fwdcalc.cli.options import option, takes
+from fwdcalc.cli.options import keywords, option
 from fwdcalc.cli.streams import emit, standard_input
 from fwdcalc.errors import InputWarning
 
 FAILED, HELD = 1, 3
+_NET = "A network file, a bundled example, or a folder made by `exercise`."
+_SHEET = "Answers as text, CSV, YAML or .npz, or - for stdin."
 
 
-@takes(options.input_rows, options.network_changes, options.loss_step, options.marking_rules)
 def command(
-    net: Annotated[
-        str | None,
-        typer.Argument(
-            metavar="NET",
-            help="A network file, a bundled example, or a folder made by `exercise`.",
-            autocompletion=options.complete_network,
-        ),
-    ] = None,
-    sheet: Annotated[
-        str | None,
-        typer.Argument(metavar="[SHEET]", help="Answers as text, CSV, YAML or .npz, or - for stdin."),
-    ] = None,
+    context: typer.Context,
+    net: Annotated[str | None, options.network_argument(_NET)] = None,
+    sheet: Annotated[str | None, typer.Argument(metavar="[SHEET]", help=_SHEET)] = None,
     expect: Annotated[
         list[str] | None, option("--expect", "NAME=VALUES", "An answer, such as 'A1=0.57,0.66'. Repeatable.")
     ] = None,
     sample: Annotated[int | None, option("--sample", "N", "The answers are about this sample.")] = None,
     neuron: Annotated[int | None, option("--neuron", "N", "The answers are about this neuron.")] = None,
-    require: Annotated[str | None, options.REQUIRE] = None,
-    quiet: Annotated[
-        bool, option("--quiet -q", None, "Print nothing; exit with 0, 1 or, if held, 3.")
-    ] = False,
+    require: options.Required = None,
+    quiet: Annotated[bool, option("--quiet -q", None, "Print nothing; exit with 0, 1 or 3.")] = False,
     format: Annotated[str | None, option("--format", "FORMAT", "table, json or gradescope.")] = None,
     output: options.Output = None,
-    **shared: Any,
+    inputs: options.Inputs = None,
+    columns: options.Columns = None,
+    drop: options.Drop = None,
+    samples_in: options.Layout = None,
+    notation: options.NotationName = None,
+    set: options.Set = None,
+    loss: options.LossName = None,
+    targets: options.TargetRows = None,
+    min_decimals: options.MinDecimals = 2,
+    tolerance: options.Tolerance = None,
+    strict: options.Strict = False,
+    hide_answers: options.HideAnswers = False,
 ) -> None:
     """Mark your own working, fairly to rounding, and name the mistake.
 
@@ -48,10 +49,11 @@ def command(
     """
     if quiet:
         warnings.simplefilter("ignore", InputWarning)
-    source = standard_input() if sheet == "-" else Path(sheet) if sheet else None
-    shared |= {"expect": expect, "sample": sample, "neuron": neuron}
+    arguments = keywords(context)
+    arguments["sheet"] = standard_input() if sheet == "-" else Path(sheet) if sheet else None
+    del arguments["quiet"]
     try:
-        report = check(net, source, require=require, format=format, output=output, **shared)
+        report = check(**arguments)
     except UnreadableSheet as error:
         emit(error.results, output)
         raise

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Annotated
 
+import typer
+
 from fwdcalc.api.exercise import exercise
 from fwdcalc.cli.options import NOTATION_HELP, SIZES, option
 from fwdcalc.cli.streams import PROGRESS, emit
@@ -11,6 +13,7 @@ _CLASS, _PROBLEM, _PAGES = "The class", "The problem", "The pages"
 
 
 def command(
+    context: typer.Context,
     sizes: Annotated[str | None, SIZES] = None,
     students: Annotated[
         Path | None, option("--students", "FILE", "A list of IDs, or a course system's CSV export.", _CLASS)
@@ -52,22 +55,4 @@ def command(
 
     Example: fwdcalc exercise 2-3-2 --students roster.csv -o week3
     """
-    emit(
-        exercise(
-            sizes,
-            students=students,
-            id_column=id_column,
-            like=like,
-            activation=activation,
-            integers=integers,
-            samples=samples,
-            decimals=decimals,
-            seed=seed,
-            notation=notation,
-            symbols=symbols,
-            format=format,
-            output=output,
-            force=force,
-            progress=PROGRESS,
-        )
-    )
+    emit(exercise(**context.params, progress=PROGRESS))

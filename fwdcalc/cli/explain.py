@@ -1,44 +1,40 @@
 """`fwdcalc explain`."""
 
-from typing import Annotated, Any
+from typing import Annotated
+
+import typer
 
 from fwdcalc.api.explain import explain
 from fwdcalc.cli import options
-from fwdcalc.cli.options import option, takes
+from fwdcalc.cli.options import keywords, option
 from fwdcalc.cli.streams import emit_pass
 
 
-@takes(options.input_rows, options.network_changes, options.loss_step)
 def command(
+    context: typer.Context,
     net: options.Net = None,
     sample: options.Sample = None,
     layer: Annotated[int | None, option("--layer", "N", "Only this layer.")] = None,
     neuron: options.Neuron = None,
     round: Annotated[
-        int | None, option("--round", "N", "Round every Z and A to N decimals and go on from those.")
+        int | None, option("--round", "N", "Keep N decimals of each Z and A, as on paper.")
     ] = None,
     loop: options.Loop = False,
     precision: options.Precision = None,
     full: options.Full = False,
     format: Annotated[str | None, option("--format", "FORMAT", "terminal, markdown, latex or html.")] = None,
     output: options.Output = None,
-    **shared: Any,
+    inputs: options.Inputs = None,
+    columns: options.Columns = None,
+    drop: options.Drop = None,
+    samples_in: options.Layout = None,
+    notation: options.NotationName = None,
+    set: options.Set = None,
+    loss: options.LossName = None,
+    targets: options.TargetRows = None,
 ) -> None:
     """Work out every number, step by step, as a textbook would.
 
     Example: fwdcalc explain two-three-one --layer 1 --round 3
     """
-    result = explain(
-        net,
-        sample=sample,
-        layer=layer,
-        neuron=neuron,
-        round=round,
-        loop=loop,
-        precision=precision,
-        full=full,
-        format=format,
-        output=output,
-        **shared,
-    )
-    emit_pass(result, output)
+    emit_pass(explain(**keywords(context)), output)

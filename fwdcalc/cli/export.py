@@ -1,23 +1,30 @@
 """`fwdcalc export`."""
 
-from typing import Annotated, Any
+from typing import Annotated
+
+import typer
 
 from fwdcalc.api.export import export
 from fwdcalc.cli import options
-from fwdcalc.cli.options import option, takes
+from fwdcalc.cli.options import keywords, option
 from fwdcalc.cli.streams import emit
 
 
-@takes(options.input_rows, options.network_changes)
 def command(
+    context: typer.Context,
     net: options.Net = None,
     to: Annotated[str, option("--to", "LIBRARY", "numpy or torch.")] = "numpy",
     output: options.File = None,
     force: options.Force = False,
-    **shared: Any,
+    inputs: options.Inputs = None,
+    columns: options.Columns = None,
+    drop: options.Drop = None,
+    samples_in: options.Layout = None,
+    notation: options.NotationName = None,
+    set: options.Set = None,
 ) -> None:
     """Write the pass as a NumPy or PyTorch script that stands by itself.
 
     Example: fwdcalc export two-layer --to torch --output two_layer.py
     """
-    emit(export(net, to=to, output=output, force=force, **shared), output)
+    emit(export(**keywords(context)), output)

@@ -1,19 +1,28 @@
 """`fwdcalc grade`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from fwdcalc.api.grade import NothingMarked, grade
 from fwdcalc.cli import options
-from fwdcalc.cli.options import option, takes
+from fwdcalc.cli.options import keywords, option
 from fwdcalc.cli.streams import emit
 
 _BACK = "Back to the class"
 
 
-def returning(
+def command(
+    context: typer.Context,
+    net: Annotated[str, typer.Argument(metavar="NET", help="A network, or a folder made by `exercise`.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="SHEETS", help="A folder or a zip, such as a course system's download.")
+    ],
+    require: options.Required = "all",
+    format: Annotated[str | None, option("--format", "FORMAT", "table, csv or json.")] = None,
+    output: options.Output = None,
+    force: options.Force = False,
     fill: Annotated[
         Path | None,
         option("--fill", "CSV", "Canvas's or Moodle's export, to copy to --output with the marks.", _BACK),
@@ -31,35 +40,26 @@ def returning(
         Path | None,
         option("--feedback", "PATH", "A folder for each student's report, or a .zip to upload.", _BACK),
     ] = None,
-) -> dict[str, Any]:
-    return {
-        "fill": fill,
-        "column": column,
-        "replace_marks": replace_marks,
-        "id_column": id_column,
-        "feedback": feedback,
-    }
-
-
-@takes(returning, options.input_rows, options.network_changes, options.loss_step, options.marking_rules)
-def command(
-    net: Annotated[str, typer.Argument(metavar="NET", help="A network, or a folder made by `exercise`.")],
-    folder: Annotated[
-        Path, typer.Argument(metavar="SHEETS", help="A folder or a zip, such as a course system's download.")
-    ],
-    require: Annotated[str, options.REQUIRE] = "all",
-    format: Annotated[str | None, option("--format", "FORMAT", "table, csv or json.")] = None,
-    output: options.Output = None,
-    force: options.Force = False,
-    **shared: Any,
+    inputs: options.Inputs = None,
+    columns: options.Columns = None,
+    drop: options.Drop = None,
+    samples_in: options.Layout = None,
+    notation: options.NotationName = None,
+    set: options.Set = None,
+    loss: options.LossName = None,
+    targets: options.TargetRows = None,
+    min_decimals: options.MinDecimals = 2,
+    tolerance: options.Tolerance = None,
+    strict: options.Strict = False,
+    hide_answers: options.HideAnswers = False,
 ) -> None:
     """Mark a class's sheets, with follow-through marks, into a gradebook.
 
     Example: fwdcalc grade week3 submissions.zip --fill export.csv -o upload.csv
     """
-    gradebook_file = None if shared["fill"] else output
+    gradebook_file = None if fill else output
     try:
-        gradebook = grade(net, folder, require=require, format=format, output=output, force=force, **shared)
+        gradebook = grade(**keywords(context))
     except NothingMarked as refusal:
         emit(refusal.gradebook, gradebook_file)
         raise

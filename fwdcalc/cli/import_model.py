@@ -11,18 +11,15 @@ from fwdcalc.cli.options import option
 from fwdcalc.cli.streams import emit, standard_input, tell
 from fwdcalc.core.notation import WeightRows
 
+_MODEL = (
+    "An .onnx, .keras, .h5, .safetensors, .npz or .pt file; or text: .py, .m, .tex, .txt, or - for stdin."
+)
 _BARE = "For a file of weights alone"
 
 
 def command(
-    model: Annotated[
-        Path,
-        typer.Argument(
-            metavar="MODEL",
-            help="An .onnx, .keras, .h5, .safetensors, .npz or .pt file; "
-            "or text: .py, .m, .tex, .txt, or - for stdin.",
-        ),
-    ],
+    context: typer.Context,
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help=_MODEL)],
     output: options.File = None,
     force: options.Force = False,
     notation: options.NotationName = None,
@@ -43,16 +40,8 @@ def command(
 
     Example: fwdcalc import model.onnx --output net.yaml
     """
-    result = import_model(
-        standard_input() if model == Path("-") else model,
-        activation=activation,
-        weight_rows=weight_rows,
-        order=order,
-        epsilon=epsilon,
-        notation=notation,
-        output=output,
-        force=force,
-    )
+    context.params["model"] = standard_input() if model == Path("-") else model
+    result = import_model(**context.params)
     emit(result, output)
     for remark in result.remarks:
         tell(remark)

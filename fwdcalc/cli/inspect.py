@@ -1,23 +1,30 @@
 """`fwdcalc inspect`."""
 
-from typing import Annotated, Any
+from typing import Annotated
+
+import typer
 
 from fwdcalc.api.inspect import inspect
 from fwdcalc.cli import options
-from fwdcalc.cli.options import option, takes
+from fwdcalc.cli.options import keywords, option
 from fwdcalc.cli.streams import emit
 
 
-@takes(options.input_rows, options.network_changes)
 def command(
+    context: typer.Context,
     net: options.Net = None,
     precision: options.Precision = None,
     format: Annotated[str | None, option("--format", "FORMAT", "table or json.")] = None,
     output: options.Output = None,
-    **shared: Any,
+    inputs: options.Inputs = None,
+    columns: options.Columns = None,
+    drop: options.Drop = None,
+    samples_in: options.Layout = None,
+    notation: options.NotationName = None,
+    set: options.Set = None,
 ) -> None:
     """Show a network's shapes and statistics, and what looks unhealthy.
 
     Example: fwdcalc inspect saturated
     """
-    emit(inspect(net, precision=precision, format=format, output=output, **shared), output)
+    emit(inspect(**keywords(context)), output)

@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+import typer
+
 from fwdcalc.api.new import new
 from fwdcalc.cli import options
 from fwdcalc.cli.options import option
@@ -10,12 +12,13 @@ from fwdcalc.core.initialisers import Initialiser
 
 
 def command(
-    sizes: options.Sizes,
-    activation: options.Activations = "sigmoid",
+    context: typer.Context,
+    sizes: Annotated[str, options.SIZES],
+    activation: Annotated[str, option("--activation", "NAMES", "For each layer, or for all.")] = "sigmoid",
     init: Annotated[
-        Initialiser, option("--init", "HOW", "hand (one-decimal numbers), xavier, kaiming or zeros.")
+        Initialiser, option("--init", "HOW", "hand (tenths), xavier, kaiming or zeros.")
     ] = "hand",
-    seed: options.Seed = 0,
+    seed: Annotated[int, option("--seed", "N", "The same seed gives the same numbers.")] = 0,
     notation: options.NotationName = None,
     output: options.File = None,
     force: options.Force = False,
@@ -24,9 +27,4 @@ def command(
 
     Example: fwdcalc new 2-3-2 --activation relu,softmax --output mine.yaml
     """
-    emit(
-        new(
-            sizes, activation=activation, init=init, seed=seed, notation=notation, output=output, force=force
-        ),
-        output,
-    )
+    emit(new(**context.params), output)

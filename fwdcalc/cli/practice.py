@@ -2,49 +2,47 @@
 
 import sys
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from fwdcalc.api.practice import practice
 from fwdcalc.cli import options
-from fwdcalc.cli.options import option, takes
+from fwdcalc.cli.options import keywords, option
 from fwdcalc.cli.streams import emit, say, standard_input
 from fwdcalc.errors import InputError
+from fwdcalc.read.files import decoded
 from fwdcalc.show.text import encodable, printable
 
 MAX_LINE_BYTES = 100_000
+_NET = "A network file or a bundled example; or sizes such as 2-3-1, for a fresh problem."
 _STOP = ("q", "quit", "exit")
 
 
-@takes(options.input_rows, options.network_changes)
 def command(
-    net: Annotated[
-        str | None,
-        typer.Argument(
-            metavar="NET|SIZES",
-            help="A network file or a bundled example; or sizes such as 2-3-1, for a fresh problem.",
-            autocompletion=options.complete_network,
-        ),
-    ] = None,
-    sample: Annotated[
-        int | None, option("--sample", "N", "The sample to work; the first by default.")
-    ] = None,
+    context: typer.Context,
+    net: Annotated[str | None, options.network_argument(_NET, "NET|SIZES")] = None,
+    sample: Annotated[int | None, option("--sample", "N", "The sample to work (1).")] = None,
     activation: Annotated[
         str | None, option("--activation", "NAMES", "With SIZES: one for each layer, or one for all.")
     ] = None,
     seed: Annotated[
         int | None, option("--seed", "N", "With SIZES: the same seed gives the same problem.")
     ] = None,
-    **shared: Any,
+    inputs: options.Inputs = None,
+    columns: options.Columns = None,
+    drop: options.Drop = None,
+    samples_in: options.Layout = None,
+    notation: options.NotationName = None,
+    set: options.Set = None,
 ) -> None:
     """Work a pass one step at a time, and have each marked at once.
 
     Example: fwdcalc practice 2-3-1 --activation relu,sigmoid
     """
-    if standard_input() in (shared["inputs"] or ()):
+    if "-" in (inputs or ()):
         raise InputError("stdin is for the answers, so it cannot hold the input", hint="give --input a file")
-    turn = practice(net, sample=sample, activation=activation, seed=seed, **shared)
+    turn = practice(**keywords(context))
     try:
         emit(turn)
         while not turn.finished:
@@ -73,6 +71,6 @@ def _ask(prompt: str) -> str | None:
     data = standard_input().readline(MAX_LINE_BYTES + 1)
     if len(data) > MAX_LINE_BYTES:
         raise InputError(f"an answer is over the limit of {MAX_LINE_BYTES:,} bytes")
-    line = data.decode("utf-8-sig", "replace").strip()
+    line = decoded(data).strip()
     say(f"{encodable(printable(line), sys.stdout.encoding)}\n".encode(sys.stdout.encoding))  # as if typed
     return line if data else None

@@ -1,19 +1,21 @@
 """`fwdcalc run`."""
 
-from typing import Annotated, Any
+from typing import Annotated
+
+import typer
 
 from fwdcalc.api.run import run
 from fwdcalc.cli import options
-from fwdcalc.cli.options import option, takes
+from fwdcalc.cli.options import keywords, option
 from fwdcalc.cli.streams import emit_pass
 
 
-@takes(options.input_rows, options.network_changes, options.loss_step)
 def command(
+    context: typer.Context,
     net: options.Net = None,
     loop: options.Loop = False,
     get: Annotated[
-        str | None, option("--get", "NAME", "Print only X, W1, b1, XW1, Z1, A1, ..., output, class or loss.")
+        str | None, option("--get", "NAME", "Print only X, W1, Z1, A1, output, class, ...")
     ] = None,
     sample: options.Sample = None,
     neuron: options.Neuron = None,
@@ -21,22 +23,17 @@ def command(
     full: options.Full = False,
     format: Annotated[str | None, option("--format", "FORMAT", "table, csv, json or npy.")] = None,
     output: options.Output = None,
-    **shared: Any,
+    inputs: options.Inputs = None,
+    columns: options.Columns = None,
+    drop: options.Drop = None,
+    samples_in: options.Layout = None,
+    notation: options.NotationName = None,
+    set: options.Set = None,
+    loss: options.LossName = None,
+    targets: options.TargetRows = None,
 ) -> None:
     """Show every layer's X @ W, bias, Z and A, with their shapes.
 
     Example: fwdcalc run two-layer --input '1,2;3,4' --loop
     """
-    result = run(
-        net,
-        loop=loop,
-        get=get,
-        sample=sample,
-        neuron=neuron,
-        precision=precision,
-        full=full,
-        format=format,
-        output=output,
-        **shared,
-    )
-    emit_pass(result, output)
+    emit_pass(run(**keywords(context)), output)

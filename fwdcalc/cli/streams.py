@@ -13,6 +13,8 @@ from fwdcalc.errors import InputError
 from fwdcalc.show.text import encodable, printable
 
 if TYPE_CHECKING:
+    from rich.progress import Progress
+
     from fwdcalc.api.explain import Explanation
     from fwdcalc.api.forward import Tables
     from fwdcalc.api.result import Result
@@ -71,24 +73,28 @@ def tell(line: str) -> None:
 
 
 class ProgressBar:
-    """A line on a terminal's stderr, once the work proves long."""
+    """Rich's bar on a terminal's stderr. It is loaded and shown only once the work proves long."""
 
     def __init__(self) -> None:
         self._due = time.monotonic() + _PATIENCE
-        self._drawn = 0  # characters
+        self._bar: Progress | None = None
 
     def __call__(self, done: str, share: float | None) -> None:
-        if time.monotonic() >= self._due and sys.stderr.isatty():
-            self._due = time.monotonic() + 0.1
-            bar = "" if share is None else f"{'█' * round(24 * share):░<24} {share:4.0%}  "
-            self._drawn = sys.stderr.write(encodable(f"\r{bar}{done}", sys.stderr.encoding))
-            sys.stderr.flush()
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], description=done, completed=share)
+        elif time.monotonic() >= self._due and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import Progress
+
+            self._bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            self._bar.add_task(done, total=share and 1)
+            self._bar.start()
+            self._bar.console.show_cursor()  # or a closed pipe would leave it hidden
 
     def erase(self) -> None:
-        if self._drawn:
-            sys.stderr.write(f"\r{' ' * self._drawn}\r")
-            sys.stderr.flush()
-            self._drawn = 0
+        if self._bar:
+            self._bar.stop()
+            self._bar, self._due = None, time.monotonic() + _PATIENCE
 
 
 PROGRESS = ProgressBar()

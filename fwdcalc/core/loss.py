@@ -75,7 +75,8 @@ class Loss(NamedTuple):
         return self.of_each_sample(a, targets)
 
     def of_all(self, losses: Array) -> Array:
-        return losses.sum(axis=-2, keepdims=True) / self.samples_divisor(losses.shape[-2])
+        total: Array = losses.sum(axis=-2, keepdims=True)
+        return total / self.samples_divisor(losses.shape[-2])
 
     def samples_divisor(self, samples: int) -> int:
         return samples if self.reduction == "mean" else 1
@@ -97,7 +98,8 @@ class Loss(NamedTuple):
         return self._combined(terms)
 
     def _combined(self, terms: Array) -> Array:
-        return terms.sum(axis=-1, keepdims=True) / self.divisor(terms.shape[-1])
+        total: Array = terms.sum(axis=-1, keepdims=True)
+        return total / self.divisor(terms.shape[-1])
 
 
 CATALOGUE = (
@@ -105,7 +107,11 @@ CATALOGUE = (
     Loss("mae", power=1, how_combined="the mean", aliases=("mean_absolute_error", "l1")),
     Loss("sse"),
     Loss("half_sse", how_combined="half the sum"),
-    Loss("cross_entropy", entropy="classes", aliases=("categorical_crossentropy",)),
+    Loss(
+        "cross_entropy",
+        entropy="classes",
+        aliases=("categorical_crossentropy", "sparse_categorical_crossentropy"),
+    ),
     Loss("binary_cross_entropy", how_combined="the mean", entropy="binary", aliases=("bce",)),
 )
 

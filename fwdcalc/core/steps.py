@@ -22,7 +22,7 @@ class Recipe(NamedTuple):
     """How one step of one network is made. A cell is `term`; or the sum of the terms, divided."""
 
     sources: dict[str, "Quantity"]  # each under its letter in formulas; the writer's own values come first
-    function: Callable[..., Array]  # of the sources' matrices, which may have extra axes in front
+    function: "Callable[..., Array] | Activation"  # of their matrices, which may have extra axes in front
     term: Callable[..., Expression]  # of one cell of each source
     summed_over: Dimension | None = None
     divisor: Callable[[int], int] = lambda terms: 1  # given how many terms there are

@@ -179,7 +179,8 @@ def _rounded_any_way(ends: Interval, digits: Digits, any_size: bool = False) -> 
 
 def _to_nearest(ends: Interval, unit: Array) -> Interval:
     """Each end rounded to the nearest unit, and outwards at a tie."""
-    return np.stack([np.floor(ends[0] / unit + 0.5 - _HAIR), np.floor(ends[1] / unit + 0.5 + _HAIR)]) * unit
+    low, high = ends / unit + 0.5
+    return np.stack([np.floor(low - _HAIR) * unit, np.floor(high + _HAIR) * unit])
 
 
 def _unit_of_figures(values: Array, figures: Array) -> Array:

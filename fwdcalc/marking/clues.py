@@ -37,29 +37,26 @@ class Lookalikes:
         for index in np.flatnonzero(alike & (gap > 0))[:1].tolist():
             typed = min(12, *(step.typed_decimals.min() for step in written.values()))
             decimals = max(math.ceil(-math.log10(gap[index] / 2)), int(typed) + 1)
-            mistake = self._hypotheses[index].mistake()
-            yield f"It takes {decimals} decimals to tell this sheet from one with {mistake.id}. {mistake.what}"
+            name, _, what, _ = self._hypotheses[index].mistake()
+            yield f"It takes {decimals} decimals to tell this sheet from one with {name}. {what}"
 
 
 def doubtful_layout(network: Network, named: Sequence[Cause]) -> Iterator[str]:
     """If every square layer looks transposed, the network may be at fault and not the student."""
     square = {number for number, layer in enumerate(network.layers, 1) if layer.is_transposable}
     throughout = (each for cause in named if cause.is_throughout for each in cause.mistakes)
-    if square and square <= {
-        layer for each in throughout if each.id == "weights-transposed" for layer in each.layers
-    }:
-        yield f"Every square layer looks transposed, so the network may be at fault: {network.other_layout_hint}."
+    turned = {layer for each in throughout if each.id == "weights-transposed" for layer in each.layers}
+    if square and square <= turned:
+        hint = network.other_layout_hint
+        yield f"Every square layer looks transposed, so the network may be at fault: {hint}."
 
 
 def offered(causes: Sequence[Cause], unexplained: int) -> Iterator[str]:
     """The errors that give some of the same values, where none is sure enough to be named."""
     for cause in (each for each in causes if not each.is_named):
-        count, errors = (
-            sum(int(cells.sum()) for cells in cause.cells.values()),
-            [each.what for each in cause.mistakes],
-        )
+        count = sum(int(cells.sum()) for cells in cause.cells.values())
         lead = "This would fit." if count == unexplained else f"This would fit {count} of the {unexplained}."
-        yield " Or: ".join([f"{lead} {errors[0]}", *errors[1:]])
+        yield f"{lead} {' Or: '.join(each.what for each in cause.mistakes)}"
 
 
 def clues(attempt: Attempt, unexplained: Cells) -> Iterator[str]:
@@ -83,7 +80,7 @@ def clues(attempt: Attempt, unexplained: Cells) -> Iterator[str]:
 
 
 def _same_values(graph: Graph, quantity: Quantity, step: WrittenStep) -> str:
-    """The name of another step that this one's values belong to, as when layers are counted from the input."""
+    """The name of another step that these values belong to, as when layers are counted from the input."""
     if step.is_whole[step.shown].all():  # 0 and 1 are everywhere
         return ""
     for other in sorted(graph.order, key=lambda each: each.step != quantity.step):

@@ -108,8 +108,8 @@ def _cause(comparison: Comparison, rivals: Sequence[Fit]) -> Cause:
 
 def _in_words(fits: Sequence[Fit]) -> tuple[Mistake, ...]:
     """One mistake for each kind and place. If there are two ways to have made it, it tells both."""
-    ways: dict[object, dict[str, Mistake]] = defaultdict(dict)
-    for hypothesis, _, sample, neuron in fits:
-        mistake = hypothesis.mistake(sample, neuron)
-        ways[mistake.id, mistake.layers][mistake.what] = mistake
-    return tuple([*same.values()][0]._replace(what=" Or: ".join([*same][:2])) for same in ways.values())
+    ways: dict[object, list[Mistake]] = defaultdict(list)
+    for mistake in dict.fromkeys(fit.hypothesis.mistake(fit.sample, fit.neuron) for fit in fits):
+        ways[mistake.id, mistake.layers].append(mistake)
+    told = ((same[0], " Or: ".join(each.what for each in same[:2])) for same in ways.values())
+    return tuple(mistake._replace(what=what) for mistake, what in told)

@@ -76,7 +76,8 @@ def _worked(graph: Graph, quantity: Quantity, carried: Values, habits: Habit) ->
     operands = graph.operands(quantity, carried)
     if recipe.is_product and graph.trace.network.layers[quantity.layer - 1].hand_sized:
         terms = evaluate(graph.term(quantity), operands, ON_ARRAYS)
-        return _cut(terms, habits.products[..., np.newaxis], _NEAREST).sum(axis=AXIS["input"])
+        sums: Array = _cut(terms, habits.products[..., np.newaxis], _NEAREST).sum(axis=AXIS["input"])
+        return sums
     if not g or g.is_exact or g.can_tie:
         return values
 
@@ -102,8 +103,8 @@ def _habits(min_decimals: int, most: int) -> Habit:
     for fewer, more in product(kept, (0, 1)):
         for parts in (["products"], ["exponentials"], ["products", "exponentials"]):
             habits.append(throughout(fewer + more, fewer + more, **dict.fromkeys(parts, fewer)))
-    for e, retypes, each in product((2.718, 2.72), (False, True), (_ALL, MAX_CARRIED, MAX_CARRIED + 1)):
-        habits.append(throughout(each, each, e=e, retypes=retypes))
+    for e, retypes, many in product((2.718, 2.72), (False, True), (_ALL, MAX_CARRIED, MAX_CARRIED + 1)):
+        habits.append(throughout(many, many, e=e, retypes=retypes))
     habits += [Habit(by_layer, by_layer) for by_layer in product(kept, repeat=VARIED_LAYERS)]
     fields = zip(*list(dict.fromkeys(habits))[:most], strict=True)
     return Habit._make(np.array(field)[:, np.newaxis, np.newaxis] for field in fields)

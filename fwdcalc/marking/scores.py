@@ -102,7 +102,7 @@ def _earned_cells(attempt: Attempt, counted: Cells, causes: Sequence[Cause]) -> 
 
 
 def _slips(attempt: Attempt, causes: Sequence[Cause]) -> Iterator[Cells]:
-    """The cells that each slip spoilt. A lone neuron that is off alike in every sample has one in its bias."""
+    """The cells that each slip spoilt. A lone neuron off alike in every sample has one in its bias."""
     yield from (cause.cells for cause in causes if cause.is_slip)
     for quantity, wrong in attempt.wrong.items():
         is_explained = any(cause.cells[quantity].any() for cause in causes)
@@ -111,7 +111,7 @@ def _slips(attempt: Attempt, causes: Sequence[Cause]) -> Iterator[Cells]:
 
 
 def _paying_for(attempt: Attempt, counted: Cells, wrong: Cells) -> Iterator[tuple[Quantity, Mask]]:
-    """The cells that pay for wrong ones: those themselves, or if they are worth no mark, the next that are."""
+    """The cells that pay for wrong ones: themselves, or if they are worth no mark, the next that are."""
     unpaid: dict[Quantity, Mask] = {}
     for quantity in attempt.graph.order:
         cells = attempt.graph.reached(quantity, unpaid)

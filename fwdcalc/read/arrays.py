@@ -84,16 +84,25 @@ def real_array(values: Any, what: str) -> Array:
     return array
 
 
+def data_frame(value: Any) -> tuple[Any, list[str]] | None:
+    """A DataFrame, or one row of one, with its names as a header; None for anything else."""
+    if hasattr(value, "to_frame") and all(isinstance(name, str) for name in getattr(value, "index", [0])):
+        value = value.to_frame().T
+    if not (hasattr(value, "iloc") and hasattr(value, "columns")):
+        return None
+    return value, list(value.columns) if all(isinstance(name, str) for name in value.columns) else []
+
+
 def stored_array(path: Path, key: str | None) -> Array:
     # These readers are imported here because most networks are all inline.
-    from fwdcalc.read.tables import csv_rows, npy
+    from fwdcalc.read.tables import csv_rows, npy, npz
 
     suffix = path.suffix.lower()
     if key is not None and suffix != ".npz":
         raise InputError(f"`key` picks an array from an .npz file, which {path.name} is not")
     with open_file(path) as stream:
         if suffix == ".npz":
-            array = npy.npz_array(stream, str(path), key)
+            array = npz.npz_array(stream, str(path), key)
         elif suffix == ".npy":
             array = npy.npy_array(stream, str(path))
         else:

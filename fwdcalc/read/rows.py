@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from io import BufferedReader
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from fwdcalc.core.arrays import Matrix
 from fwdcalc.core.network import Network
 from fwdcalc.core.notation import SamplesIn
 from fwdcalc.errors import InputError, Place, placed
-from fwdcalc.read.arrays import real_array
+from fwdcalc.read.arrays import data_frame, real_array
 from fwdcalc.read.pictures import is_picture, read_picture
 from fwdcalc.read.samples import RowOptions, as_samples, block_rows, is_one_image, layout_that_fits
 from fwdcalc.read.text.matrix import decimal_comma_hint, matrix_from_option
@@ -43,10 +42,8 @@ def array_samples(inputs: object, network: Network, options: RowOptions) -> tupl
 
         options.refuse_columns("a DataFrame has one in each row")
         table, header = frame
-        inputs, samples_in = (
-            table.iloc[:, choose_columns(header, len(table.columns), network, options)],
-            "rows",
-        )
+        inputs = table.iloc[:, choose_columns(header, len(table.columns), network, options)]
+        samples_in = "rows"
     else:
         options.refuse_picking("an array")
     array = np.atleast_1d(real_array(inputs, "the inputs"))
@@ -58,15 +55,6 @@ def array_samples(inputs: object, network: Network, options: RowOptions) -> tupl
     if samples_in == "columns" and not options.insisted:
         samples_in = layout_that_fits(array, network)
     return as_samples(array, network, samples_in), samples_in
-
-
-def data_frame(value: Any) -> tuple[Any, list[str]] | None:
-    """A DataFrame, or one row of one, with its names as a header; None for anything else."""
-    if hasattr(value, "to_frame") and all(isinstance(name, str) for name in getattr(value, "index", [0])):
-        value = value.to_frame().T
-    if not (hasattr(value, "iloc") and hasattr(value, "columns")):
-        return None
-    return value, list(value.columns) if all(isinstance(name, str) for name in value.columns) else []
 
 
 def stream_rows(stream: BufferedReader, name: str, network: Network, options: RowOptions) -> Iterator[Matrix]:

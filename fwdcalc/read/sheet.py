@@ -15,7 +15,7 @@ from fwdcalc.errors import InputError, Place
 from fwdcalc.read.answers.copies import Problem
 from fwdcalc.read.answers.entry import Contents, Labels
 from fwdcalc.read.answers.filling import filled_sheet
-from fwdcalc.read.answers.keyed import expected_entry, npz_arrays, python_sheet, yaml_sheet
+from fwdcalc.read.answers.keyed import expected_entry, npz_sheet, python_sheet, yaml_sheet
 from fwdcalc.read.answers.names import Names
 from fwdcalc.read.answers.scopes import Scopes
 from fwdcalc.read.answers.typed import typed_sheet
@@ -68,7 +68,7 @@ def _contents(source: IO[bytes] | Mapping[str, object], name: str, scopes: Scope
         raise InputError("this is not plain text", Place(name), hint=hint)
     data = sheet_text(read_limited(source, name, MAX_SHEET_BYTES), name)
     if data.startswith(b"PK\x03\x04"):
-        return python_sheet(npz_arrays(data, name, scopes.names, most_values), name, scopes, most_values)
+        return npz_sheet(data, name, scopes, most_values)
     if contents := yaml_sheet(data, name, scopes, most_values):
         return contents
     text = Pasted.decoded(data, name)

@@ -10,17 +10,19 @@ from fwdcalc.core.loss import Loss
 from fwdcalc.core.network import Network, Targets
 from fwdcalc.core.prediction import class_count
 from fwdcalc.errors import InputError, Place, counted, listed, placed, quoted
-from fwdcalc.read.arrays import ArrayReader, real_array, stored_array
+from fwdcalc.read.arrays import ArrayReader, data_frame, real_array, stored_array
 from fwdcalc.read.files import open_file
-from fwdcalc.read.rows import data_frame, names_a_file
+from fwdcalc.read.rows import names_a_file
 from fwdcalc.read.tables.columns import ROW_ID, name_key
 from fwdcalc.read.tables.csv_cells import CellReader
 from fwdcalc.read.tables.csv_rows import HEAD_LINES
 from fwdcalc.read.tables.header import find_layout, holds
-from fwdcalc.read.tables.lines import Line, read_lines
+from fwdcalc.read.tables.lines import Line, read_lines, separator_of
 from fwdcalc.read.text.matrix import matrix_from_option
 from fwdcalc.read.text.numbers import is_number, parse_number
 from fwdcalc.read.yaml.tree import Mapping, Node, Scalar, Sequence
+
+_LABEL = re.compile("labels?|targets?|class|y", re.IGNORECASE)  # the heading of a column of targets
 
 
 def targets_in_file(arrays: ArrayReader, node: Node, network: Network) -> Targets:
@@ -101,12 +103,10 @@ def _from_path(path: Path, network: Network, in_columns: bool) -> Targets:
         rows = [line for line in lines if not line.is_comment]
         if labels := _column_of_classes(rows, network):
             return Targets(labels, False, place, (path,))
-    layout = find_layout(lines[:HEAD_LINES], str(path), 0, [set(map(name_key, names))]) if rows else None
-    if (
-        not layout
-        or not layout.header
-        or (in_columns and not holds(layout.names, [set(map(name_key, names))]))
-    ):
+    known = [set(map(name_key, each)) for each in (names, network.labels(0))]
+    layout = find_layout(lines[:HEAD_LINES], str(path), 0, known[:1]) if rows else None
+    is_in_rows = layout and (holds(layout.names, known) or any(map(_LABEL.fullmatch, layout.names)))
+    if not (layout and layout.header and (is_in_rows or not in_columns)):
         return Targets(stored_array(path, None), in_columns, place, (path,))
     with placed(layout.header.place(str(path))):
         columns = _target_columns(layout.names, network)
@@ -117,7 +117,7 @@ def _from_path(path: Path, network: Network, in_columns: bool) -> Targets:
 def _column_of_classes(lines: list[Line], network: Network) -> tuple[str, ...]:
     """The classes of a table that names one in each row; nothing, if the table is of numbers."""
     known = {name.casefold() for name in network.classes if not is_number(name)}
-    separator = max(",;\t|", key=lines[-1].text.count) if lines else ""
+    separator = separator_of([line.text for line in lines[:HEAD_LINES]])
     rows = [line.cells(separator) for line in lines]
     found = [[column for column, cell in enumerate(row) if cell.casefold() in known] for row in rows]
     if not found or not found[-1]:
@@ -140,21 +140,18 @@ def _target_columns(header: list[str], network: Network) -> list[int]:
     keys, outputs = [name_key(name) for name in header], _output_names(network)
     if all(keys.count(name_key(name)) == 1 for name in outputs):
         return [keys.index(name_key(name)) for name in outputs]
-    inputs = set(map(name_key, network.labels(0)))
+    others = {"n", *map(name_key, network.labels(0))}  # n counts the samples
     kept = [
         column
-        for column, name in enumerate(header)
-        if not ROW_ID.fullmatch(name) and keys[column] not in inputs
+        for column, key in enumerate(keys)
+        if key not in others and not ROW_ID.fullmatch(header[column])
     ]
-    labels = [column for column in kept if re.fullmatch("labels?|targets?|class|y", keys[column])]
+    labels = [column for column in kept if _LABEL.fullmatch(keys[column])]
     if len(kept) == 1 or len(labels) == 1:
         return labels or kept
     numbers = [int(match[0]) for column in kept if (match := re.search("[0-9]{1,9}$", keys[column]))]
-    if (
-        len(kept) == len(outputs)
-        and numbers == sorted(numbers)
-        and not network.given_names(len(network.layers))
-    ):
+    are_named = network.given_names(len(network.layers))
+    if len(kept) == len(outputs) and numbers == sorted(numbers) and not are_named:
         return kept
     raise InputError(
         "the header does not say which columns are the targets",

@@ -122,11 +122,13 @@ def test_a_pipe_that_claims_to_be_seekable(monkeypatch, capsys):
 def test_long_work_shows_progress_on_a_terminal():
     terminal, its_end = pty.openpty()
     arguments = [*FWDCALC, "run", "sum.yaml", "-i", "-", "-o", "out.csv"]
-    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stderr=its_end) as process:
+    with subprocess.Popen(
+        arguments, stdin=subprocess.PIPE, stderr=its_end, env=os.environ | {"TERM": "xterm"}
+    ) as process:
         process.stdin.write(b"1,2\n" * 100_000)
         time.sleep(0.8)
         process.communicate(b"1,2\n" * 5000)
-    assert re.search(rb"\r[\d,]+ rows", os.read(terminal, 4096))
+    assert re.search(rb"[\d,]+ rows", os.read(terminal, 4096))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on address space")

@@ -47,7 +47,7 @@ def _tex_lines(page):
 
 
 def _html_lines(page):
-    for line in re.findall(r'(?s)<div class="equation">(.*?)</div>', page):
+    for line in re.findall(r'(?s)<div class="equation"[^>]*>(.*?)</div>', page):
         yield html.unescape(re.sub(r"<[^>]*>", "", line.replace("<sup>", "^(").replace("</sup>", ")")))
 
 

@@ -12,7 +12,7 @@ from fwdcalc.importers.chain import from_bfloat16, real_numbers, refusal, refuse
 from fwdcalc.importers.weights.names import containers
 from fwdcalc.importers.weights.tensors import Tensors
 from fwdcalc.read.files import open_file
-from fwdcalc.read.tables.npy import npz_arrays
+from fwdcalc.read.tables.npz import npz_arrays
 
 _SAFETENSORS_TYPES = {
     "F64": "float64",
@@ -40,11 +40,10 @@ class _Unread:
 
 def read_npz(path: Path) -> Tensors:
     with open_file(path) as stream:
-        arrays = npz_arrays(stream, str(path))  # checked, and all in float64
-    with np.load(path) as as_saved:
-        for name in arrays:
-            refuse_quantised(name, as_saved[name].dtype.name)
-    return Tensors(arrays)
+        arrays = npz_arrays(stream, str(path))
+    for name, array in arrays.items():
+        refuse_quantised(name, array.dtype.name)
+    return Tensors({name: real_numbers(array, quoted(name)) for name, array in arrays.items()})
 
 
 def read_safetensors(path: Path) -> Tensors:

@@ -1,6 +1,6 @@
 """Mistakes in applying an activation, and in rounding."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -159,7 +159,7 @@ def too_few_digits(at: InLayer) -> Variants:
         yield variant(sentence, rounded, at.with_bias(short(at.layer.bias, decimals)), unit=unit)
 
 
-def worked_as(activation: Activation, formula: str = "", exp: Function = np.exp) -> Function:
+def worked_as(activation: Activation, formula: str = "", exp: Callable[[Array], Array] = np.exp) -> Function:
     """An activation worked straight from a formula, with `exp` for each of its exponentials."""
 
     def function(z: Array) -> Array:

@@ -6,7 +6,9 @@ import numpy as np
 
 from fwdcalc.core.arrays import Array
 from fwdcalc.core.steps import A, Z
-from fwdcalc.marking.mistakes.record import InLayer, Variants, mistake, rare, replaced, variant
+from fwdcalc.marking.mistakes.record import Function, InLayer, Variants, mistake, rare, replaced, variant
+
+_ACROSS, _DOWN = partial(np.cumsum, axis=-1), partial(np.cumsum, axis=-2)
 
 
 @mistake("To turn a matrix, use W.T: reshape keeps the numbers in their old order.", is_of_code=True)
@@ -26,16 +28,16 @@ def sum_not_reset(at: InLayer) -> Variants:
         flat = values.reshape(*values.shape[:-2], -1)
         return replaced(flat, np.s_[..., 1:], flat[..., 1:] + flat[..., :-1]).reshape(values.shape)
 
-    ways = [("In {place}, the total ran on from the neuron before.", partial(np.cumsum, axis=-1))] * (
-        at.layer.neurons > 1
-    )
-    ways += [("In {place}, the total ran on from the sample before.", partial(np.cumsum, axis=-2))] * (
-        at.samples > 1
-    )
-    ways += [("In {place}, the total ran on through every sum.", partial(over_both))] * (len(ways) == 2)
-    for sentence, running in ways:
+    def in_sums_or_in_z(sentence: str, running: Function) -> Variants:
         yield variant(sentence, at.after_z(running))
-        yield variant(sentence, at.product(lambda x, running=running: running(x @ at.layer.weights)))  # type: ignore[misc]
+        yield variant(sentence, at.product(lambda x: running(x @ at.layer.weights)))
+
+    if at.layer.neurons > 1:
+        yield from in_sums_or_in_z("In {place}, the total ran on from the neuron before.", _ACROSS)
+    if at.samples > 1:
+        yield from in_sums_or_in_z("In {place}, the total ran on from the sample before.", _DOWN)
+    if at.layer.neurons > 1 and at.samples > 1:
+        yield from in_sums_or_in_z("In {place}, the total ran on through every sum.", over_both)
     if at.samples * at.layer.neurons > 2:  # as with a calculator's memory that is now and then not cleared
         yield rare("In {place}, a sum began from the one before it.", at.after_z(plus_previous))
 
@@ -48,19 +50,13 @@ def loop_cut_short(at: InLayer) -> Variants:
     if 1 < neurons < at.layer.inputs - 1:
         too_few = at.with_weights(replaced(weights, np.s_[neurons:], 0))
         yield variant("In {place}, each sum has only as many products as there are neurons.", too_few)
-    missed = (
-        {
-            "In {place}, the last neuron was left at 0.": np.s_[..., -1],
-            "In {place}, the first neuron was left at 0.": np.s_[..., 0],
-        }
-        if neurons > 1
-        else {}
-    )
+    missed: dict[str, object] = {}
+    if neurons > 1:
+        missed["In {place}, the last neuron was left at 0."] = np.s_[..., -1]
+        missed["In {place}, the first neuron was left at 0."] = np.s_[..., 0]
     if at.samples > 1:
-        missed |= {
-            "In {place}, the last sample was left at 0.": np.s_[..., -1, :],
-            "In {place}, the first sample was left at 0.": np.s_[..., 0, :],
-        }
+        missed["In {place}, the last sample was left at 0."] = np.s_[..., -1, :]
+        missed["In {place}, the first sample was left at 0."] = np.s_[..., 0, :]
     for sentence, index in missed.items():
         left = partial(replaced, index=index, value=0)
         for missteps in ([at.after_z(left)], [at.after_a(left)], [at.after_z(left), at.after_a(left)]):
@@ -85,8 +81,5 @@ def integer_array(at: InLayer) -> Variants:
     yield rare("In {place}, the sums were cut to whole numbers.", at.product(lambda x: whole(x @ weights)))
     yield rare("In {place}, the inputs were cut to whole numbers.", at.product(lambda x: whole(x) @ weights))
     if at.layer.hand_sized:
-        yield rare(
-            "In {place}, the running totals were cut to whole numbers.",
-            at.product(summed_in_whole_numbers),
-            z,
-        )
+        totals = at.product(summed_in_whole_numbers)
+        yield rare("In {place}, the running totals were cut to whole numbers.", totals, z)

@@ -11,7 +11,7 @@ from fwdcalc.core.trace import Trace
 
 FEW = 6  # neurons or inputs, each of which can be tried by itself
 
-Function = Callable[[Array], Array]  # on arrays of (..., samples, neurons)
+Function = Callable[[Array], Array] | Activation  # on arrays of (..., samples, neurons)
 
 
 class Misstep(NamedTuple):
@@ -104,7 +104,7 @@ class InLayer(NamedTuple):
 
     def after_a(self, function: Function) -> Misstep:
         """A is worked properly, and then this is done to it."""
-        return self.a(lambda z: function(self.layer.activation(z)))
+        return self.a(composed(function, self.layer.activation))
 
 
 Variants = Iterator[Variant | FreeNumber]
@@ -137,6 +137,10 @@ def variant(sentence: str, *missteps: Misstep, advice: str = "", **fields: Any) 
 
 def rare(sentence: str, *missteps: Misstep, **fields: Any) -> Variant:
     return Variant(sentence, missteps, fields, is_rare=True)
+
+
+def composed(then: Function, first: Function) -> Function:
+    return lambda values: then(first(values))
 
 
 def unchanged(values: Array) -> Array:

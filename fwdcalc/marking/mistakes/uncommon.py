@@ -13,7 +13,7 @@ from fwdcalc.core.activations import LINEAR
 from fwdcalc.core.arrays import Array
 from fwdcalc.core.steps import A, Z
 from fwdcalc.marking.mistakes.activations import worked_as
-from fwdcalc.marking.mistakes.record import Function, InLayer, Variants, mistake, replaced, variant
+from fwdcalc.marking.mistakes.record import Function, InLayer, Variants, composed, mistake, replaced, variant
 from fwdcalc.marking.mistakes.slips import one_product_times, pairs, swapped
 
 _NUDGE = 1e-8  # of z, to find a slope
@@ -25,9 +25,7 @@ def other_bias(at: InLayer) -> Variants:
     if not bias.any():
         return
     biases = {"In {place}, 1 was taken as the {bias}.": np.full_like(bias, sign)}
-    biases["In {place}, the {bias} went to the inputs, before they were multiplied."] = (
-        bias * at.layer.weights.sum(0)
-    )
+    biases["In {place}, the {bias} was added to the inputs."] = bias * at.layer.weights.sum(axis=0)
     if (sign * bias < 0).sum() > 1:
         biases["In {place}, the minus sign of each {bias} was dropped."] = sign * np.abs(bias)
     if at.layer.inputs != 2:  # there it is the same as a bias for each product
@@ -38,11 +36,8 @@ def other_bias(at: InLayer) -> Variants:
         biases["In {place}, the neurons got each other's {bias}, in reverse order."] = bias[::-1]
     for sentence, other in biases.items():
         yield variant(sentence, at.with_bias(other), bias=at.bias_word)
-    yield variant(
-        "In {place}, the {bias} came again after the activation.",
-        at.after_a(lambda a: a + bias),
-        bias=at.bias_word,
-    )
+    again = at.after_a(lambda a: a + bias)
+    yield variant("In {place}, the {bias} came again after the activation.", again, bias=at.bias_word)
 
 
 @mistake()
@@ -74,18 +69,14 @@ def other_arithmetic(at: InLayer) -> Variants:
         ways["In {place}, the inputs were first rounded to whole numbers."] = lambda x: np.rint(x) @ w
     if inputs > 1:
         ways["In {place}, no product was added at all."] = lambda x: 0 * x @ w
-        ways["In {place}, each product after the first was subtracted."] = lambda x: (
-            2 * x[..., :1] * w[0] - x @ w
-        )
+        ways["In {place}, the later products were subtracted."] = lambda x: 2 * x[..., :1] * w[0] - x @ w
         ways["In {place}, the products were averaged."] = lambda x: x @ w / inputs
         sentence = "In {place}, the sum of the inputs was multiplied by the sum of the weights."
         ways[sentence] = lambda x: x.sum(-1)[..., None] * w.sum(0)
     if inputs > 1 and at.layer.hand_sized:
         ways["In {place}, each sum was worked from left to right, with no × before +."] = left_to_right
     if inputs > 2:  # of two products, to keep one is to cut a loop short
-        ways["In {place}, each sum kept only its last product, as with = for +=."] = lambda x: (
-            x[..., -1:] * w[-1]
-        )
+        ways["In {place}, each sum kept only its last product."] = lambda x: x[..., -1:] * w[-1]
         ways["In {place}, each sum kept only its first product."] = lambda x: x[..., :1] * w[0]
     yield from (variant(sentence, at.product(function)) for sentence, function in ways.items())
 
@@ -99,7 +90,7 @@ def other_pairing(at: InLayer) -> Variants:
     if neurons > 1:
         ways["In {place}, every neuron used the first neuron's weights."] = lambda x: x @ w[:, [0] * neurons]
     if inputs >= neurons > 1:
-        ways["In {place}, all of a neuron's weights went with one input."] = lambda x: (
+        ways["In {place}, a neuron's weights all went with one input."] = lambda x: (
             x[..., :neurons] * w.sum(0)
         )
     if inputs == neurons > 1:
@@ -115,9 +106,8 @@ def other_pairing(at: InLayer) -> Variants:
 def other_formula(at: InLayer) -> Variants:
     g, ways = at.layer.activation, dict[str, Function]()
     for each in g.mistypings:
-        yield variant(
-            "In {place}, {g} was worked as {formula}.", at.a(worked_as(g, each)), g=g.name, formula=each
-        )
+        mistyped = at.a(worked_as(g, each))
+        yield variant("In {place}, {g} was worked as {formula}.", mistyped, g=g.name, formula=each)
     if not g.is_exact and not g.whole_row:
         ways["In {place}, e^x was worked as e × x."] = worked_as(g, exp=partial(np.multiply, np.e))
     if not g.whole_row and not g.can_tie:
@@ -139,11 +129,8 @@ def other_softmax(at: InLayer) -> Variants:
         return
     yield variant("In {place}, e^(-z) was used in place of e^z.", at.a(lambda z: g(-z)))
     for first in (each for each in at.activations if not each.whole_row and each != LINEAR):
-        yield variant(
-            "In {place}, {first} was applied before the softmax.",
-            at.a(lambda z, first=first: g(first(z))),
-            first=first,
-        )  # type: ignore[misc]
+        both = at.a(composed(g, first))
+        yield variant("In {place}, {first} was applied before the softmax.", both, first=first)
     if at.samples > 1:
         by_first = at.a(lambda z: np.exp(z) / sums(z)[..., :1, :])
         yield variant("In {place}, every sample was divided by the first one's sum.", by_first)
@@ -168,10 +155,8 @@ def other_slip(at: InLayer) -> Variants:
     yield from one_product_times(at, 2, "In {place}, neuron {neuron}'s term for {x} was added twice.")
     for i, j in np.ndindex(w.shape):
         term = {"neuron": j + 1, "x": at.input_name(i)}
-        yield variant(
-            "In {place}, neuron {neuron}'s term for {x} lacks its weight.", at.with_weight(i, j, 1), **term
-        )
-        added = at.product(partial(plus_for_times, i, j))
+        bare, added = at.with_weight(i, j, 1), at.product(partial(plus_for_times, i, j))
+        yield variant("In {place}, neuron {neuron}'s term for {x} lacks its weight.", bare, **term)
         yield variant("In {place}, neuron {neuron}'s term for {x} has + in place of ×.", added, **term)
     for j, (i, k) in product(range(at.layer.neurons), pairwise(range(at.layer.inputs))):
         misstep = at.with_weights(replaced(w, (..., j), swapped(i, k, w[:, j])))

@@ -2,29 +2,23 @@
 
 import io
 import math
-import zipfile
-import zlib
-from collections.abc import Iterator, Mapping
-from tokenize import TokenError
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.lib import format as npy_format
 
 from fwdcalc.core.steps import Quantity
 from fwdcalc.errors import InputError, Place, quoted
 from fwdcalc.read.answers.entry import Contents, Entry
 from fwdcalc.read.answers.names import GIVEN, Found, Names, writer_key
 from fwdcalc.read.answers.scopes import Scopes
+from fwdcalc.read.arrays import data_frame
 from fwdcalc.read.text.matrix import Cells, matrix_from_option
 from fwdcalc.read.text.numbers import is_number, plain
 from fwdcalc.read.text.pasted import Line, Pasted
 from fwdcalc.read.yaml.keys import YamlFile
 from fwdcalc.read.yaml.matrix import yaml_cells
 from fwdcalc.read.yaml.tree import MAX_LEVELS, Scalar, is_null
-
-MAX_ARRAYS = 1000
-MAX_VALUE_BYTES = 256  # of one item of an array: a number, or a class's label
 
 
 def yaml_sheet(data: bytes, name: str, scopes: Scopes, most_values: int) -> Contents | None:
@@ -77,68 +71,21 @@ def python_sheet(values: Mapping[Any, object], name: str, scopes: Scopes, most_v
         if writer_key(str(key)):
             about[writer_key(str(key))] = "" if value is None else str(value)
         elif not _is_given(str(key), scopes.names) and value is not None:
+            value = _in_order(value, str(key), scopes.names)
             text = value if isinstance(value, str) else _as_text(value, str(key), [most_values])
             entries.append(_entry(str(key), text, Place(name), scopes))
     return Contents(entries, about)
 
 
-def npz_arrays(data: bytes, name: str, names: Names, most_values: int) -> dict[str, Any]:
-    """The arrays as they were saved, so that float32 keeps its own digits. No header is trusted."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            return dict(_members(archive, names, most_values))
-    except InputError as error:
-        raise error.at(Place(name)) from None
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        OSError,
-        ValueError,
-        RuntimeError,
-        SyntaxError,
-        TokenError,
-        TypeError,
-    ):
-        raise InputError("this is not a NumPy .npz file, or it is damaged", Place(name)) from None
+def npz_sheet(data: bytes, name: str, scopes: Scopes, most_values: int) -> Contents:
+    from fwdcalc.read.tables.npz import npz_arrays
 
-
-def _members(archive: zipfile.ZipFile, names: Names, most_values: int) -> Iterator[tuple[str, Any]]:
-    members = archive.infolist()
-    if not all(member.filename.endswith(".npy") for member in members):
-        hint = "save a document as plain text, or a spreadsheet as CSV"
-        raise InputError("this is neither plain text nor a NumPy .npz file", hint=hint)
-    if len(members) > MAX_ARRAYS:
-        raise InputError(f"the file holds more than the limit of {MAX_ARRAYS:,} arrays")
-    room = most_values
-    for member in members:
-        key = member.filename.removesuffix(".npy")
+    def is_wanted(key: str) -> bool:
         if key.startswith("arr_"):
             raise InputError("the arrays have no names", hint="name each one: np.savez(path, Z1=Z1, A1=A1)")
-        if not writer_key(key) and _is_given(key, names):
-            continue
-        if member.compress_type not in (
-            zipfile.ZIP_STORED,
-            zipfile.ZIP_DEFLATED,
-        ):  # no other unpacks in steps
-            raise ValueError
-        with archive.open(member) as stream:
-            if npy_format.read_magic(stream) != (1, 0):  # later versions are for headers of over 64 kB
-                raise ValueError
-            shape, fortran_order, dtype = npy_format.read_array_header_1_0(stream, max_header_size=500)
-            room -= math.prod(shape)
-            if room < 0 or min(shape, default=0) < 0 or dtype.itemsize > MAX_VALUE_BYTES:
-                raise InputError(f"the file holds more than the limit of {most_values:,} values")
-            if dtype.kind not in "biufU":
-                raise InputError(
-                    f"{quoted(key)} holds {dtype} values, not real numbers", hint="save it as floats"
-                )
-            array = np.frombuffer(stream.read(math.prod(shape) * dtype.itemsize), dtype)
-            if dtype.kind == "U":
-                array.tobytes().decode(
-                    "utf-32-be" if dtype.byteorder == ">" else "utf-32-le"
-                )  # or ValueError
-            yield key, array.reshape(shape, order="F" if fortran_order else "C")
+        return bool(writer_key(key)) or not _is_given(key, scopes.names)
+
+    return python_sheet(npz_arrays(io.BytesIO(data), name, is_wanted, most_values), name, scopes, most_values)
 
 
 def _is_given(key: str, names: Names) -> bool:
@@ -176,6 +123,13 @@ def _exact(cells: Cells, quantity: Quantity, scopes: Scopes) -> Cells | None:
     fits = cells.shape == shape or (1 in shape and cells.shape == shape[::-1]) or all_blank
     rows = [[cell if cell.text else cell._replace(text="null") for cell in row] for row in cells.rows]
     return cells._replace(rows=rows) if fits else None
+
+
+def _in_order(value: Any, key: str, names: Names) -> object:
+    """A DataFrame whose columns are named for a step's neurons is read by those names."""
+    table, header = data_frame(value) or (value, [])
+    labels = list(names.network.labels(names.whole(key).quantity.layer)) if header else []
+    return table[labels] if header and sorted(header) == sorted(labels) else value
 
 
 def _as_text(value: Any, key: str, room: list[int], level: int = 0) -> str:

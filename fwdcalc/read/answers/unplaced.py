@@ -11,7 +11,8 @@ from fwdcalc.read.answers.cells import number_answer
 from fwdcalc.read.answers.copies import Problem
 from fwdcalc.read.text.pasted import Line
 
-DECIMAL = re.compile(r"(- ?)?((?:(?<![\d.])\d+|(?<![^\s(\[-]))\.\d+(?:e-?\d{1,3})?%?)(?!\.?\d)")
+_POINTED = r"(?:(?<![\d.])\d+|(?<![^\s(\[-]))\.\d+(?:e-?\d{1,3})?%?"
+DECIMAL = re.compile(rf"(- ?)?({_POINTED}|(?<![\w.,])(?:\d,\d\d+(?!,\d)|\d\d?%|\de-\d+))(?!\.?\d)")
 
 
 def with_unplaced(sheet: Sheet, lines: Sequence[Line], problem: Problem) -> Sheet:
@@ -21,7 +22,7 @@ def with_unplaced(sheet: Sheet, lines: Sequence[Line], problem: Problem) -> Shee
     known = np.unique(np.concatenate([answers, problem.sizes, -problem.sizes, [0.5]]))  # 0.5 picks a class
 
     def is_a_copy(minus: str, digits: str) -> bool:
-        answer = number_answer(digits)
+        answer = number_answer(digits.replace(",", "."))
         if not answer or answer.value is None:
             return False
         values = np.array(
@@ -32,12 +33,7 @@ def with_unplaced(sheet: Sheet, lines: Sequence[Line], problem: Problem) -> Shee
 
     review = []
     for line in lines:
-        if strays := [
-            quoted(minus + digits)
-            for minus, digits in DECIMAL.findall(line.text)
-            if not is_a_copy(minus, digits)
-        ]:
-            review.append(
-                Review(f"{listed(strays, 4)} could be an answer, but belongs to no step.", line.number)
-            )
+        strays = [quoted("".join(each)) for each in DECIMAL.findall(line.text) if not is_a_copy(*each)]
+        reason = f"{listed(strays, 4)} could be an answer, but belongs to no step."
+        review += [Review(reason, line.number)] if strays else []
     return sheet._replace(review=(*sheet.review, *dict.fromkeys(review)))

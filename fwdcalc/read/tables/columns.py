@@ -9,7 +9,7 @@ from fwdcalc.read.samples import RowOptions
 from fwdcalc.read.text.numbers import is_number, plain
 
 _ROW_NUMBERS = ("", "unnamed: 0")  # what pandas and R put above theirs
-ROW_ID = re.compile(r"(?i:(.*[ _.-])?id|idx|index|unnamed: 0|)|.*[a-z]I[dD]")
+ROW_ID = re.compile(r"(?i:(.*[ _.-])?id|idx|index|sample|row|no\.?|#|unnamed: 0|)|.*[a-z]I[dD]")
 _NO_FEATURE = re.compile(rf"(?i:labels?|targets?|class)|(?=.)(?:{ROW_ID.pattern})")
 
 

@@ -11,11 +11,9 @@ from typing import NamedTuple
 
 from fwdcalc.errors import InputError
 from fwdcalc.read.tables.columns import name_key
-from fwdcalc.read.tables.lines import NO_SEPARATOR, Line, split_cells
+from fwdcalc.read.tables.lines import GLANCE, SEPARATORS, Line, separator_of, split_cells
 from fwdcalc.read.text.numbers import is_number
 
-_SEPARATORS = ("\t", ";", "|", ",", NO_SEPARATOR, " ")  # a tie goes to the earlier
-_GLANCE = 2000  # characters of a line, which are enough to show its separator
 _NUMBER_OR_TYPO = re.compile(r"[-+]?([0-9]+|[0-9OolI]*[.,][0-9OolI]*[0-9]\S*)")  # 7, O.8 or 1.5kg
 _DAMAGED = re.compile(
     r"\W*[0-9].*|[-+]?(nan|inf|infinity)|na|n/a|null|none|missing|true|false|#\w+/\S+|#\w+[!?]", re.I
@@ -32,7 +30,7 @@ class Layout(NamedTuple):
 def find_layout(head: list[Line], name: str, wanted: int = 0, expected: Sequence[set[str]] = ()) -> Layout:
     """Each row should have `wanted` numbers, if that is known. Any set of `expected` names marks a header."""
     body = [line for line in head if not line.is_comment]
-    separator = _separator(body[-8:], wanted or 1)
+    separator = separator_of([line.text for line in body[-8:]], wanted or 1)
     names = {line: line.names(separator) for line in head}
     width = len(names[body[-1]]) if body else 0
     wanted = wanted or max(1, sum(map(is_value, names[head[-1]])))
@@ -70,26 +68,6 @@ def is_value(cell: str) -> bool:
     return bool(_DAMAGED.fullmatch(cell) or _NUMBER_OR_TYPO.fullmatch(cell[:100]))
 
 
-def _separator(lines: list[Line], wanted: int) -> str:
-    """The separator that makes the most lines into rows of numbers, or failing that, into numbers at all."""
-
-    def merit(separator: str) -> tuple[int, int]:
-        counts = [
-            _numbers_in(line.text[:_GLANCE], separator) for line in lines if separator in line.text.strip(" ")
-        ]
-        rows = sum(count >= min(wanted, 20) for count in counts)
-        return rows, 0 if rows else sum(counts)
-
-    return max(_SEPARATORS, key=merit)
-
-
-def _numbers_in(text: str, separator: str) -> int:
-    cells = split_cells(text, separator)
-    return sum(
-        is_number(cell if separator in (" ", NO_SEPARATOR) else cell.replace(",", ".")) for cell in cells
-    )
-
-
 def _is_row(cells: list[str], wanted: int, line: Line, named: Line | None) -> bool:
     """Whether a line could be a sample, even a damaged one, and so must not be passed over."""
     if named and line.number <= named.number:
@@ -116,7 +94,7 @@ def _unnamed_header(
     lines: list[Line], separator: str, widths: set[int], expected: Sequence[set[str]]
 ) -> tuple[Line | None, list[str]]:
     """Of these lines of words above the rows, the one that is the header, and its names."""
-    for line, other in product(lines, _SEPARATORS):  # a header need not have the rows' own separator
+    for line, other in product(lines, SEPARATORS):  # a header need not have the rows' own separator
         if len(names := line.names(other)) in widths and holds(names, expected):
             return line, names
     for line in lines:
@@ -127,7 +105,7 @@ def _unnamed_header(
         mentions = any(key in name_key(line.text) for keys in expected for key in keys if len(key) > 1)
         if len(names) in widths and line is lines[-1]:  # a comment, as np.savetxt writes its header
             return line, names
-        for other in _SEPARATORS if mentions else ():
+        for other in SEPARATORS if mentions else ():
             if len(line.names(other)) in widths:
                 return line, line.names(other)
         if not line.is_comment and (not _is_title(names, separator) or (mentions and len(names) > 1)):
@@ -139,7 +117,7 @@ def _has_row_labels(above: list[Line], data: list[Line], separator: str) -> bool
     """Whether each row starts with a label that has no header, as R writes and pandas prints them."""
     if all(re.match(r'"[^"]*"[,;\t ][^"]', line.text) for line in data):  # R quotes its labels, but no number
         return True
-    labels = [split_cells(line.text[:_GLANCE], separator)[0] for line in data]
+    labels = [split_cells(line.text[:GLANCE], separator)[0] for line in data]
     counting = any(labels == [str(start + row) for row in range(len(data))] for start in (0, 1))
     return counting and (separator == "\t" or any(line.text.startswith(" ") for line in above))
 

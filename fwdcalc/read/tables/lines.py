@@ -2,16 +2,18 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from io import BufferedReader
 from typing import NamedTuple
 
 from fwdcalc.errors import InputError, Place
 from fwdcalc.read.files import MEGABYTE, text_stream
-from fwdcalc.read.text.numbers import plain
+from fwdcalc.read.text.numbers import is_number, plain
 
 LONGEST_LINE = 16 * MEGABYTE
-NO_SEPARATOR = ""  # a file of one column
+SEPARATORS = ("\t", ";", "|", ",", "", " ")  # a tie goes to the earlier; a file of one column has none
+GLANCE = 2000  # characters of a line, which are enough to show its separator
 
 # Lines with no cells: blank, separators only, or the fence or rule of a Markdown table.
 # A lone "" is not blank: it is how pandas writes a missing value in a file of one column.
@@ -56,9 +58,7 @@ def read_lines(stream: BufferedReader, name: str) -> Iterator[Line]:
         number += 1
         first = number
         if "\0" in line:
-            raise InputError(
-                "this is binary, and not text", Place(name, number), hint="save it as CSV in UTF-8"
-            )
+            raise InputError("this is binary, and not text", Place(name, number), hint="save it as CSV")
         while '"' in line and line.count('"') % 2 and _OPEN_QUOTE.search(line):  # a cell of several lines
             more = text.readline(LONGEST_LINE)
             number += 1
@@ -71,6 +71,20 @@ def read_lines(stream: BufferedReader, name: str) -> Iterator[Line]:
             )
         if not (found := Line(first, plain(line).rstrip("\n").lstrip("\ufeff"))).is_empty:
             yield found
+
+
+def separator_of(lines: Sequence[str], numbers: int = 0) -> str:
+    """The one that makes the most rows of so many `numbers`; or with none wanted, of one width."""
+
+    def merit(separator: str) -> tuple[int, int, int]:
+        rows = [split_cells(line[:GLANCE], separator) for line in lines if separator in line.strip(" ")]
+        mark = "," if separator.strip(" ") else "."  # a comma may be a decimal mark, between other separators
+        counts = [sum(is_number(cell.replace(mark, ".")) for cell in row) for row in rows if numbers]
+        full = sum(count >= min(numbers, 20) for count in counts)
+        widths = Counter(len(row) for row in rows if (len(row) > 1 or separator == "|") and not numbers)
+        return full, 0 if full else sum(counts), max(widths.values(), default=0)
+
+    return max(SEPARATORS if numbers else SEPARATORS[:-2], key=merit)  # words may have spaces in them
 
 
 def split_cells(text: str, separator: str) -> list[str]:

@@ -1,8 +1,6 @@
 """NumPy's files. Rows are read a block at a time, where `np.load` or a memory map would hold them all."""
 
 import math
-import zipfile
-import zlib
 from collections.abc import Iterator
 from tokenize import TokenError
 from typing import IO, Any, NamedTuple
@@ -12,11 +10,12 @@ from numpy.lib import format as npy_format
 
 from fwdcalc.core.arrays import Array, Matrix, all_finite
 from fwdcalc.core.network import Network
-from fwdcalc.errors import InputError, Place, listed, placed, quoted
+from fwdcalc.errors import InputError, Place, placed
 from fwdcalc.read.files import file_size
 from fwdcalc.read.samples import RowOptions, as_samples, block_rows, is_one_image, misfit
 
 MAX_ARRAY_VALUES = 250_000_000  # of an array that is read whole: 2 GB
+MAX_VALUE_BYTES = 256  # of one item of an array: a number, or a class's label
 
 
 class Header(NamedTuple):
@@ -28,7 +27,7 @@ class Header(NamedTuple):
 def npy_blocks(stream: IO[bytes], network: Network, options: RowOptions) -> Iterator[Matrix]:
     """The samples of an .npy file. A stack of images gives one sample for each, row after row."""
     options.refuse_picking("an .npy file")
-    header = _header(stream)
+    header = read_header(stream)
     shape, features, size = header.shape, network.width(0), block_rows(network)
     if len(shape) == 0 or is_one_image(shape, network) or (len(shape) == 1 and features > 1):
         yield as_samples(_whole(stream, header).ravel(), network, "rows")
@@ -50,36 +49,26 @@ def npy_blocks(stream: IO[bytes], network: Network, options: RowOptions) -> Iter
 
 def npy_array(stream: IO[bytes], name: str) -> Array:
     with placed(Place(name)):
-        return _whole(stream, _header(stream))
+        return _whole(stream, read_header(stream))
 
 
-def npz_arrays(stream: IO[bytes], name: str, key: str | None = None) -> dict[str, Array]:
-    """Every array of an .npz file in the order saved, or only the one called `key`."""
-    try:
-        with zipfile.ZipFile(stream) as archive:
-            members = {member.removesuffix(".npy"): member for member in archive.namelist()}
-            if key is not None and key not in members:
-                raise InputError(f"{name} has no array {quoted(key)}", hint=f"it has {listed(members)}")
-            chosen = members if key is None else [key]
-            return {each: npy_array(archive.open(members[each]), f"{name} ({each})") for each in chosen}
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError):
-        raise InputError(f"{name} is not a NumPy .npz file, or it is damaged") from None
+def finite_floats(array: Any) -> Array:
+    """An array of any type of number, in float64."""
+    if array.dtype.kind == "U":
+        raise InputError(f"the array holds {array.dtype} values, not real numbers")
+    for index in _not_finite(array):
+        raise InputError(f"the value at index {index} is {array[index]}, not a finite number")
+    floats: Array = array.astype(np.float64)
+    return floats
 
 
-def npz_array(stream: IO[bytes], name: str, key: str | None) -> Array:
-    arrays = npz_arrays(stream, name, key)
-    if len(arrays) != 1:
-        raise InputError(f"{name} holds {listed(arrays) or 'nothing'}", hint="pick one array with `key`")
-    return next(iter(arrays.values()))
-
-
-def _header(stream: IO[bytes]) -> Header:
+def read_header(stream: IO[bytes], may_be_text: bool = False) -> Header:
     readers = {1: npy_format.read_array_header_1_0, 2: npy_format.read_array_header_2_0}
     try:
-        header = Header(*readers[npy_format.read_magic(stream)[0]](stream))
+        header = Header(*readers[npy_format.read_magic(stream)[0]](stream, max_header_size=1000))
     except (ValueError, KeyError, SyntaxError, TypeError, TokenError):
         raise InputError("this is not a NumPy .npy file", hint="write one with np.save") from None
-    if header.dtype.kind not in "biuf":
+    if header.dtype.kind not in "biuf" + "U" * may_be_text or header.dtype.itemsize > MAX_VALUE_BYTES:
         hint = "save it with np.save(path, array.astype(float))"
         raise InputError(f"the array holds {header.dtype} values, not real numbers", hint=hint)
     if any(size <= 0 for size in header.shape):
@@ -90,35 +79,32 @@ def _header(stream: IO[bytes]) -> Header:
 def _whole(stream: IO[bytes], header: Header) -> Array:
     if math.prod(header.shape) > MAX_ARRAY_VALUES:
         raise InputError(f"the array has more than the limit of {MAX_ARRAY_VALUES:,} values")
-    array = _values(stream, header, header.shape).astype(np.float64)
-    for index in _not_finite(array):
-        raise InputError(f"the value at index {index} is {array[index]}, not a finite number")
-    return array
+    return finite_floats(read_values(stream, header, header.shape))
 
 
 def _rows(stream: IO[bytes], header: Header, count: int) -> Array:
     """The next `count` samples, with the stream at their first value."""
     total, *sample_shape = header.shape
     if not header.fortran_order or count == total or math.prod(sample_shape) == 1:
-        return _values(stream, header, (count, *sample_shape))
+        return read_values(stream, header, (count, *sample_shape))
     if not file_size(stream):
         raise InputError("this array is stored column by column, so it cannot be piped")
     here, size = stream.tell(), header.dtype.itemsize
     columns = []
     for feature in range(math.prod(sample_shape)):
         stream.seek(here + feature * total * size)
-        columns.append(_values(stream, header, (count,)))
+        columns.append(read_values(stream, header, (count,)))
     stream.seek(here + count * size)
     return np.concatenate(columns).reshape(count, *sample_shape, order="F")
 
 
-def _values(stream: IO[bytes], header: Header, shape: tuple[int, ...]) -> Array:
+def read_values(stream: IO[bytes], header: Header, shape: tuple[int, ...]) -> Array:
     size = math.prod(shape) * header.dtype.itemsize
     data = stream.read(size)
     if len(data) < size:
-        raise InputError(
-            f"the file ends before its array of shape {header.shape} does", hint="save or copy it again"
-        )
+        raise InputError(f"the file ends before its array of shape {header.shape} does", hint="save it again")
+    if header.dtype.kind == "U":
+        data.decode("utf-32-be" if header.dtype.byteorder == ">" else "utf-32-le")  # or it is damaged
     return np.frombuffer(data, header.dtype).reshape(shape, order="F" if header.fortran_order else "C")
 
 

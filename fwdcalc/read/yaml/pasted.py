@@ -14,13 +14,13 @@ _NUMBERS = re.compile(r"[][(),;\s0-9.eE+/_-]*")
 _TEXT_KEYS = ("name", "description", "features", "classes")
 
 
-def as_meant(data: bytes) -> bytes:
-    if b"```" in data:
-        data = re.sub(rb"(?m)^```\w*(?=\s*$)", b"", data)
-    if data.isascii() or b"\0" in data:  # YAML's own reader knows UTF-16
-        return data
+def as_meant(text: str) -> str:
+    if "```" in text:
+        text = re.sub(r"(?m)^```\w*(?=\s*$)", "", text)
+    if text.isascii():
+        return text
     lines, text_key = [], None  # the column of the key whose text runs on, if one does
-    for line in data.decode("utf-8-sig", "surrogateescape").split("\n"):
+    for line in text.split("\n"):
         parts = _LINE.fullmatch(line)
         assert parts
         indent, key, colon, rest = parts.groups("")
@@ -32,7 +32,6 @@ def as_meant(data: bytes) -> bytes:
         values, mark, comment = rest.partition(" #")
         if text_key is None and _NUMBERS.fullmatch(plain(values)):
             values = plain(values)
-        lines.append(
-            spaces + key + colon.replace("：", ": ").replace("\u00a0", " ") + values + mark + comment
-        )
-    return "\n".join(lines).encode(errors="surrogateescape")
+        colon = colon.replace("：", ": ").replace("\u00a0", " ")
+        lines.append(spaces + key + colon + values + mark + comment)
+    return "\n".join(lines)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 import yaml
 
 from fwdcalc.errors import InputError, Place, quoted
-from fwdcalc.read.files import MEGABYTE
+from fwdcalc.read.files import MEGABYTE, decoded
 from fwdcalc.read.yaml.pasted import as_meant
 
 MAX_YAML_BYTES = 64 * MEGABYTE
@@ -70,23 +70,23 @@ class YamlTree:
 
     def __init__(self, data: bytes, name: str, max_values: int = MAX_YAML_VALUES) -> None:
         self.name = name
-        self._data = data = as_meant(data)
+        self._text = text = as_meant(decoded(data))
         self._max_values = max_values
         self._values = 0
         self._anchors: dict[str, tuple[Node, int]] = {}  # each with its count of values
-        if data.count(b",") > max_values:  # known without the wait for parsing
+        if text.count(",") > max_values:  # known without the wait for parsing
             raise self._too_many_values()
         try:
-            self.root = self._document(iter(_Loader(data).get_event, None))
+            self.root = self._document(iter(_Loader(text).get_event, None))
         except yaml.reader.ReaderError:
             hint = "save it as plain text in UTF-8"
-            raise InputError("this is not UTF-8 text", Place(self.name), hint=hint) from None
+            raise InputError("this is not plain text", Place(self.name), hint=hint) from None
         except yaml.MarkedYAMLError as error:
             raise self._syntax_error(error) from None
 
     @cached_property
     def _lines(self) -> list[str]:
-        return self._data.decode("utf-8-sig", "replace").splitlines() if b"\0" not in self._data else []
+        return self._text.splitlines()
 
     def locate(self, line: int, column: int) -> Place:
         return Place(self.name, line, column, self._lines[line - 1] if 0 < line <= len(self._lines) else "")

@@ -1,37 +1,28 @@
 """A document for a terminal, or for a pipe.
 
-Rich measures text and colours it. Its own tables would crop or fold a number to fit, so tables are
-laid out here: a wide matrix is split between its columns.
+Rich lays out the tables. It would crop a number to make one fit, so a wide table is first split
+between its columns, and one that is still too wide is given the room that it needs.
 """
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import IO
 
+from rich import table
+from rich.box import Box
 from rich.cells import cell_len, set_cell_size
-from rich.console import Console
+from rich.columns import Columns
+from rich.console import Console, Group, RenderableType
 from rich.segment import Segment, Segments
 from rich.style import Style
+from rich.text import Text
 
-from fwdcalc.show.document import (
-    Block,
-    Cell,
-    Document,
-    Drawings,
-    Grid,
-    Grids,
-    Heading,
-    PageBreak,
-    Paragraph,
-    Table,
-    Tone,
-    Working,
-)
+from fwdcalc.show import document as blocks
+from fwdcalc.show.document import Block, Cell, Document, Grid, Grids, Heading, Paragraph, Tone
 from fwdcalc.show.formats.line_breaks import equation_lines, runs
 from fwdcalc.show.math.writing import PLAIN
 from fwdcalc.show.text import encodable, printable
-
-Line = list[Segment]
 
 _STYLES: dict[Tone, Style] = {
     "plain": Style(),
@@ -42,11 +33,9 @@ _STYLES: dict[Tone, Style] = {
     "bad": Style(color="red", bold=True),
 }
 _HEADING = Style(color="cyan", bold=True)
-_WIDEST_PROSE = 100
-_WIDEST_LABEL = 32
-_BETWEEN = 4  # spaces between two grids
-_AROUND_SIGN = 2
-_BAR = 20
+_RULED = "    \n    \n ── \n" + "    \n" * 5  # as Rich draws a box: only a rule under the header
+_WIDEST_PROSE, _BAR = 100, 20
+_BETWEEN, _AROUND_SIGN = 4, 2  # spaces between two grids
 # A line may break at a space, but not inside a shape; and between any two characters of Chinese or Japanese.
 _WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uff60\U00020000-\U0003ffff"
 _WORD = r" *(?:\(\d+, |[^ ])+"
@@ -56,219 +45,166 @@ _WORD_AMONG_WIDE = rf" *(?:[{_WIDE}]|(?:\(\d+, |[^ {_WIDE}])+)[，。、；：�
 def render(document: Document, stream: IO[str] | None = None) -> str:
     """The text to write to `stream`, in its width, colours and encoding; or plain text for a file."""
     console = Console(file=stream) if stream else Console(color_system=None, width=_WIDEST_PROSE)
-    page = _Page(console, console.encoding if stream else "utf-8")
-    segments: Line = []
-    for position, block in enumerate(document):
-        lines = page.lines(block)
-        if lines and position and not _follows_closely(document[position - 1], block):
-            lines = [[], *lines]
-        for line in lines:
-            segments += [*line, Segment.line()]
+    page, segments = _Page(console, console.encoding if stream else "utf-8"), list[Segment]()
+    for before, block in zip([None, *document], document, strict=False):
+        if own := list(page.segments(block)):
+            segments += own if _follows_closely(before, block) else [Segment.line(), *own]
     if stream and console.is_terminal and console.legacy_windows:  # it takes colours by calls, not by codes
         console.print(Segments(segments), end="", crop=False)
         return ""
     with console.capture() as capture:
         console.print(Segments(segments), end="", crop=False)
-    return re.sub(r" +\n", "\n", capture.get())
+    return re.sub(r"(?<! ) +\n", "\n", capture.get())
 
 
-def _follows_closely(before: Block, block: Block) -> bool:
-    if isinstance(before, Heading):
-        return isinstance(block, Paragraph) and before.level != 2
-    return isinstance(before, Paragraph) and isinstance(block, Paragraph)
+def _follows_closely(before: Block | None, block: Block) -> bool:
+    leads_on = isinstance(before, Paragraph) or (isinstance(before, Heading) and before.level != 2)
+    return before is None or (leads_on and isinstance(block, Paragraph))
 
 
 class _Page:
     def __init__(self, console: Console, encoding: str) -> None:
-        self.console = console
-        self.encoding = encoding
-        self.width = console.width
+        self._console, self._encoding, self._width = console, encoding, console.width
+        self._box = Box(encodable(_RULED, encoding), ascii=True)
 
-    def lines(self, block: Block) -> list[Line]:
-        if isinstance(block, Heading):
-            return self._heading(block)
-        if isinstance(block, Paragraph):
-            return self._prose(block.text, _STYLES[block.tone])
-        if isinstance(block, PageBreak):
-            return [[Segment("\f")]]
-        if isinstance(block, Grids):
-            return self._grids(block)
-        if isinstance(block, Working):
-            return list(self._working(block))
-        if isinstance(block, Drawings):
-            return self._drawings(block)
-        return self._listing(block) if isinstance(block, Table) else []
+    def segments(self, block: Block) -> Iterator[Segment]:
+        match block:
+            case Heading(text, 2):
+                *lines, last = self._wrapped(f"── {text}")
+                rule = self._safe("─" * (self._width - cell_len(last) - 1))
+                yield Segment("\n".join([*lines, f"{last} {rule}"]), _HEADING)
+                yield Segment.line()
+            case Heading(text):
+                yield from self._prose(text, "strong")
+            case Paragraph(text, tone):
+                yield from self._prose(text, tone)
+            case blocks.PageBreak():
+                yield Segment("\f\n")
+            case blocks.Working():
+                yield from self._working(block)
+            case blocks.Drawings(drawings):
+                texts = ((self._label(caption, 32), *map(self._safe, lines)) for caption, lines in drawings)
+                yield from self._beside([Text("\n".join(each)) for each in texts], _BETWEEN)
+            case Grids():
+                yield from self._grids(block)
+            case blocks.Table():
+                yield from self._beside(list(self._listing(block)), self._width)
 
     def _safe(self, text: str) -> str:
-        return encodable(printable(text), self.encoding)
+        return encodable(printable(text), self._encoding)
 
-    def _wrapped(self, text: str, width: int) -> list[str]:
+    def _label(self, text: str, room: int) -> str:
+        text, room = self._safe(text), max(room, 16)
+        return text if cell_len(text) <= room else set_cell_size(text, room - 3) + self._safe("…")
+
+    def _wrapped(self, text: str, width: int = _WIDEST_PROSE) -> list[str]:
         lines, text = [""], self._safe(text)
         for word in re.findall(_WORD if max(text, default="") < _WIDE[0] else _WORD_AMONG_WIDE, text):
-            if lines[-1] and cell_len(lines[-1] + word) > width:
+            if lines[-1] and cell_len(lines[-1] + word) > min(width, self._width):
                 lines.append("")
             lines[-1] += word if lines[-1] else word.lstrip()
         return [line for line in lines if line]
 
-    def _prose(self, text: str, style: Style) -> list[Line]:
-        return [[Segment(line, style)] for line in self._wrapped(text, min(self.width, _WIDEST_PROSE))]
+    def _prose(self, text: str, tone: Tone) -> Iterator[Segment]:
+        for line in self._wrapped(text):
+            yield from (Segment(line, _STYLES[tone]), Segment.line())
 
-    def _heading(self, heading: Heading) -> list[Line]:
-        if heading.level != 2:
-            return self._prose(heading.text, _STYLES["strong"])
-        lines = self._prose(f"── {heading.text}", _HEADING)
-        rule = self._safe("─" * (self.width - Segment.get_line_length(lines[-1]) - 1))
-        return [*lines[:-1], [*lines[-1], Segment(f" {rule}", _HEADING)]]
-
-    def _working(self, working: Working) -> Iterator[Line]:
-        yield from self._prose(working.title, _STYLES["dim"])
-        labels = [self._label(equation.label, self.width // 4) for equation in working.equations]
-        label_width = max(map(cell_len, labels))
+    def _working(self, working: blocks.Working) -> Iterator[Segment]:
+        yield from self._prose(working.title, "dim")
+        labels = [self._label(equation.label, self._width // 4) for equation in working.equations]
+        widest = max(map(cell_len, labels))
         for label, equation in zip(labels, working.equations, strict=True):
-            lead = "  " + (set_cell_size(label, label_width + 2) if label_width else "")
-            left = PLAIN.write(equation.sides[0]) + " "
+            lead = "  " + (set_cell_size(label, widest + 2) if widest else "")
+            left, note = PLAIN.write(equation.sides[0]) + " ", self._safe(PLAIN.remark(equation))
             indent = cell_len(lead + left)
-            note = self._safe(PLAIN.remark(equation))
             size = len(note) + 1 if equation.size else 0  # a tiny value's size stays beside it
-            texts = [
-                self._safe(("" if pieces[0][0] in "=≈" else "  ") + " ".join(pieces))
-                for pieces in equation_lines(equation, PLAIN, self.width - indent - size)
-            ]
-            if note and not size and indent + len(texts[-1]) + len(note) + 2 > self.width:
+            lines = equation_lines(equation, PLAIN, self._width - indent - size)
+            texts = [self._safe(("" if line[0][0] in "=≈" else "  ") + " ".join(line)) for line in lines]
+            if note and not size and indent + len(texts[-1]) + len(note) + 2 > self._width:
                 texts.append("")
-            lines = [[Segment(lead, _STYLES["dim"]), Segment(left + texts[0])]]
-            lines += [[Segment(" " * indent + text)] for text in texts[1:]]
-            if note:
-                lines[-1].append(Segment((" " if size else "  ") + note, _STYLES["dim"]))
-            yield from lines
+            yield from (Segment(lead, _STYLES["dim"]), Segment(left + f"\n{' ' * indent}".join(texts)))
+            yield from (Segment(note and (" " if size else "  ") + note, _STYLES["dim"]), Segment.line())
 
-    def _label(self, text: str, room: int = _WIDEST_LABEL) -> str:
-        text, room = self._safe(text), max(room, 16)
-        return text if cell_len(text) <= room else set_cell_size(text, room - 3) + self._safe("…")
+    def _beside(self, panels: list[RenderableType], gap: int) -> Iterator[Segment]:
+        """Side by side as far as they fit."""
+        options = self._console.options.update_width(max(self._width, *map(self._measured, panels)))
+        yield from self._console.render(Columns(panels, padding=(1, gap)), options)
 
-    def _grids(self, block: Grids) -> list[Line]:
-        """Grids side by side as far as they fit, each after its sign."""
-        gap = _AROUND_SIGN if block.signs else _BETWEEN
-        if block.signs:  # a calculation reads best on one line, where its rows need naming only once
-            panels = self._panels(_rows_named_once(block))
-            if (
-                len(panels) == len(block.grids)
-                and sum(_width(each) + gap for each in panels) <= self.width + gap
-            ):
-                return _beside(panels, gap)
-        return self._in_rows(self._panels(block), gap)
+    def _measured(self, panel: RenderableType) -> int:
+        return self._console.measure(panel, options=self._console.options.update_width(10**6)).maximum
 
-    def _drawings(self, block: Drawings) -> list[Line]:
-        panels = []
-        for caption, lines in block.drawings:
-            title = [Segment(self._label(caption), _STYLES["strong"])]
-            panels.append([title, *([Segment(self._safe(line))] for line in lines)])
-        return self._in_rows(panels, _BETWEEN)
+    def _grids(self, block: Grids) -> Iterator[Segment]:
+        """A calculation reads best on one line, where its rows need naming only once."""
+        if not block.signs:
+            return self._beside(list(self._panels(block)), _BETWEEN)
+        first, *others = block.grids
+        unnamed = first.rows._replace(labels=[""] * len(first.cells))
+        others = [grid._replace(rows=unnamed) if grid.rows == first.rows else grid for grid in others]
+        panels = list(self._panels(block._replace(grids=[first, *others])))
+        fits = sum(self._measured(each) + _AROUND_SIGN for each in panels) <= self._width + _AROUND_SIGN
+        return self._beside(panels if fits else list(self._panels(block)), _AROUND_SIGN)
 
-    def _in_rows(self, panels: list[list[Line]], gap: int) -> list[Line]:
-        lines: list[Line] = []
-        for start, stop in runs([_width(panel) + gap for panel in panels], self.width + gap):
-            lines += [[], *_beside(panels[start:stop], gap)]
-        return lines[1:]
+    def _panels(self, block: Grids) -> Iterator[RenderableType]:
+        """Each part of each grid, with any sign beside the grid's first row."""
+        for sign, grid in zip_longest(["", *map(self._safe, block.signs)], block.grids):
+            first, *others = self._parts(grid, self._width - (len(sign) + _AROUND_SIGN if sign else 0))
+            signed = table.Table.grid(padding=(0, _AROUND_SIGN))
+            signed.add_row(Text(f"\n\n\n{sign}"), first)
+            yield from (signed if sign else first, *others)
 
-    def _panels(self, block: Grids) -> list[list[Line]]:
-        panels = []
-        for position, grid in enumerate(block.grids):
-            sign = self._safe(block.signs[position - 1]) if position and block.signs else ""
-            room = self.width - (len(sign) + _AROUND_SIGN if sign else 0)
-            for part, panel in enumerate(self._grid(grid, room)):
-                margins = [sign if row == 3 and not part else " " * len(sign) for row in range(len(panel))]
-                column = [[Segment(margin)] for margin in margins]
-                panels.append(_beside([column, panel], _AROUND_SIGN) if sign else panel)
-        return panels
-
-    def _grid(self, grid: Grid, room: int) -> Iterator[list[Line]]:
+    def _parts(self, grid: Grid, room: int) -> Iterator[RenderableType]:
         """A grid in as many parts as its columns need."""
-        labels = [Cell(self._label(label, room // 2), "dim") for label in grid.rows.labels]
-        headers = [self._label(label, room // 2) for label in grid.columns.labels]
-        columns = [list(column) for column in zip(*grid.cells, strict=True)]
-        widths = [self._column_width(*pair) + 2 for pair in zip(headers, columns, strict=True)]
-        margin = self._column_width("", labels)
-        for start, stop in runs(widths, room - margin):
+        labels = [Cell("")] + [Cell(self._label(label, room // 2), "dim") for label in grid.rows.labels]
+        headers = (Cell(self._label(label, room // 2), "dim") for label in grid.columns.labels)
+        columns = [list(column) for column in zip(headers, *grid.cells, strict=True)]
+        margin = [labels] if any(grid.rows.labels) else []  # a vector's one row has no label
+        for start, stop in runs([self._widest(each) + 2 for each in columns], room - self._widest(labels)):
             part = grid.part(start, stop)
-            first = 0 if margin else 1  # a vector's one row has no label
-            table = self._table(
-                ["", *headers[start:stop]][first:],
-                [labels, *columns[start:stop]][first:],
-                ("l" + "r" * (stop - start))[first:],
-            )
-            title = [Segment(self._safe(part.title), _STYLES["strong"])]
-            shape = Segment(self._safe(part.shape), _STYLES["dim"])
-            fits = title[0].cell_length + 2 + shape.cell_length <= room
-            caption = [[*title, Segment("  "), shape]] if fits else [title, [shape]]
-            yield [*caption, *table, *self._prose(part.note, _STYLES["dim"])]
+            title, shape = self._safe(part.title), self._safe(part.shape)
+            between = "  " if cell_len(title + shape) + 2 <= room else "\n"
+            caption = Text.assemble((title, _STYLES["strong"]), between, (shape, _STYLES["dim"]))
+            numbers = self._table(margin + columns[start:stop], "l" * len(margin) + "r" * (stop - start))
+            yield Group(caption, numbers, *(Text(line, _STYLES["dim"]) for line in self._wrapped(part.note)))
 
-    def _listing(self, table: Table) -> list[Line]:
+    def _listing(self, listing: blocks.Table) -> Iterator[RenderableType]:
         """A table of text. Its last column wraps; if it is still too wide, the columns are dealt out."""
-        columns = [[self._with_bar(cell) for cell in column] for column in zip(*table.rows, strict=True)]
-        widths = [self._column_width(*pair) + 2 for pair in zip(table.columns, columns, strict=True)]
-        room = max(self.width - sum(widths[:-1]), 24)
-        if table.align[-1] == "l" and widths[-1] - 2 > room and table.rows[0][-1].bar is None:
-            rows = [
-                [*(cell if not line else Cell("") for cell in row[:-1]), row[-1]._replace(text=text)]
-                for row in zip(*columns, strict=True)
-                for line, text in enumerate(self._wrapped(row[-1].text, room) or [""])
+        rows = [
+            [Cell(name, "dim") for name in listing.columns],
+            *([*map(self._with_bar, row)] for row in listing.rows),
+        ]
+        if listing.align[-1] == "l" and listing.rows[0][-1].bar is None:
+            room = max(
+                24, self._width - sum(self._widest(each) + 2 for each in [*zip(*rows, strict=True)][:-1])
+            )
+            rows[1:] = [
+                [*(Cell("") if number else cell for cell in others), last._replace(text=line)]
+                for *others, last in rows[1:]
+                for number, line in enumerate(self._wrapped(last.text, room) or [""])
             ]
-            columns = [list(column) for column in zip(*rows, strict=True)]
-            widths[-1] = self._column_width(table.columns[-1], columns[-1]) + 2
-        lines: list[Line] = []
-        for start, stop in runs(widths[1:], self.width + 2 - widths[0]):
-            chosen = [0, *range(start + 1, stop + 1)]
-            align = "".join(table.align[i] for i in chosen)
-            lines += [
-                [],
-                *self._table([table.columns[i] for i in chosen], [columns[i] for i in chosen], align),
-            ]
-        return lines[1:]
+        first, *columns = zip(*rows, strict=True)
+        for start, stop in runs(
+            [self._widest(each) + 2 for each in columns], self._width - self._widest(first)
+        ):
+            yield self._table([first, *columns[start:stop]], listing.align[0] + listing.align[1:][start:stop])
 
     def _with_bar(self, cell: Cell) -> Cell:
         if cell.bar is None:
             return cell
-        length = min(_BAR, self.width // 4)
-        filled = round(cell.bar * length)
-        return cell._replace(text=f"{'█' * filled}{'░' * (length - filled)} {cell.text}")
+        length = min(_BAR, self._width // 4)
+        return cell._replace(text=f"{'█' * round(cell.bar * length):░<{length}} {cell.text}")
 
-    def _column_width(self, header: str, cells: Sequence[Cell]) -> int:
-        return max(cell_len(self._safe(text)) for text in (header, *(cell.text for cell in cells)))
+    def _widest(self, cells: Sequence[Cell]) -> int:
+        return max(cell_len(self._safe(cell.text)) for cell in cells)
 
-    def _table(self, headers: Sequence[str], columns: Sequence[Sequence[Cell]], align: str) -> list[Line]:
-        panels = []
-        for header, cells, side in zip(headers, columns, align, strict=True):
-            texts = [(self._safe(cell.text), _STYLES[cell.tone]) for cell in (Cell(header, "dim"), *cells)]
-            width = max(1, *(cell_len(text) for text, _ in texts))
-            padded = ((" " * (width - cell_len(text)), text, style) for text, style in texts)
-            panels.append(
-                [Segment(pad + text if side == "r" else text + pad, style) for pad, text, style in padded]
-            )
-        gap = Segment("  ")
-        head, *rows = (
-            [part for cell in row for part in (gap, cell)][1:] for row in zip(*panels, strict=True)
-        )
-        return [head, [Segment(self._safe("─" * Segment.get_line_length(head)), _STYLES["dim"])], *rows]
-
-
-def _rows_named_once(block: Grids) -> Grids:
-    first, *others = block.grids
-    unnamed = first.rows._replace(labels=[""] * len(first.cells))
-    others = [grid._replace(rows=unnamed) if grid.rows == first.rows else grid for grid in others]
-    return block._replace(grids=[first, *others])
-
-
-def _width(panel: list[Line]) -> int:
-    return max(map(Segment.get_line_length, panel))
-
-
-def _beside(panels: Sequence[list[Line]], gap: int) -> list[Line]:
-    """Blocks of lines, side by side."""
-    lines: list[Line] = [[] for _ in range(max(map(len, panels)))]
-    edge = 0
-    for panel in panels:
-        for line, addition in zip(lines, panel, strict=False):
-            line += [Segment(" " * (edge - Segment.get_line_length(line))), *addition]
-        edge += _width(panel) + gap
-    return lines
+    def _table(self, columns: Sequence[Sequence[Cell]], align: str) -> table.Table:
+        """Each column starts with its header. The rest of it is one tall cell, which Rich sets far sooner."""
+        laid_out, bodies = table.Table(box=self._box, show_edge=False, padding=0, border_style="dim"), []
+        for number, (cells, side) in enumerate(zip(columns, align, strict=True)):
+            width, gap = max(1, self._widest(cells)), " " * bool(number)
+            texts = [self._safe(cell.text) for cell in cells]
+            padded = (gap + " " * (width - cell_len(text)) * (side == "r") + text for text in texts)
+            header, *lines = map(Segment, padded, (_STYLES[cell.tone] for cell in cells))
+            laid_out.add_column(Segments([header]), width=width + len(gap), header_style="not bold")
+            bodies.append(Segments(lines, new_lines=True))
+        laid_out.add_row(*bodies)
+        return laid_out

@@ -3,7 +3,7 @@
 import math
 import sys
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from fwdcalc.core.expression import (
     exp,
     subtract,
 )
-from fwdcalc.core.graph import along_axes
+from fwdcalc.core.graph import AXIS, along_axes
 from fwdcalc.core.own_activation import ON_ARRAYS
 from fwdcalc.core.paper import as_decimal
 from fwdcalc.core.steps import Quantity, Recipe
@@ -37,6 +37,7 @@ class Stages(NamedTuple):
 
     forms: list[Expression]
     is_exact: bool  # whether the first has the true numbers in it, and not rounded ones
+    condition: Expression | None = None  # of the formula's case
 
 
 class Arithmetic(NamedTuple):
@@ -46,6 +47,7 @@ class Arithmetic(NamedTuple):
     decimals: int
     full: bool = False  # show every term of a long sum
     carried: int | None = None  # the decimals that Z and A were rounded to, as on paper
+    among: Sequence[int] = ()  # the terms of a sum to write out, in place of the largest
 
     def definition(self, quantity: Quantity) -> list[Equation]:
         """A step in letters, as in `z = x1×w1 + x2×w2 + b`, on a line for each case."""
@@ -55,21 +57,21 @@ class Arithmetic(NamedTuple):
         cases = formula_cases(recipe.activation, *map(Symbol, recipe.sources))
         return [Equation("", [letter, without_double_negatives(then)], ["="], when) for when, then in cases]
 
-    def worked(
-        self, quantity: Quantity, row: int, j: int, label: str = "", among: Sequence[int] = ()
-    ) -> Equation:
-        """`z = 0.5×0.2 + 0.8×0.1 + 0.1 = 0.1 + 0.08 + 0.1 = 0.18 + 0.1 = 0.28`.
-
-        `among` picks the terms of a sum to write out, in place of the largest.
-        """
-        recipe, condition = self._recipe(quantity), None
-        if recipe.activation:
-            condition, stages = self._through_activation(quantity, row, j)
-        else:
-            stages = (self._summed if recipe.summed_over else self._combined)(quantity, row, j, among)
-        return self._ending_in(quantity, row, j, label, stages)._replace(
-            condition=condition, condition_met=True
-        )
+    def worked(self, quantity: Quantity, row: int, j: int, label: str = "") -> Equation:
+        """`z = 0.5×0.2 + 0.8×0.1 + 0.1 = 0.1 + 0.08 + 0.1 = 0.18 + 0.1 = 0.28`."""
+        recipe, result = self._recipe(quantity), float(self.trace.value(quantity)[row, j])
+        work = self._activated if recipe.activation else self._summed if recipe.summed_over else self._added
+        forms, is_true, condition = work(quantity, row, j)
+        text = short(result, self.decimals)
+        if self.carried is not None and quantity.layer and "e" not in text:
+            text = fixed(result, self.carried)
+            if isinstance(forms[-1], Number) and exact_value(forms[-1]) == exact_value(Number(text)):
+                forms = forms[:-1] or forms
+        size = Number(scientific(result, self.decimals)) if vanishes(result, self.decimals) else None
+        if len(forms) > 1 and forms[-1] == size:  # which follows the result anyway
+            forms = forms[:-1]
+        equation = chain(label, self._letter(quantity), *forms, Number(text), exact=is_true)
+        return equation._replace(condition=condition, condition_met=True, size=size)
 
     def total_of_exponentials(self, quantity: Quantity, row: int, label: str = "") -> list[Equation]:
         """Softmax's `S = e^1 + e^2 ≈ 2.718282 + 7.389056 ≈ 10.107338`. Other steps have no such line."""
@@ -93,16 +95,12 @@ class Arithmetic(NamedTuple):
             parts = recipe.sources.items()
             return recipe.term(*(self._in_letters(q) if self._is_product(q) else Symbol(s) for s, q in parts))
         count = len(self._operands(quantity, 0, 0)[0])
-        terms = [
-            recipe.term(*(Symbol(f"{letter}{number}") for letter in recipe.sources))
-            if number
-            else Symbol("…")
-            for number in ((1, 2, None, count) if count > 4 else range(1, count + 1))
-        ]
-        return _divided(terms, recipe.divisor(count))
+        numbers = (1, 2, count) if count > 4 else range(1, count + 1)
+        terms = [recipe.term(*(Symbol(f"{letter}{n}") for letter in recipe.sources)) for n in numbers]
+        return _divided(terms[:2] + [Symbol("…")] * (count > 4) + terms[2:], recipe.divisor(count))
 
     @np.errstate(all="ignore")
-    def _summed(self, quantity: Quantity, row: int, j: int, among: Sequence[int]) -> Stages:
+    def _summed(self, quantity: Quantity, row: int, j: int) -> Stages:
         """The terms written out, and then their values. A term that is 0 by its formula is left out."""
         recipe, operands = self._recipe(quantity), self._operands(quantity, row, j)
 
@@ -110,77 +108,56 @@ class Arithmetic(NamedTuple):
             return float(evaluate(recipe.term(*map(_unrounded, numbers)), {}, ON_ARRAYS))
 
         terms = np.prod(operands, axis=0) if recipe.is_product else np.array(list(map(value, *operands)))
-        shown, rest = self._largest(terms, among)
+        divisor, result = recipe.divisor(len(terms)), self.trace.value(quantity)[row, j]
+        if not recipe.is_product and not np.isclose(terms.sum() / divisor, result):
+            return Stages([], is_exact=False)  # a float's probability is too near 1 to give its logarithm
+        shown, rest = self._largest(terms)
         written = {i: recipe.term(*(self.number(each[i]) for each in operands)) for i in shown}
         shown = [i for i in shown if written[i] != Number("0")] or shown[:1]
         is_true = self._are_exact(*(each[i] for each in operands for i in shown), *rest)
-        if not np.isfinite(terms).all():  # only the step's own function is accurate enough
-            return Stages([], is_exact=False)
-        forms = [[written[i] for i in shown], [self.number(terms[i]) for i in shown]]
+        forms: list[list[Expression]] = [[written[i] for i in shown], [self.number(terms[i]) for i in shown]]
         if not recipe.is_product and not all(_is_about(written[i], terms[i]) for i in shown):
-            forms, is_true = forms[1:], False  # as printed, a probability is too near 1 to give its logarithm
-        divisor = recipe.divisor(len(terms))
+            forms, is_true = forms[1:], False  # and so is one as it is printed
         return Stages([_divided([*form, *map(self.number, rest)], divisor) for form in forms], is_true)
 
-    def _combined(self, quantity: Quantity, row: int, j: int, among: Sequence[int]) -> Stages:
+    def _added(self, quantity: Quantity, row: int, j: int) -> Stages:
         """A step of one term. If it begins with a product, that is worked out in its place."""
         recipe = self._recipe(quantity)
         first, *others = (each.item() for each in self._operands(quantity, row, j))
         source, given = next(iter(recipe.sources.values())), [*map(self.number, others)]
         if not self._is_product(source):
             return Stages([recipe.term(self.number(first), *given)], self._are_exact(first, *others))
-        (written, values), is_true = self._summed(source, row, j, among)
+        products, is_true, _ = self._summed(source, row, j)
         layer = self.trace.network.layers[quantity.layer - 1]
-        is_cut_short = isinstance(values, Operation) and len(among or values.operands) < layer.inputs
-        later = (
-            [values]
-            if layer.holds_bias
-            else [self.number(first)]
-            if is_cut_short
-            else [values, self.number(first)]
-        )
-        forms = [
-            recipe.term(written, *given),
-            *(self._with_worked("×", recipe.term(each, *given)) for each in later),
-        ]
+        if not layer.holds_bias:  # a sum that is cut short is not worth writing twice
+            is_cut_short = bool(self._largest(layer.weights[:, j])[1])
+            products = [*products[: 1 if is_cut_short else 2], self.number(first)]
+        forms = [recipe.term(each, *given) for each in products]
+        forms[1:] = [self._with_worked("×", each) for each in forms[1:]]
         if self.carried is not None:  # the terms as printed can add up to a hair more than a float holds
             total = max(-sys.float_info.max, min(exact_value(forms[-1]) or 0, sys.float_info.max))
             forms.append(self.number(float(total)))
         return Stages(forms, is_true and self._are_exact(*others))
 
-    def _through_activation(self, quantity: Quantity, row: int, j: int) -> tuple[Expression | None, Stages]:
-        """The case that applies, and `1 / (1 + e^(-0.28)) ≈ 1 / (1 + 0.755784)`."""
+    def _activated(self, quantity: Quantity, row: int, j: int) -> Stages:
+        """`1 / (1 + e^(-0.28)) ≈ 1 / (1 + 0.755784)`, by the case of the formula that applies."""
         recipe, z = self._recipe(quantity), self._source_row(quantity, row)
-        g = recipe.activation
+        g, values = recipe.activation, dict[str, Expression](z=self.number(z[j]))
         assert g
-        values: dict[str, Expression] = {"z": self.number(z[j])}
         if g.whole_row:
             powers, exponentials = self._exponentials(z)
             values = {"z": powers[j], "S": self.number(math.fsum(exponentials))}
-        condition, formula = formula_at(g, Symbol(next(iter(recipe.sources))), z[j], values)
+        condition, formula = formula_at(g, Symbol(*recipe.sources), z[j], values)
         is_true = g.threshold or (self._are_exact(z[j]) and not g.whole_row)
-        return condition, Stages([formula, self._with_worked("exp", formula)], is_true)
-
-    def _ending_in(self, quantity: Quantity, row: int, j: int, label: str, stages: Stages) -> Equation:
-        result, forms = float(self.trace.value(quantity)[row, j]), stages.forms
-        text = short(result, self.decimals)
-        if self.carried is not None and quantity.layer and "e" not in text:
-            text = fixed(result, self.carried)
-            if isinstance(forms[-1], Number) and exact_value(forms[-1]) == exact_value(Number(text)):
-                forms = forms[:-1] or forms
-        size = Number(scientific(result, self.decimals)) if vanishes(result, self.decimals) else None
-        if len(forms) > 1 and forms[-1] == size:  # which follows the result anyway
-            forms = forms[:-1]
-        equation = chain(label, self._letter(quantity), *forms, Number(text), exact=stages.is_exact)
-        return equation._replace(size=size)
+        return Stages([formula, self._with_worked("exp", formula)], is_true, condition)
 
     def _with_worked(self, name: str, expression: Expression) -> Expression:
         """The same with each `×` or each `exp` replaced by its value, where a float can hold that."""
         if not isinstance(expression, Operation):
             return expression
         if expression.name != name:
-            return Operation(
-                expression.name, tuple(self._with_worked(name, each) for each in expression.operands)
+            return expression._replace(
+                operands=tuple(self._with_worked(name, e) for e in expression.operands)
             )
         value = exact_value(expression.operands[0] if name == "exp" else expression)
         if value is None or (name == "exp" and abs(value) >= 700):
@@ -189,29 +166,23 @@ class Arithmetic(NamedTuple):
 
     def _exponentials(self, z: Vector) -> tuple[list[Expression], Vector]:
         """Each power as it is printed, and e to that, so that a calculator agrees with every line."""
-        shift = exponent_shift(z)
-        powers = [
-            subtract(self.number(each), self.number(shift)) if shift else self.number(each) for each in z
-        ]
+        shift, powers = exponent_shift(z), list[Expression](map(self.number, z))
+        powers = [subtract(each, self.number(shift)) for each in powers] if shift else powers
         return powers, np.array([math.exp(max(exact_value(each) or 0, -1000)) for each in powers])
 
-    def _largest(self, terms: Vector, among: Sequence[int] = ()) -> tuple[list[int], list[float]]:
+    def _largest(self, terms: Vector) -> tuple[list[int], list[float]]:
         """Which terms to write out, and the total of the others if there are any."""
-        is_whole = self.full or len(terms) <= MAX_TERMS
-        largest = (
-            range(len(terms)) if is_whole else np.argsort(-np.abs(terms), kind="stable")[:LARGEST].tolist()
-        )
-        others = np.delete(terms, shown := list(among or largest))
-        return shown, [float(sum(map(as_decimal, others)))] if len(others) else []
+        shown = list(self.among or range(len(terms)))
+        if len(terms) > MAX_TERMS and not (self.full or self.among):
+            shown = np.argsort(-np.abs(terms), kind="stable")[:LARGEST].tolist()
+        return shown, [float(sum(map(as_decimal, np.delete(terms, shown))))] * (len(shown) < len(terms))
 
     def _operands(self, quantity: Quantity, row: int, j: int) -> list[Vector]:
         """For each source, its value in each term of one cell."""
-        recipe, every = self._recipe(quantity), slice(None)
+        recipe, cell = self._recipe(quantity), list[Any]([row, 0, j])
+        cell[AXIS[recipe.summed_over or "input"]] = slice(None)
         laid_out = (along_axes(quantity, each, self.trace.value(each)) for each in recipe.sources.values())
-        terms = {"sample": (every, 0, j), "neuron": (row, 0, every)}.get(
-            recipe.summed_over or "", (row, every, j)
-        )
-        return [each[terms] for each in np.broadcast_arrays(*laid_out)]
+        return [each[tuple(cell)] for each in np.broadcast_arrays(*laid_out)]
 
     def _source_row(self, quantity: Quantity, row: int) -> Vector:
         values: Vector = self.trace.value(*self._recipe(quantity).sources.values())[row]

@@ -160,7 +160,7 @@ def _first_wrong_step(trace: Trace, cell: MarkedCell, hide_answers: bool) -> Doc
 
 
 def _working(arithmetic: Arithmetic, quantity: Quantity, row: int, j: int) -> list[Equation]:
-    """How a cell is made; after how its z is, if it comes through an activation. A mere copy has no working."""
+    """How a cell is made, after its z if it has one. A mere copy of what is given has no working."""
     recipe = quantity.recipe(arithmetic.trace.network)
     source, *others = recipe.sources.values()
     if recipe.summed_over == "sample" and len(arithmetic.trace.X) == 1:
@@ -202,8 +202,8 @@ def _consequences(trace: Trace, marks: Marks) -> Document:
         cell for cell in marks.cells if cell.score == 0 and cell.verdict not in ("wrong", "missing")
     ]:
         said.append(
-            f"No mark goes to {counted(len(unpaid), 'value')} in {steps_of(unpaid)}: a carried value must take "
-            "real work on this problem's own numbers, after an error that has cost a mark."
+            f"No mark goes to {counted(len(unpaid), 'value')} in {steps_of(unpaid)}: a carried value must "
+            "take real work on this problem's own numbers, after an error that has cost a mark."
         )
     if any(cell.score for cell in marks.marked("wrong")):
         said.append("A slip costs one mark, however many values it spoils.")

@@ -92,7 +92,7 @@ def _sums(
     asked = asked_in(number)
     for row, sample in enumerate(grids.trace.samples.tolist()):
         for j in neurons:
-            equations = [arithmetic.worked(each, row, j, among=sources) for each in asked]
+            equations = [arithmetic._replace(among=sources).worked(each, row, j) for each in asked]
             title = Paragraph(f"Layer {number}, {spoken(labels[j])}, sample {sample}", "strong")
             yield Readout(number, j + 1, sample, [title, Working(equations)])
     if others := layer.inputs - len(sources):

@@ -42,10 +42,10 @@ def worked_loss(lesson: Lesson, unrounded: Trace, totals: Totals) -> Document:
 def _in_words(lesson: Lesson, is_of_classes: bool) -> str:
     network, count = lesson.network, lesson.network.sizes[-1]
     outputs, targets = numbered(network.prefix(len(network.layers)), count), numbered("t", count)
+    several = "The loss is one number for how far a sample's outputs, {}, are from their targets, {}."
+    one = "The loss is one number for how far a sample's output, {}, is from its target, {}."
     sentences = [
-        f"The loss is one number for how far a sample's output, {outputs}, is from its target, {targets}."
-        if count == 1
-        else f"The loss is one number for how far a sample's outputs, {outputs}, are from their targets, {targets}.",
+        (one if count == 1 else several).format(outputs, targets),
         "Smaller is better.",
         "A target of 0 adds nothing." * is_of_classes,
         source_of_p(network),

@@ -1,0 +1,123 @@
+"""Each block of a document as HTML, for a page and for a notebook alike."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from fwdcalc.core.steps import asked_in
+from fwdcalc.show import document as blocks
+from fwdcalc.show.document import Block, Cell, Grid
+from fwdcalc.show.formats.line_breaks import runs
+from fwdcalc.show.formats.tags import HTML, Markup, joined, tag
+from fwdcalc.show.math.equations import Equation
+
+ROOM = 76  # the width of a page, in digits; a wider matrix is split between its columns
+WIDEST_LABEL = 11  # in digits; page.css wraps a longer one
+
+
+def element(block: Block, fillable: bool = False) -> Markup:
+    """If the page is `fillable`, its blank cells can be typed in."""
+    match block:
+        case blocks.Heading(text, level):
+            return tag(f"h{level}", text)
+        case blocks.Paragraph(text, tone, sample):
+            return tag("p", text, class_=tone, data_sample=sample)
+        case blocks.Verbatim(text):
+            return tag("pre", joined(text.splitlines()))
+        case blocks.Drawings(drawings):
+            return joined(tag("pre", joined([name, *lines]), class_="drawing") for name, lines in drawings)
+        case blocks.PageBreak():
+            return tag("div", class_="page-break")
+        case blocks.Working(equations, title, sample):
+            lines = joined(map(_equation, equations))
+            return tag(
+                "div", title and tag("p", title, class_="dim"), lines, class_="working", data_sample=sample
+            )
+        case blocks.Grids(grids, signs):
+            panels = (
+                tag(
+                    "div",
+                    tag("span", sign, class_="sign") if sign and not number else "",
+                    _matrix(part, fillable),
+                    class_="signed",
+                )
+                for sign, grid in zip_longest(["", *signs], grids)
+                for number, part in enumerate(_parts(grid))
+            )
+            return tag("div", joined(panels), class_="grids")
+        case blocks.Table(columns, rows, align):
+            head = (tag("th", name, class_=side) for name, side in zip(columns, align, strict=True))
+            body = joined(tag("tr", *map(_entry, row, align)) for row in rows)
+            return tag(
+                "div", tag("table", tag("thead", tag("tr", *head)), tag("tbody", body)), class_="scroll"
+            )
+    return Markup()
+
+
+def _equation(equation: Equation) -> Markup:
+    """It is set in pieces, so that a long one wraps between its terms."""
+    label, (left, *sides), signs = equation[:3]
+    steps = []
+    for sign, side in zip(signs, sides, strict=True):
+        first, *others = HTML.pieces(side)
+        pieces = (tag("span", Markup(piece)) for piece in (f"{sign} {first}", *others))
+        steps.append(tag("span", joined(pieces, " "), class_="step"))
+    if remark := HTML.remark(equation):
+        steps.append(tag("span", Markup(remark), class_="step dim"))
+    parts = (
+        label and tag("span", label, class_="label"),
+        tag("var", Markup(HTML.write(left))),
+        tag("div", joined(steps, " ")),
+    )
+    return tag("div", joined(parts, " "), class_="equation")
+
+
+def _entry(cell: Cell, side: str) -> Markup:
+    bar = () if cell.bar is None else (tag("meter", value=f"{cell.bar:.4f}"), " ")
+    return tag("td", *bar, cell.text, class_=f"{side} {cell.tone}")
+
+
+def _parts(grid: Grid) -> Iterator[Grid]:
+    def width(label: str) -> int:
+        return min(len(label.encode(errors="replace")), WIDEST_LABEL)  # a wide letter has several bytes
+
+    columns = zip(grid.columns.labels, *grid.cells, strict=True)
+    widths = [2 + max(width(label), *(len(cell.text) for cell in cells)) for label, *cells in columns]
+    return (grid.part(start, stop) for start, stop in runs(widths, ROOM - max(map(width, grid.rows.labels))))
+
+
+def _matrix(grid: Grid, fillable: bool) -> Markup:
+    head, rows = tag("tr", tag("td"), *(tag("th", label, scope="col") for label in grid.columns.labels)), []
+    for label, row, cells in zip(*grid.rows, grid.cells, strict=True):
+        entries = (
+            _blank(grid, row, f"{label}, {above}", cell, fillable)
+            if cell.is_blank
+            else _number(grid, row, column, cell)
+            for above, column, cell in zip(*grid.columns, cells, strict=True)
+        )
+        rows.append(tag("tr", tag("th", label, scope="row"), *entries))
+    step, layer = grid.quantity or (None, None)
+    about = {"aria_label": grid.title, "data_kind": step and step.name, "data_layer": layer}
+    table = tag("table", tag("thead", head), tag("tbody", joined(rows)), class_="matrix", **about)
+    title = tag("p", tag("b", grid.title), " ", tag("span", grid.shape, class_="dim"))
+    note = grid.note and tag("p", grid.note, class_="dim")
+    return tag("div", title, tag("div", table, class_="scroll"), note, class_="grid")
+
+
+def _number(grid: Grid, row: int | None, column: int | None, cell: Cell) -> Markup:
+    """It carries its row and column as they are for `X @ W`. Tab stops once for each neuron of a sample."""
+    tone = None if cell.tone == "plain" else cell.tone
+    if not (row and column and grid.quantity):
+        return tag("td", cell.text, class_=tone)
+    row, column = (column, row) if grid.turned else (row, column)
+    tabindex = 0 if grid.quantity == asked_in(grid.quantity.layer)[0] else None
+    return tag("td", cell.text, class_=tone, data_row=row, data_column=column, tabindex=tabindex)
+
+
+def _blank(grid: Grid, row: int | None, place: str, cell: Cell, fillable: bool) -> Markup:
+    """A browser must not complete a box, or it may put back what was typed in another worksheet."""
+    width = f"width: {len(cell.text)}ch"
+    if not fillable:
+        return tag("td", tag("span", style=width), class_="blank")
+    about = {"aria_label": f"{grid.title}, {place}", "data_step": grid.title, "data_line": row}
+    box = tag("input", type="text", style=width, autocomplete="off", spellcheck="false", **about)
+    return tag("td", box, tag("small"), class_="blank")  # the script shows the box's answer there
