@@ -153,8 +153,6 @@ def _needs_force(folder: Path, plan: Plan, before: Settings) -> InputError:
         return f"{option_name(key)} {'differs' if key in ('like', 'integers') else f'was {old}, not {new}'}"
 
     effect = "draw a new problem for everyone" if plan.redraws else "write the same problems out again"
-    return InputError(
-        f"{folder} holds an exercise with other settings",
-        detail=listed(map(change, plan.changed)),
-        hint=f"leave them out to keep it, write to another folder, or add --force to {effect}",
-    )
+    message = f"{folder} holds an exercise with other settings"
+    hint = f"leave them out to keep it, write to another folder, or add --force to {effect}"
+    return InputError(message, detail=listed(map(change, plan.changed)), hint=hint)

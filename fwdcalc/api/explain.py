@@ -76,9 +76,8 @@ def _refuse_absent(network: Network, layer: int | None, neuron: int | None) -> N
     whole_number("layer", layer, 1)
     whole_number("neuron", neuron, 1)
     if layer and layer > len(network.layers):
-        raise InputError(
-            f"there is no layer {layer}: the network has {counted(len(network.layers), 'layer')}"
-        )
+        message = f"there is no layer {layer}: the network has {counted(len(network.layers), 'layer')}"
+        raise InputError(message)
     most = network.width(layer) if layer else max(network.sizes[1:])
     if neuron and neuron > most:
         owner = f"layer {layer}" if layer else "the largest layer"

@@ -161,9 +161,8 @@ def _upload(
     if fill is None:
         if column is not None or id_column is not None or replace_marks:
             hint = "add `--fill EXPORT.csv`, or leave it out"
-            raise InputError(
-                "--column, --id-column and --replace-marks are about the file to fill", hint=hint
-            )
+            message = "--column, --id-column and --replace-marks are about the file to fill"
+            raise InputError(message, hint=hint)
         return None
     if output is None:
         raise InputError("--fill writes a copy of the export, which needs a name", hint="add `-o upload.csv`")
@@ -177,9 +176,8 @@ def _refuse_mixing(folder: Path, feedback: Output, output: Output) -> None:
     if output is not None and Path(output).suffix.lower() in (".yaml", ".yml", ".json", ".txt"):
         among.append(Path(output).parent)
     if folder.is_dir() and folder.resolve() in map(Path.resolve, among):
-        raise InputError(
-            f"the results would be mixed with the sheets in {folder}", hint="write to another folder"
-        )
+        hint = "write to another folder"
+        raise InputError(f"the results would be mixed with the sheets in {folder}", hint=hint)
     if feedback is not None and output is not None and Path(feedback).resolve() == Path(output).resolve():
         raise InputError(f"--feedback and --output both name {output}", hint="give each its own name")
 

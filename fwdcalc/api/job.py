@@ -124,9 +124,8 @@ class Job:
     def refuse_absent(self, sample: int | None) -> None:
         """Once every row has been read."""
         if sample is not None and sample > self.totals.samples:
-            raise InputError(
-                f"there is no sample {sample}: the input has {counted(self.totals.samples, 'sample')}"
-            )
+            message = f"there is no sample {sample}: the input has {counted(self.totals.samples, 'sample')}"
+            raise InputError(message)
 
     def _own_sources(self) -> list[_Source]:
         own = self.network.inputs

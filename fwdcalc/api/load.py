@@ -31,9 +31,8 @@ def load_network(
 ) -> Network:
     one_of("samples_in", samples_in, get_args(SamplesIn))
     if net is None and not settings:
-        raise InputError(
-            "there is no network", hint="name a file or an example, as in `fwdcalc run two-layer`"
-        )
+        hint = "name a file or an example, as in `fwdcalc run two-layer`"
+        raise InputError("there is no network", hint=hint)
     network = _without_a_file(settings, notation) if net is None else _read(net, samples_in, with_inputs)
     if notation is not None:
         network = network._replace(notation=notation_named(notation, network.notation.symbols))

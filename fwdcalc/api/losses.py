@@ -36,9 +36,8 @@ def refuse_lossless(network: Network) -> None:
         names = listed((each.name for each in CATALOGUE), last="or")
         raise InputError("no loss is named", hint=f"add --loss with {names}")
     if network.targets is None:
-        raise InputError(
-            "there are no targets for these inputs", hint="add --targets, with a row for each sample"
-        )
+        hint = "add --targets, with a row for each sample"
+        raise InputError("there are no targets for these inputs", hint=hint)
 
 
 class TargetRows:

@@ -33,10 +33,8 @@ def new(
     network = draw_network(shape, parse_activations(names, len(shape) - 1), init, default_rng(seed))
     made_by = f"fwdcalc new {network.name} --activation {shlex.quote(names)} --init {init} --seed {seed}"
     if notation is not None:
-        network, made_by = (
-            network._replace(notation=notation_named(notation)),
-            f"{made_by} --notation {notation}",
-        )
+        network = network._replace(notation=notation_named(notation))
+        made_by = f"{made_by} --notation {notation}"
     text, arrays = network_files(network, [f"Made by: {made_by}", INITIALISERS[init].__doc__ or ""])
     save_with_archive(text, arrays, output, [], force, are_yaml=True)
     return Text(text)

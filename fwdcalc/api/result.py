@@ -73,11 +73,9 @@ def choose_format(asked: str | None, output: Output, suffixes: Suffixes) -> str:
     default = next(iter(suffixes))
     if not implied and not asked and suffix in _NOT_PLAIN_TEXT:
         known = dict.fromkeys(endings[0] for endings in suffixes.values() if endings)
-        raise InputError(
-            f"this command does not write {suffix} files", hint=f"use {listed(known, last='or')}"
-        )
+        hint = f"use {listed(known, last='or')}"
+        raise InputError(f"this command does not write {suffix} files", hint=hint)
     if asked and implied and asked not in implied and default not in implied:
-        raise InputError(
-            f"--format {asked} does not suit the name {output}", hint="leave --format out, or rename"
-        )
+        hint = "leave --format out, or rename"
+        raise InputError(f"--format {asked} does not suit the name {output}", hint=hint)
     return asked or (implied[0] if implied else default)

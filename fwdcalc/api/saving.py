@@ -31,9 +31,8 @@ def saved(result: AnyResult, output: Output, read: Read) -> AnyResult:
 def result_file(path: Path, read: Read) -> Iterator[IO[bytes]]:
     _refuse_protected([path], read, may_be_yaml=False)
     if path.suffix.lower() == ".npz" and is_replaced(path):
-        raise InputError(
-            f"{path} is an archive of arrays, so it is not replaced", hint="write to another name"
-        )
+        hint = "write to another name"
+        raise InputError(f"{path} is an archive of arrays, so it is not replaced", hint=hint)
     with all_or_none() as files, files.open(path) as stream:
         yield stream
 
@@ -58,9 +57,8 @@ def save_documents(
     changed = {path: data for path, data in contents.items() if not _holds(path, data)}
     for path in changed:
         if is_replaced(path) and not force and path not in unedited:
-            raise InputError(
-                f"{path} already exists", hint="add --force to replace it, or write to another name"
-            )
+            hint = "add --force to replace it, or write to another name"
+            raise InputError(f"{path} already exists", hint=hint)
     with all_or_none() as transaction:
         for folder in folders:
             transaction.make_folder(folder)

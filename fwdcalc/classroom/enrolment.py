@@ -26,7 +26,5 @@ def _refuse_second_problem(record: Record, students: Mapping[str, str], gone: se
     numbers = record.numbers
     for student, number in students.items():
         if (earlier := numbers.get(number)) in gone:
-            raise InputError(
-                f"{student} has a problem already, under the ID {earlier}",
-                hint="give --id-column the column that has those IDs, or add --force to draw new problems",
-            )
+            hint = "give --id-column the column that has those IDs, or add --force to draw new problems"
+            raise InputError(f"{student} has a problem already, under the ID {earlier}", hint=hint)

@@ -94,11 +94,9 @@ def _evident_column(table: Table) -> tuple[int, list[Row]]:
         if len(candidates) == 1:
             return candidates[0], rows
     header = header or table.from_header[0]
-    raise InputError(
-        "it is not certain which column of the roster holds the students' IDs",
-        table.place(header),
-        hint=f"add --id-column with {listed(map(quoted, header.cells), 12, 'or')}, or with a column's number",
-    )
+    message = "it is not certain which column of the roster holds the students' IDs"
+    hint = f"add --id-column with {listed(map(quoted, header.cells), 12, 'or')}, or with a column's number"
+    raise InputError(message, table.place(header), hint=hint)
 
 
 def _known_header(table: Table) -> Row | None:
@@ -173,6 +171,5 @@ def _refuse_unsafe(student: str, place: Place) -> None:
         hint = (
             f'leave out /\\:*?"<>| and a first dot, keep to {LONGEST_ID} letters, and avoid aux, con and nul'
         )
-        raise InputError(
-            f"the ID {quoted(student)} cannot be a file's name on every system", place, hint=hint
-        )
+        message = f"the ID {quoted(student)} cannot be a file's name on every system"
+        raise InputError(message, place, hint=hint)

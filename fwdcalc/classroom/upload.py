@@ -63,11 +63,9 @@ class Upload:
         is_chance = not id_column and 0 < len(most) < min(len(keys), len(best)) / 2
         has_rival = any(len(each) == len(most) and each != most for each in found)
         if is_chance or has_rival or max(repeats.values(), default=0) > 1:
-            raise InputError(
-                "it is not certain which row is which student's",
-                export.table.place(export.header),
-                hint="add --id-column with the heading of a column that has a different ID for each",
-            )
+            message = "it is not certain which row is which student's"
+            hint = "add --id-column with the heading of a column that has a different ID for each"
+            raise InputError(message, export.table.place(export.header), hint=hint)
         return {number: each or number for number, each in best.items()}
 
     def filled(
@@ -124,9 +122,8 @@ class Upload:
         rows = dict(self.export.students)
         for number, row in self.export.students:
             if len(row.cells) > len(header.written):
-                raise InputError(
-                    "this row has more cells than the header", table.place(row), hint="export again"
-                )
+                hint = "export again"
+                raise InputError("this row has more cells than the header", table.place(row), hint=hint)
             if number and rows[number] is not row:
                 raise InputError(f"student {number} has two rows", table.place(row), hint="export again")
 

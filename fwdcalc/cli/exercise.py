@@ -25,12 +25,10 @@ def command(
         str | None, option("--like", "NET", "Keep this network's weights, and draw the inputs.", _PROBLEM)
     ] = None,
     activation: Annotated[
-        str | None,
-        option("--activation", "NAMES", "One for each layer, or one for all (sigmoid).", _PROBLEM),
+        str | None, option("--activation", "NAMES", "One for each layer, or one for all (sigmoid).", _PROBLEM)
     ] = None,
     integers: Annotated[
-        bool | None,
-        option("--integers/--tenths", None, "Small whole numbers and relu, or tenths.", _PROBLEM),
+        bool | None, option("--integers/--tenths", None, "Small whole numbers and relu, or tenths.", _PROBLEM)
     ] = None,
     samples: Annotated[int | None, option("--samples", "N", "Samples to work (2).", _PROBLEM)] = None,
     decimals: Annotated[int | None, option("--decimals", "N", "Decimals to keep (4).", _PROBLEM)] = None,

@@ -117,10 +117,8 @@ class Graph:
 
     def moved(self, quantity: Quantity, source: Quantity, error: Array) -> Array:
         """How far a step moves, at the true values, when the cells of one source err independently."""
-        recipe, true = (
-            self.recipes[quantity],
-            {each: self.trace.value(each) for each in self.sources[quantity]},
-        )
+        recipe = self.recipes[quantity]
+        true = {each: self.trace.value(each) for each in self.sources[quantity]}
         if recipe.is_product:  # independent errors add as squares
             return np.sqrt(recipe.function(*(values**2 for values in (true | {source: error}).values())))
         if recipe.activation and recipe.activation.can_tie:

@@ -128,10 +128,8 @@ class Notation(NamedTuple):
             hint = f"name a step with its layer, such as {first} or {self.name(output)}; or use X or output"
             raise InputError(f"unknown quantity {quoted(name)}", hint=hint)
         if not 1 <= int(match[2]) <= depth:
-            raise InputError(
-                f"there is no {quoted(name)}: the network has {counted(depth, 'layer')}",
-                hint=f"layers count from 1, so the output is {self.name(output)}",
-            )
+            message = f"there is no {quoted(name)}: the network has {counted(depth, 'layer')}"
+            raise InputError(message, hint=f"layers count from 1, so the output is {self.name(output)}")
         return Quantity(steps[match[1]], int(match[2]))
 
 
@@ -157,7 +155,6 @@ def checked_symbols(names: Sequence[str]) -> tuple[str, str]:
         hint = "name the sum and then the activation, as in `symbols: [net, out]`"
         raise InputError("the symbols must be two names, each of up to 12 Latin letters", hint=hint)
     if len({name.lower() for name in names} - {*_TAKEN}) < 2:
-        raise InputError(
-            f"the symbols must differ, in more than case, from each other and from {listed(_TAKEN, 9)}"
-        )
+        message = f"the symbols must differ, in more than case, from each other and from {listed(_TAKEN, 9)}"
+        raise InputError(message)
     return names[0], names[1]

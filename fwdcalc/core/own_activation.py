@@ -101,9 +101,8 @@ def own_activation(formula: str) -> Activation:
     for name in sorted(names - {"z", "pi"}):
         raise InputError(f"the formula has the unknown name {quoted(name)}", hint="call the neuron's sum `z`")
     if "z" not in names:
-        raise InputError(
-            "the formula has no `z`", hint="write it in terms of the neuron's sum: `z / (1 + abs(z))`"
-        )
+        hint = "write it in terms of the neuron's sum: `z / (1 + abs(z))`"
+        raise InputError("the formula has no `z`", hint=hint)
     return Activation(
         partial(_on_array, formula),
         " ".join(formula.split()),

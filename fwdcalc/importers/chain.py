@@ -30,9 +30,8 @@ class Imported(NamedTuple):
 
 
 def refusal(what: str, hint: str = "") -> InputError:
-    return InputError(
-        f"cannot import {what}", hint=hint or "fwdcalc reads only a plain chain of dense layers"
-    )
+    message = f"cannot import {what}"
+    return InputError(message, hint=hint or "fwdcalc reads only a plain chain of dense layers")
 
 
 def refuse_quantised(name: str, dtype: str) -> None:

@@ -48,9 +48,8 @@ def import_model(path: Path, choices: Choices) -> Imported:
 def _refuse_other_formats(path: Path) -> None:
     suffix = path.suffix.lower()
     if suffix not in (*SUFFIXES, *_PICKLES, ".mat"):
-        raise refusal(
-            f"{path}: its suffix is not known", f"use {listed([*SUFFIXES[:8], *TEXT_SUFFIXES], 20, 'or')}"
-        )
+        hint = f"use {listed([*SUFFIXES[:8], *TEXT_SUFFIXES], 20, 'or')}"
+        raise refusal(f"{path}: its suffix is not known", hint)
     with open_file(path) as stream:
         start = stream.read(4096)
     if suffix == ".mat":
@@ -100,6 +99,5 @@ def _library_faults(path: Path) -> Iterator[None]:
         raise
     except Exception as error:
         detail = f"{type(error).__name__}: {error}".partition("\n")[0][:200]
-        raise InputError(
-            f"{path} is damaged, or is not the {path.suffix} file it seems", detail=detail
-        ) from None
+        message = f"{path} is damaged, or is not the {path.suffix} file it seems"
+        raise InputError(message, detail=detail) from None

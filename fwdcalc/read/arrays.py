@@ -34,9 +34,8 @@ class ArrayReader:
     def array(self, node: Node, length: int = 0) -> Array:
         """A flat list or a matrix. `length` is that of the list expected, if one is."""
         if isinstance(node, Scalar) and node.text.lower().endswith((".npy", ".npz", ".csv")):
-            raise self.file.error(
-                node, "expected numbers, found a file's name", hint=f"write {{file: {node.text}}}"
-            )
+            hint = f"write {{file: {node.text}}}"
+            raise self.file.error(node, "expected numbers, found a file's name", hint=hint)
         if isinstance(node, Numbers):
             return _list_or_matrix(np.atleast_1d(real_array(node.array, "an array")), "the array")
         if not isinstance(node, Mapping):
@@ -60,9 +59,8 @@ class ArrayReader:
             decimal_comma_hint(place.text)
             or f"give {counted(length, 'number')}, or one without brackets for all"
         )
-        raise InputError(
-            f"{what} has {found}, but {wanted}", place, detail=f"{array.shape} ≠ ({length},)", hint=hint
-        )
+        detail = f"{array.shape} ≠ ({length},)"
+        raise InputError(f"{what} has {found}, but {wanted}", place, detail=detail, hint=hint)
 
 
 def real_array(values: Any, what: str) -> Array:
@@ -76,9 +74,8 @@ def real_array(values: Any, what: str) -> Array:
         )  # as Fractions are
         array: Array = given.astype(np.float64, casting=kind)
     except (TypeError, ValueError, OverflowError):
-        raise InputError(
-            f"{what} must be a list or a matrix of real numbers, not {quoted(repr(values)[:50])}"
-        ) from None
+        message = f"{what} must be a list or a matrix of real numbers, not {quoted(repr(values)[:50])}"
+        raise InputError(message) from None
     if not array.size or not np.isfinite(array).all():
         raise InputError(f"{what} must be one or more finite numbers, with none missing")
     return array

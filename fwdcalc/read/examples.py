@@ -42,9 +42,8 @@ def network_path(net: str) -> Path:
         raise InputError(f"{path} is a folder of exercises, not a network", hint=hint)
     if path.suffix or path.name != net or path.is_dir():
         return path  # opening it will say what is wrong
-    raise InputError(
-        f"there is no file or example called {quoted(net)}", hint=suggestion(net, example_names())
-    )
+    message = f"there is no file or example called {quoted(net)}"
+    raise InputError(message, hint=suggestion(net, example_names()))
 
 
 def sheet_path(sheet: str) -> Path:

@@ -75,14 +75,12 @@ def read_layers(arrays: ArrayReader, node: Node, notation: Notation) -> tuple[La
 def _written(arrays: ArrayReader, node: Node, number: int) -> _Written:
     keys = arrays.file.fields(node, f"layer {number}", KEYS, SPELLINGS)
     if "weights" not in keys:
-        raise arrays.file.error(
-            node, f"layer {number} has no `weights`", hint="only a layer's first key has a dash"
-        )
+        hint = "only a layer's first key has a dash"
+        raise arrays.file.error(node, f"layer {number} has no `weights`", hint=hint)
     if {"bias", "threshold"} <= keys.keys():
         hint = "a threshold is a bias that is subtracted, so keep one of the two"
-        raise arrays.file.error(
-            keys["threshold"], f"layer {number} has both a bias and a threshold", hint=hint
-        )
+        message = f"layer {number} has both a bias and a threshold"
+        raise arrays.file.error(keys["threshold"], message, hint=hint)
     word = plain(bias.text).lower() if isinstance(bias := keys.get("bias"), Scalar) else ""
     form: BiasForm = "first" if word == "first" else "last" if word == "last" else "apart"
     return _Written(keys, arrays.array(keys["weights"]), "threshold" if "threshold" in keys else form)
@@ -120,9 +118,8 @@ def _activation(file: YamlFile, node: Node, notation: Notation) -> Activation:
     """`relu`, `{name: leaky_relu, alpha: 0.2}`, or `{formula: z / (1 + abs(z))}`."""
     keys: dict[str, Node] = {"name": node}
     if isinstance(node, Numbers):
-        raise file.error(
-            node, "an activation is a name or a formula, not a function", hint='write it as text: "tanh"'
-        )
+        hint = 'write it as text: "tanh"'
+        raise file.error(node, "an activation is a name or a formula, not a function", hint=hint)
     if not isinstance(node, Scalar):
         keys = file.fields(node, "the activation", ("name", "alpha", "at_zero", "formula"))
     if "name" not in keys and list(keys) != ["formula"]:

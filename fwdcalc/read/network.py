@@ -56,9 +56,8 @@ def read_network(
     file = _opened(path) if path else YamlFile.from_python(net, "the network")
     keys = file.fields(file.root, "the network", KEYS, SPELLINGS) if file.root else {}
     if "layers" not in keys:
-        raise InputError(
-            "the network has no `layers`", Place(file.name), hint="`fwdcalc new 2-3-1` prints one"
-        )
+        hint = "`fwdcalc new 2-3-1` prints one"
+        raise InputError("the network has no `layers`", Place(file.name), hint=hint)
 
     arrays = ArrayReader(file, path.parent if path else Path())
     weight_rows: WeightRows | None = _choice(file, keys, "weight_rows", get_args(WeightRows))
@@ -183,9 +182,8 @@ def _normalize(arrays: ArrayReader, node: Node, features: int) -> Normalize:
 
     normalize = Normalize(per_feature("subtract", 0.0), per_feature("divide", 1.0))
     if not normalize.divide.all():
-        raise arrays.file.error(
-            keys["divide"], "`divide` has a zero", hint="use 1 to leave a feature as it is"
-        )
+        hint = "use 1 to leave a feature as it is"
+        raise arrays.file.error(keys["divide"], "`divide` has a zero", hint=hint)
     return normalize
 
 

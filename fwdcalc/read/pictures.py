@@ -30,10 +30,9 @@ def read_picture(stream: BufferedReader, name: str, network: Network, options: R
     options.refuse_picking("a picture")
     options.refuse_columns("a picture is one sample")
     if network.image is None:
-        raise InputError(
-            "this is a picture, but the network has no `image` key to say how its inputs are pixels",
-            hint=f"add a line such as `image: {{size: {_likely_size(network.width(0))}, ink: light}}`",
-        )
+        message = "this is a picture, but the network has no `image` key to say how its inputs are pixels"
+        hint = f"add a line such as `image: {{size: {_likely_size(network.width(0))}, ink: light}}`"
+        raise InputError(message, hint=hint)
     _refuse_misfit(network.image.size, network.width(0))  # --set may have changed the first layer
     try:
         from fwdcalc.read.tables.image import picture_sample

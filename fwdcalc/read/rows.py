@@ -64,10 +64,8 @@ def stream_rows(stream: BufferedReader, name: str, network: Network, options: Ro
     start, suffix = stream.peek(64), Path(name).suffix.lower()
     with placed(Place(name)):
         if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            raise InputError(
-                "this is a workbook or an .npz archive, not CSV, JSON or a NumPy .npy file",
-                hint="save the sheet as CSV, or the one array with np.save",
-            )
+            message = "this is a workbook or an .npz archive, not CSV, JSON or a NumPy .npy file"
+            raise InputError(message, hint="save the sheet as CSV, or the one array with np.save")
         if is_picture(stream, name):
             yield read_picture(stream, name, network, options)
         elif suffix == ".npy" or start.startswith(b"\x93NUMPY"):

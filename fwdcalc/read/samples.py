@@ -61,19 +61,16 @@ def as_samples(array: Array, network: Network, samples_in: SamplesIn) -> Matrix:
 def layout_that_fits(array: Array, network: Network) -> SamplesIn:
     """How an array for a network in columns is laid out. People keep their samples in rows as often."""
     if array.ndim == 2 and array.shape == (network.width(0),) * 2 and (array != array.T).any():
-        raise InputError(
-            "the inputs are square, so each sample could be a column or a row",
-            hint='say which with `samples_in="columns"` or `samples_in="rows"`',
-        )
+        hint = 'say which with `samples_in="columns"` or `samples_in="rows"`'
+        raise InputError("the inputs are square, so each sample could be a column or a row", hint=hint)
     return "rows" if array.shape[-1] == network.width(0) != len(array) else "columns"
 
 
 def _weights_or_layers(network: Network) -> InputError:
     weights = ",".join(f"{layer.weights.item():.15g}" for layer in network.layers[:12])
-    return InputError(
-        "W1 and W2 are whole layers, not two weights of one neuron, so this network takes 1 input",
-        hint=f"for one neuron, give `--set W1={weights}` alone; for a chain, put `;` between the samples",
-    )
+    message = "W1 and W2 are whole layers, not two weights of one neuron, so this network takes 1 input"
+    hint = f"for one neuron, give `--set W1={weights}` alone; for a chain, put `;` between the samples"
+    return InputError(message, hint=hint)
 
 
 def misfit(samples: int | None, given: int, network: Network, samples_in: SamplesIn | None) -> InputError:

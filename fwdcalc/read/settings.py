@@ -63,9 +63,8 @@ def network_set(settings: Sequence[Setting], notation: Notation | None) -> Netwo
         layers[number][key] = _as_in_a_file(value) if key == _KEYS["g"] else value
     for number in range(1, len(layers) + 1):
         if _KEYS["w"] not in layers.get(number, {}):
-            raise InputError(
-                f"layer {number} has no weights", hint=f"add `--set W{number}=...`, or name a network"
-            )
+            hint = f"add `--set W{number}=...`, or name a network"
+            raise InputError(f"layer {number} has no weights", hint=hint)
     keys = {
         "weight_rows": (notation or Notation()).weight_rows,
         "layers": [layers[each] for each in sorted(layers)],

@@ -88,9 +88,8 @@ def _labels(words: list[str], network: Network) -> tuple[str, ...]:
         return ()
     for word in words:
         if word.casefold() not in known:
-            raise InputError(
-                f"the target {quoted(word)} is no class", hint=f"use {listed(network.classes, 12, 'or')}"
-            )
+            hint = f"use {listed(network.classes, 12, 'or')}"
+            raise InputError(f"the target {quoted(word)} is no class", hint=hint)
     return tuple(known[word.casefold()] for word in words)
 
 
@@ -153,10 +152,8 @@ def _target_columns(header: list[str], network: Network) -> list[int]:
     are_named = network.given_names(len(network.layers))
     if len(kept) == len(outputs) and numbers == sorted(numbers) and not are_named:
         return kept
-    raise InputError(
-        "the header does not say which columns are the targets",
-        hint=f"head them {listed(outputs, 4)}, or give one column `label` with each sample's class",
-    )
+    hint = f"head them {listed(outputs, 4)}, or give one column `label` with each sample's class"
+    raise InputError("the header does not say which columns are the targets", hint=hint)
 
 
 def _class_numbers(values: Array, network: Network) -> Array:
@@ -167,10 +164,8 @@ def _class_numbers(values: Array, network: Network) -> Array:
     for value in values.tolist():
         if value not in numbers:
             which = listed(network.classes, last="or") if named else f"0 to {len(numbers) - 1}"
-            raise InputError(
-                f"the target {value:g} is no class",
-                hint=f"give each sample's class, {which}, or a row of probabilities",
-            )
+            hint = f"give each sample's class, {which}, or a row of probabilities"
+            raise InputError(f"the target {value:g} is no class", hint=hint)
     return np.array([numbers[value] for value in values.tolist()])
 
 
@@ -185,12 +180,10 @@ def _refuse_unfit(rows: Matrix, loss: Loss, outputs: int) -> None:
         message = f"each sample has {found}, but the network has {wanted}"
         raise InputError(message, hint="give a target for each output, with `;` between the samples")
     if loss.entropy == "classes" and outputs == 1:
-        raise InputError(
-            f"{loss.name} needs an output for each class", hint="for one output, use binary_cross_entropy"
-        )
+        hint = "for one output, use binary_cross_entropy"
+        raise InputError(f"{loss.name} needs an output for each class", hint=hint)
     if loss.entropy and ((rows < 0) | (rows > 1)).any():
         raise InputError(f"the targets of {loss.name} are probabilities, from 0 to 1")
     if loss.entropy == "classes" and (np.abs(rows.sum(axis=1) - 1) > 0.02).any():
-        raise InputError(
-            f"each sample's targets for {loss.name} must add up to 1", hint="or give only its class"
-        )
+        hint = "or give only its class"
+        raise InputError(f"each sample's targets for {loss.name} must add up to 1", hint=hint)

@@ -90,11 +90,9 @@ class _LayerReader:
         self.old_keras = version.startswith(("1.", "2."))
 
     def take(self, layer: KerasLayer) -> None:
-        kind, config, title = (
-            layer.description["class_name"],
-            layer.description["config"],
-            layer_title(layer.description),
-        )
+        kind = layer.description["class_name"]
+        config = layer.description["config"]
+        title = layer_title(layer.description)
         if not is_built_in(layer.description) or kind not in (*_IDLE, *_SETTINGS):
             raise refusal(title)
         if kind in _SETTINGS and not _FLOAT_POLICY.fullmatch(policy := _dtype_policy(config)):
@@ -110,9 +108,8 @@ class _LayerReader:
                 if "kernel_initializer" not in config:
                     raise refusal(f"{title}: it has not the settings of Keras's own class of that name")
                 if not weights:
-                    raise refusal(
-                        f"{title}: it has no weights of its own, so it is shared or was never built"
-                    )
+                    what = f"{title}: it has no weights of its own, so it is shared or was never built"
+                    raise refusal(what)
                 kernel, bias = weights.pop(0), weights.pop(0) if config["use_bias"] else None
                 self.chain.dense(kernel, bias, title, config["name"])
                 self.shape = (*self.shape[:-1], self.chain.width)
@@ -135,15 +132,13 @@ class _LayerReader:
             case "BatchNormalization":
                 self._batch_norm(config, weights, title)
         if weights:
-            raise refusal(
-                f"{title}, which has more tensors than it should", "save it without quantisation or LoRA"
-            )
+            hint = "save it without quantisation or LoRA"
+            raise refusal(f"{title}, which has more tensors than it should", hint)
 
     def _need_flat(self, title: str) -> None:
         if self.shape[-1] != self.chain.width:
-            raise refusal(
-                f"{title}: it works on each row of a sample of shape {self.shape[1:]}", "flatten first"
-            )
+            hint = "flatten first"
+            raise refusal(f"{title}: it works on each row of a sample of shape {self.shape[1:]}", hint)
 
     def _each(self, values: Any, axes: Any, title: str) -> Vector:
         """Values that run along these axes, as one for each feature."""

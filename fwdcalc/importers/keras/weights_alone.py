@@ -80,7 +80,5 @@ def _numbered_layers(file: Any, arrays: dict[str, Array]) -> Tensors:
 
 
 def _unknown_layer(name: str) -> InputError:
-    return refusal(
-        f"the layer {quoted(name)} from weights alone, which do not say what it does",
-        "save the whole model, with model.save('model.keras')",
-    )
+    hint = "save the whole model, with model.save('model.keras')"
+    return refusal(f"the layer {quoted(name)} from weights alone, which do not say what it does", hint)

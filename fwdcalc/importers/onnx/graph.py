@@ -93,9 +93,8 @@ class GraphReader:
             sizes[-1] = self.constants[first.input[1]].shape[attributes(first).get("transB", 0)]
         shape = (sizes[0] or SMALL_BATCH, *sizes[1:])
         if min(shape) < 1 or math.prod(shape) > MAX_TENSOR_VALUES // 100:
-            raise refusal(
-                f"an input of shape {tuple(size or '?' for size in sizes)}", "export it with a fixed shape"
-            )
+            hint = "export it with a fixed shape"
+            raise refusal(f"an input of shape {tuple(size or '?' for size in sizes)}", hint)
         return shape
 
     def _without_constants(self, nodes: list[NodeProto]) -> list[NodeProto]:

@@ -39,9 +39,8 @@ def _load_weights_beside(model: onnx.ModelProto, folder: Path) -> tuple[Path, ..
         location = external_data_helper.ExternalDataInfo(tensor).location
         files.append((folder / location).resolve())
         if not files[-1].is_relative_to(folder):
-            raise refusal(
-                f"weights from {quoted(location)}, outside the model's folder", "keep the two together"
-            )
+            hint = "keep the two together"
+            raise refusal(f"weights from {quoted(location)}, outside the model's folder", hint)
         if not files[-1].is_file():
             raise refusal(f"the weights: {quoted(location)} is missing", "keep it beside the model")
         external_data_helper.load_external_data_for_tensor(tensor, str(folder))

@@ -48,11 +48,9 @@ def layer_arrays(
     ]
     name, given = next(iter(parameters.items()))
     if thetas and (not fitting or (len(arrays) == 1 and x is None)):
-        raise InputError(
-            f"nothing shows that {quoted(name)} holds each neuron's bias before its weights",
-            given.place,
-            hint="add the inputs as X; or write the weights as W1, W2, ... and any biases as b1, b2, ...",
-        )
+        message = f"nothing shows that {quoted(name)} holds each neuron's bias before its weights"
+        hint = "add the inputs as X; or write the weights as W1, W2, ... and any biases as b1, b2, ..."
+        raise InputError(message, given.place, hint=hint)
     has_a_matrix = any(
         array.ndim == 2 and array.size > 1 for name, array in arrays.items() if is_weight(name)
     )
@@ -69,9 +67,8 @@ def holds_biases(parameters: dict[str, Given]) -> bool:
     alone = [name for name in thetas if (layer_of(name), "bias") not in layers]
     if alone and len(alone) < len(parameters):
         hint = "write every layer as a Theta with its biases in the first column, or every one as a W and a b"
-        raise InputError(
-            f"{quoted(alone[0])} may or may not hold its biases", parameters[alone[0]].place, hint=hint
-        )
+        message = f"{quoted(alone[0])} may or may not hold its biases"
+        raise InputError(message, parameters[alone[0]].place, hint=hint)
     return bool(alone)
 
 

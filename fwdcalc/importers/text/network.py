@@ -108,17 +108,12 @@ def _parameters(found: list[Given], source: Pasted) -> dict[str, Given]:
         first = parameters.setdefault(each.name, each)
         if first.values is not None and not np.array_equal(first.values, each.values):
             detail = f"it is first given on line {first.place.line}"
-            raise InputError(
-                f"{quoted(each.name)} is given other values here",
-                each.place,
-                detail=detail,
-                hint="keep one of the two",
-            )
+            message = f"{quoted(each.name)} is given other values here"
+            raise InputError(message, each.place, detail=detail, hint="keep one of the two")
         if not each.values.ndim and is_weight(each.name) and layer_of(each.name):
             hint = "write each layer's weights as one matrix, as in W1 = [[0.15, 0.25], [0.2, 0.3]]"
-            raise InputError(
-                f"{quoted(each.name)} is a single weight, which could be any neuron's", each.place, hint=hint
-            )
+            message = f"{quoted(each.name)} is a single weight, which could be any neuron's"
+            raise InputError(message, each.place, hint=hint)
     if not parameters:
         hint = "write `W1 = [[1, 2], [3, 4]]` and `b1 = [0, 1]`, or print a state_dict() or get_weights()"
         raise InputError("no weights are written out here", source.place(0), hint=hint)

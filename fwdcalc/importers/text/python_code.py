@@ -27,9 +27,8 @@ def syntax_tree(source: Pasted) -> ast.Module:
             return ast.parse(textwrap.dedent(_NOT_PYTHON.sub("", source.text)))
     except SyntaxError as error:
         hint = "if it is a printout, name the file .txt"
-        raise InputError(
-            f"this is not valid Python: {error.msg}", source.place(error.lineno or 0), hint=hint
-        ) from None
+        message = f"this is not valid Python: {error.msg}"
+        raise InputError(message, source.place(error.lineno or 0), hint=hint) from None
     except (RecursionError, MemoryError, ValueError):
         raise InputError("this is nested too deeply to be read", source.place(0)) from None
 

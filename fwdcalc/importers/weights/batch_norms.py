@@ -48,10 +48,8 @@ def positions(
             first, second = (
                 _example_order(norms, list(layers), stated, found, activated) for activated in (False, True)
             )
-            raise refusal(
-                f"the batch normalisation {quoted(norm)}: it could be before or after an activation",
-                f"say where each one stands, as in `--order {first}` or `--order {second}`",
-            )
+            what = f"the batch normalisation {quoted(norm)}: it could be before or after an activation"
+            raise refusal(what, f"say where each one stands, as in `--order {first}` or `--order {second}`")
     return found, [_BY_INDICES] if any(len(by_order[norm]) != 1 for norm in norms) else []
 
 

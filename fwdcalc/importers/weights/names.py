@@ -67,9 +67,8 @@ def known_modules(arrays: Mapping[str, Array]) -> list[Module]:
         if found := _unnamed(name, arrays) or module_and_role(name):
             module, role = found
             if groups[module].setdefault(role, name) != name:
-                raise refusal(
-                    f"both {quoted(groups[module][role])} and {quoted(name)}, as one layer's {role}"
-                )
+                what = f"both {quoted(groups[module][role])} and {quoted(name)}, as one layer's {role}"
+                raise refusal(what)
     modules = [
         Module(module or next(iter(names.values())), {role: arrays[names[role]] for role in names}, names)
         for module, names in groups.items()

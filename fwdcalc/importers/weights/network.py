@@ -98,9 +98,8 @@ def _network_modules(
         if not module.is_dense and apart.isdisjoint(module.sources.values())
     ]
     if ACTIVATION in stated and ACTIVATION not in by_name and not norms:
-        raise InputError(
-            f"`{ACTIVATION}` in --order places a batch normalisation, and there is none", hint="leave it out"
-        )
+        message = f"`{ACTIVATION}` in --order places a batch normalisation, and there is none"
+        raise InputError(message, hint="leave it out")
     return (
         layers,
         norms,
@@ -138,6 +137,5 @@ def _check_epsilon(epsilon: float | None, norms: list[Module]) -> None:
     if epsilon is not None and not norms:
         raise InputError("--epsilon is for batch normalisation, and there is none", hint="leave it out")
     if epsilon is not None and not 0 <= epsilon < math.inf:
-        raise InputError(
-            f"--epsilon cannot be {epsilon}", hint=f"give the model's `eps`, such as {TORCH_EPSILON}"
-        )
+        hint = f"give the model's `eps`, such as {TORCH_EPSILON}"
+        raise InputError(f"--epsilon cannot be {epsilon}", hint=hint)

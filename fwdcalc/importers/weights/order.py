@@ -67,9 +67,8 @@ def refuse_skipped_layers(order: list[Module], dense: list[Module], rows: Weight
         for start, end in pairwise(picked):
             stretch = family[start : end + 1]
             if end > start + 1 and (stretch[0].name, stretch[-1].name) in neighbours and _fits(stretch, rows):
-                raise InputError(
-                    f"--order skips {quoted(stretch[1].name)}", hint="name each layer of the network"
-                )
+                hint = "name each layer of the network"
+                raise InputError(f"--order skips {quoted(stretch[1].name)}", hint=hint)
 
 
 def _families(dense: list[Module]) -> list[list[Module]]:
@@ -104,10 +103,9 @@ def _ask_whether_dense(families: list[list[Module]]) -> None:
         for module in family:
             if other := _other_reading(module, family):
                 example = ",".join(_names([layer for layers in families for layer in layers]))
-                raise InputError(
-                    f"{quoted(module.sources['weight'])} could be a dense layer's weights, or {other}",
-                    hint=f"if it is a dense layer, name each one, first to last, as in `--order {example}`",
-                )
+                message = f"{quoted(module.sources['weight'])} could be a dense layer's weights, or {other}"
+                hint = f"if it is a dense layer, name each one, first to last, as in `--order {example}`"
+                raise InputError(message, hint=hint)
 
 
 def _other_reading(module: Module, family: list[Module]) -> str:

@@ -62,20 +62,14 @@ def wrong_activation(at: InLayer) -> Variants:
         if g not in (own, LINEAR) and (at.layer.neurons > 1 or not g.whole_row):
             yield in_its_place(g)
     for formula in own.misreadings:
-        yield rare(
-            "In {place}, {g} was worked as {formula}.",
-            at.a(worked_as(own, formula)),
-            g=own.name,
-            formula=formula,
-        )
+        sentence = "In {place}, {g} was worked as {formula}."
+        yield rare(sentence, at.a(worked_as(own, formula)), g=own.name, formula=formula)
     if not own.is_exact:
-        yield rare(
-            "In {place}, 10^x was used in place of e^x.", at.a(worked_as(own, exp=partial(np.power, 10.0)))
-        )
+        sentence = "In {place}, 10^x was used in place of e^x."
+        yield rare(sentence, at.a(worked_as(own, exp=partial(np.power, 10.0))))
     if own.whole_row:
-        yield rare(
-            "In {place}, the {g} had no exponentials.", at.a(worked_as(own, exp=unchanged)), g=own.name
-        )
+        sentence = "In {place}, the {g} had no exponentials."
+        yield rare(sentence, at.a(worked_as(own, exp=unchanged)), g=own.name)
         others = (each for each in CATALOGUE if each.whole_row and not each.common and each != own)
         yield from (in_its_place(g)._replace(is_rare=True) for g in others)
     if own.can_die or (own.parameter and not own.threshold):
@@ -127,9 +121,8 @@ def threshold_tie(at: InLayer) -> Variants:
             advice = (
                 f"Books differ here. If yours does, {at.trace.network.activation_hint(at.number, other)}."
             )
-            yield variant(
-                "In {place}, a z of exactly 0 gave {value:g}.", at.a(other), advice=advice, value=value
-            )
+            sentence = "In {place}, a z of exactly 0 gave {value:g}."
+            yield variant(sentence, at.a(other), advice=advice, value=value)
 
 
 @mistake("Keep more decimals in every step.")
@@ -140,20 +133,16 @@ def too_few_digits(at: InLayer) -> Variants:
         rounded: Array = np.trunc(values * 10**decimals + np.sign(values) * 0.5000001) / 10**decimals
         return rounded
 
-    g, weights, sentence = (
-        at.layer.activation,
-        at.layer.weights,
-        "In {place}, {step} was rounded to one decimal.",
-    )
+    g = at.layer.activation
+    weights = at.layer.weights
+    sentence = "In {place}, {step} was rounded to one decimal."
     yield variant(sentence, at.a(lambda z: g(short(z))), step=at.name(Z))
     yield variant(sentence, at.after_a(short), step=at.name(A))
     yield variant("In {place}, every value was rounded to one decimal.", at.after_z(short), at.after_a(short))
     yield rare("In {place}, each input was rounded to one decimal.", at.product(lambda x: short(x) @ weights))
     for decimals in (each for each in (1, 2, 3) if (short(weights, each) != weights).any()):
-        sentence, unit = (
-            "In {place}, the weights were rounded to the nearest {unit} before use.",
-            10**-decimals,
-        )
+        sentence = "In {place}, the weights were rounded to the nearest {unit} before use."
+        unit = 10**-decimals
         rounded = at.with_weights(short(weights, decimals))
         yield variant(sentence, rounded, unit=unit)
         yield variant(sentence, rounded, at.with_bias(short(at.layer.bias, decimals)), unit=unit)

@@ -63,13 +63,8 @@ def number_miscopied(at: InLayer) -> Variants:
 
     def one_input(row: int, i: int, value: float) -> Variant:
         misstep = at.product(lambda x: replaced(x, (..., row, i), value) @ weights)
-        return variant(
-            "In {place}, {x} of sample {row} was taken as {value:.12g}.",
-            misstep,
-            x=at.input_name(i),
-            row=row + 1,
-            value=value,
-        )
+        sentence = "In {place}, {x} of sample {row} was taken as {value:.12g}."
+        return variant(sentence, misstep, x=at.input_name(i), row=row + 1, value=value)
 
     weights, biases = at.layer.weights, at.layer.bias
     of_weights, of_inputs = _decimals(np.append(weights, biases)), _decimals(at.inputs)

@@ -26,9 +26,8 @@ def weights_transposed(at: InLayer) -> Variants:
         swapped = at.with_weights(at.layer.weights.T)
         yield variant("In {place}, the rows and columns of W were swapped.", swapped)
         if at.layer.bias.any():
-            yield rare(
-                "In {place}, W was transposed, and nothing was added to the sums.", swapped, at.z(unchanged)
-            )
+            sentence = "In {place}, W was transposed, and nothing was added to the sums."
+            yield rare(sentence, swapped, at.z(unchanged))
 
 
 @mistake("Use @, not *: each cell is a whole row times a whole column, added up.", is_basic=True)
@@ -79,9 +78,8 @@ def bias_after_activation(at: InLayer) -> Variants:
 @mistake("A bias belongs to a neuron, and every sample gets the same one.", is_basic=True)
 def bias_wrong_axis(at: InLayer) -> Variants:
     if at.samples == at.layer.neurons > 1:
-        yield variant(
-            "In {place}, each bias went to a sample, not to a neuron.", at.with_bias(at.layer.bias[:, None])
-        )
+        sentence = "In {place}, each bias went to a sample, not to a neuron."
+        yield variant(sentence, at.with_bias(at.layer.bias[:, None]))
 
 
 @mistake("Add it once, after the products are summed.")
@@ -95,9 +93,8 @@ def bias_per_term(at: InLayer) -> Variants:
 @mistake("The bias is added to the sum of the products.")
 def bias_multiplied(at: InLayer) -> Variants:
     if at.layer.bias.any():
-        yield variant(
-            "In {place}, the sum was multiplied by the bias.", at.z(lambda total: total * at.layer.bias)
-        )
+        sentence = "In {place}, the sum was multiplied by the bias."
+        yield variant(sentence, at.z(lambda total: total * at.layer.bias))
 
 
 @mistake("The next layer's input is the values after the activation.", is_basic=True)
@@ -119,9 +116,8 @@ def z_passed_on(at: InLayer) -> Variants:
 def input_activated(at: InLayer) -> Variants:
     g, weights = at.layer.activation, at.layer.weights
     if at.number == 1 and g != LINEAR:
-        yield variant(
-            "In {place}, the activation was applied to the inputs.", at.product(lambda x: g(x) @ weights)
-        )
+        sentence = "In {place}, the activation was applied to the inputs."
+        yield variant(sentence, at.product(lambda x: g(x) @ weights))
 
 
 @mistake("First work out X = (raw - subtract) / divide.", is_basic=True)

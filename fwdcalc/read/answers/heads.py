@@ -97,10 +97,8 @@ def head_of(text: str, names: Names) -> Head:
     for _ in range(MAX_HEAD_WORDS):
         gap = _GAP.match(text, position)
         assert gap
-        start, signed = (
-            gap.end(),
-            head.name is not None and ":" in text[len(text) - len(head.rest) : gap.end()],
-        )
+        start = gap.end()
+        signed = head.name is not None and ":" in text[len(text) - len(head.rest) : gap.end()]
         word = "" if re.search(r"[,:.;!→⇒>\t]| [(-]", gap[0]) else word
         label = None if word else label_at(text, start, names.depth)
         name = None if label else names.at(text, start)

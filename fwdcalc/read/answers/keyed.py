@@ -59,9 +59,8 @@ def expected_entry(text: str, scopes: Scopes) -> Entry:
     place = Place("--expect", 1, 0, text)
     entry = _entry(name, values, place, scopes)
     if entry.quantity == GIVEN:
-        raise InputError(
-            f"{name.strip()} is part of the network, not an answer", place, hint="give XW, Z or A"
-        )
+        hint = "give XW, Z or A"
+        raise InputError(f"{name.strip()} is part of the network, not an answer", place, hint=hint)
     return entry
 
 

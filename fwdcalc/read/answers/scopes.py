@@ -24,10 +24,8 @@ class Scopes:
 
     def picked(self, quantity: Quantity, labels: Labels) -> Scope:
         """The cells of a step that labels pick."""
-        sample, neuron = (
-            labels.get("sample"),
-            None if quantity in (CLASS, LOSS, LOSSES) else labels.get("neuron"),
-        )
+        sample = labels.get("sample")
+        neuron = None if quantity in (CLASS, LOSS, LOSSES) else labels.get("neuron")
         return Scope(
             [self._index(quantity, "sample", sample)] if sample else range(self.samples),
             [self._index(quantity, "neuron", neuron)] if neuron else range(self.names.width(quantity)),
@@ -62,9 +60,8 @@ class Scopes:
 
     def _index(self, quantity: Quantity, axis: Axis, number: int) -> int:
         if number > (size := self._size(quantity, axis)):
-            raise InputError(
-                f"there is no {axis} {number}: {self.names.shown(quantity)} has {counted(size, axis)}"
-            )
+            message = f"there is no {axis} {number}: {self.names.shown(quantity)} has {counted(size, axis)}"
+            raise InputError(message)
         return number - 1
 
     def _scopes(self, entry: Entry, labels: Labels) -> Iterator[Scope]:

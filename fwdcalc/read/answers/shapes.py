@@ -67,11 +67,9 @@ def fit_text(lines: list[Line], scope: Scope, name: str) -> Fit | None:
         if (fit := _first_fit(readings(lines, scope.shape[::-1], decimal), scope))
     ]
     if len(fits) == 2 and _texts(fits[0]) != _texts(fits[1]):
-        raise InputError(
-            f"the commas of {name} can be read in two ways",
-            detail="they may be decimal commas, or they may separate values",
-            hint="write decimals with a point, and put a space after each comma between values",
-        )
+        detail = "they may be decimal commas, or they may separate values"
+        hint = "write decimals with a point, and put a space after each comma between values"
+        raise InputError(f"the commas of {name} can be read in two ways", detail=detail, hint=hint)
     return fits[0] if fits else None
 
 
@@ -80,10 +78,8 @@ def refuse_thousands(lines: list[Line], sheet: str) -> None:
     doubtful = re.search(r"(?<!\d)[1-9]\d{0,2},\d{3}(?!\d)", " ".join(line.text for line in lines))
     if doubtful and not _NOT_THOUSANDS.search(sheet):
         typed = doubtful[0]
-        raise InputError(
-            f"`{typed}` may be {typed.replace(',', '.')} or {typed.replace(',', '')}",
-            hint="write it with a decimal point and no thousands separator",
-        )
+        hint = "write it with a decimal point and no thousands separator"
+        raise InputError(f"`{typed}` may be {typed.replace(',', '.')} or {typed.replace(',', '')}", hint=hint)
 
 
 def misfit(lines: list[Line], scope: Scope, name: str) -> tuple[InputError, int]:

@@ -51,9 +51,8 @@ def choose_columns(header: Sequence[str], count: int, network: Network, options:
     _refuse_spare(header, kept, network)
     order = [keys[column] for column in kept]
     if options.orders is not None and options.orders.setdefault(frozenset(order), order) != order:
-        raise InputError(
-            "an earlier file has these columns in another order", hint="give their order with --columns"
-        )
+        hint = "give their order with --columns"
+        raise InputError("an earlier file has these columns in another order", hint=hint)
     return kept
 
 
@@ -97,10 +96,9 @@ def _refuse_spare(header: Sequence[str], kept: list[int], network: Network) -> N
         error.hint = f"leave one out with `--drop {(labels or ['NAME'])[0]}`, or pick with --columns"
         raise error
     if labels:
-        raise InputError(
-            f"the column {quoted(labels[0])} is not taken for an input unless you ask",
-            hint=f"if it is one, add `--columns {','.join(str(column + 1) for column in kept[:12])}`",
-        )
+        message = f"the column {quoted(labels[0])} is not taken for an input unless you ask"
+        hint = f"if it is one, add `--columns {','.join(str(column + 1) for column in kept[:12])}`"
+        raise InputError(message, hint=hint)
 
 
 def _miscounted(found: str, network: Network) -> InputError:

@@ -101,11 +101,8 @@ def _refuse_endless_rows(head: list[Line], name: str, features: int) -> None:
         text = line.text if len(line.text) > MAX_SPARE_CELLS else ""
         cells = max(*map(text.count, ",;\t|"), len(text.split(maxsplit=features + MAX_SPARE_CELLS + 1)) - 1)
         if cells > (features + MAX_SPARE_CELLS) * (1 + text.count("]")):  # brackets may hold many rows
-            raise InputError(
-                f"this line is over the limit of {features + MAX_SPARE_CELLS:,} cells",
-                line.place(name),
-                hint="put each sample on a line of its own",
-            )
+            message = f"this line is over the limit of {features + MAX_SPARE_CELLS:,} cells"
+            raise InputError(message, line.place(name), hint="put each sample on a line of its own")
 
 
 def _row_labels(reader: CellReader, lines: list[Line]) -> list[str]:
@@ -136,9 +133,8 @@ def _transposed(reader: CellReader, lines: list[Line], network: Network, options
         matrix = reader.whole([lines[row] for row in rows], list(range(1, reader.count)))
         return as_samples(matrix, network, "columns")
     if options.columns:
-        raise InputError(
-            "--columns picks features, but here a column is a sample", hint="start each row with its name"
-        )
+        hint = "start each row with its name"
+        raise InputError("--columns picks features, but here a column is a sample", hint=hint)
     first = reader.margin + (reader.layout.names[:1] == [""])
     matrix = reader.whole(
         lines, [each for each in choose_columns([], reader.count, network, options) if each >= first]
@@ -179,11 +175,9 @@ def _lone_line(line: Line, name: str, network: Network, options: RowOptions) -> 
 
 
 def _two_readings(line: Line, name: str) -> InputError:
-    return InputError(
-        "this line could be rows with `;` between them, or one row with decimal commas",
-        line.place(name),
-        hint="put each row on a line of its own, or write decimal points",
-    )
+    message = "this line could be rows with `;` between them, or one row with decimal commas"
+    hint = "put each row on a line of its own, or write decimal points"
+    return InputError(message, line.place(name), hint=hint)
 
 
 def _wrong_width(reader: CellReader, columns: list[int], network: Network, counted_all: bool) -> InputError:

@@ -132,8 +132,6 @@ def _refuse_numbered_header(data: list[Line], separator: str, name: str) -> None
         return
     below = [split_cells(line.text, separator) for line in data[1:]]
     if len(cells) > 10 or all(any(re.search(r"[.,]|[0-9]{2}", cell) for cell in row) for row in below[:4]):
-        raise InputError(
-            "this line could be a sample, or the column numbers that pandas writes as a header",
-            data[0].place(name),
-            hint="for a header, remove it or save with header=False; for a sample, write its 0 as 0.0",
-        )
+        message = "this line could be a sample, or the column numbers that pandas writes as a header"
+        hint = "for a header, remove it or save with header=False; for a sample, write its 0 as 0.0"
+        raise InputError(message, data[0].place(name), hint=hint)

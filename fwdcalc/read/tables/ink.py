@@ -32,9 +32,8 @@ class _Found(NamedTuple):
 
 
 def blank_picture() -> InputError:
-    return InputError(
-        "the picture is blank: no ink stands out from its paper", hint="draw with more contrast"
-    )
+    hint = "draw with more contrast"
+    return InputError("the picture is blank: no ink stands out from its paper", hint=hint)
 
 
 def has_light_ink(grey: Image.Image) -> bool:

@@ -66,9 +66,8 @@ def read_lines(stream: BufferedReader, name: str) -> Iterator[Line]:
                 raise InputError("a quote is never closed", Place(name, first, 0, line.partition("\n")[0]))
             line = f"{line.rstrip()} {more}"
         if len(line) >= LONGEST_LINE:
-            raise InputError(
-                f"the line is over the limit of {LONGEST_LINE // MEGABYTE} MB", Place(name, first)
-            )
+            message = f"the line is over the limit of {LONGEST_LINE // MEGABYTE} MB"
+            raise InputError(message, Place(name, first))
         if not (found := Line(first, plain(line).rstrip("\n").lstrip("\ufeff"))).is_empty:
             yield found
 

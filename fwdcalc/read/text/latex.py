@@ -12,14 +12,8 @@ _REWRITES = [
     (r"(?<!\\)\\\\(?:\[[0-9.]{1,9}[a-z]{2}\])?(?=[ \t]*(?:\\hline[ \t]*)?(?:\n|\Z))", ""),
     (_ROW_END, ";"),
     (r"\\(?:begin|end)\{[a-zA-Z]+\*?\}(?:\{[lcr| ]{1,99}\})?|\\[][()]|\$", ""),
-    (
-        r"\\(?:[hv]?phantom|[hv]space|label|tag|documentclass|usepackage)\*?(?:\[[\w, ]*\])?\{[^{}\n]*\}",
-        "",
-    ),
-    (
-        r"\\rule\{\w+\}\{[\w.]+\}|\\(?:left|right|[bB]igg?[lr]?|displaystyle|hline|\w{3,6}rule|item)\b|\\!",
-        "",
-    ),
+    (r"\\(?:[hv]?phantom|[hv]space|label|tag|documentclass|usepackage)\*?(?:\[[\w, ]*\])?\{[^{}\n]*\}", ""),
+    (r"\\rule\{\w+\}\{[\w.]+\}|\\(?:left|right|[bB]igg?[lr]?|displaystyle|hline|\w{3,6}rule|item)\b|\\!", ""),
     (r"\\underline\{(?:\\q?quad)+\}", "_"),
     (r"(?<=\d)\\,(?=\d{3})", "'"),  # a thousands separator, which must not make two numbers of one
     (r"\\q?quad\b|\\[,;: ]", " "),

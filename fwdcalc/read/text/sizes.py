@@ -17,9 +17,8 @@ def parse_sizes(text: str, most_parameters: int) -> list[int]:
     sizes = [int(part) for part in parts]
     parameters = sum((inputs + 1) * neurons for inputs, neurons in pairwise(sizes))
     if parameters > most_parameters:
-        raise InputError(
-            f"{quoted(text)} has {parameters:,} parameters, over the limit of {most_parameters:,}"
-        )
+        message = f"{quoted(text)} has {parameters:,} parameters, over the limit of {most_parameters:,}"
+        raise InputError(message)
     return sizes
 
 

@@ -68,11 +68,9 @@ def _from_text(file: YamlFile, node: Scalar) -> Cells:
     cells = split_matrix(node.text, locate)
     lines_typed = node.last_line - node.line + (-1 if node.style == ">" else 1)
     if cells.flat and node.style != "|" and lines_typed > 1:
-        raise InputError(
-            "YAML joins these lines into one, so their rows would be lost",
-            file.place(node),
-            hint="put `|` after the key to make them a block, or end each row with `;`",
-        )
+        message = "YAML joins these lines into one, so their rows would be lost"
+        hint = "put `|` after the key to make them a block, or end each row with `;`"
+        raise InputError(message, file.place(node), hint=hint)
     rows = [[Cell(cell.text, *position(cell.line, cell.column)) for cell in row] for row in cells.rows]
     return cells._replace(rows=rows, locate=file.locate)
 

@@ -155,9 +155,8 @@ class YamlTree:
     def _tag_error(self, node: Node, tag: str) -> InputError:
         if "python/" in tag:
             hint = "give `yaml.dump` plain lists and numbers, as `W.tolist()` makes them"
-            return self.error(
-                node, "Python's objects, such as NumPy arrays, are not read from YAML", hint=hint
-            )
+            message = "Python's objects, such as NumPy arrays, are not read from YAML"
+            return self.error(node, message, hint=hint)
         return self.error(node, "YAML tags are not read", hint="remove the word that starts with `!`")
 
     def _too_many_values(self) -> InputError:

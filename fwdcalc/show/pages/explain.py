@@ -51,10 +51,8 @@ def explain_page(exact: Trace, totals: Totals, focus: Focus) -> Document:
     trace = exact if focus.carried is None else paper_pass(exact, focus.carried)
     decimals = focus.decimals if focus.carried is None else max(focus.decimals, focus.carried + 2)
     grids = GridMaker(trace, totals.samples, decimals, focus.full, focus.neuron)
-    unrounded, arithmetic = (
-        grids._replace(trace=exact),
-        Arithmetic(trace, decimals, focus.full, focus.carried),
-    )
+    unrounded = grids._replace(trace=exact)
+    arithmetic = Arithmetic(trace, decimals, focus.full, focus.carried)
     lesson = Lesson(grids, arithmetic, len(trace.samples) if focus.full or focus.picture else 1, focus.hints)
     layers = [
         number

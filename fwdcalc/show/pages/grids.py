@@ -73,10 +73,8 @@ class GridMaker(NamedTuple):
         values, axis = self._with_constant(
             number, self.trace.value(received).T[shown], self.neurons(number - 1, shown), 1
         )
-        title, shape = (
-            self.notation.factors(number, layer)[0],
-            self.notation.factor_shapes(self.total, layer)[0],
-        )
+        title = self.notation.factors(number, layer)[0]
+        shape = self.notation.factor_shapes(self.total, layer)[0]
         return self._grid(received, values.T, self.samples(), axis)._replace(title=title, shape=shape)
 
     def factors(self, number: int) -> list[Grid]:

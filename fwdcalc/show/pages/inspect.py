@@ -79,10 +79,8 @@ def inspect_json(survey: Survey, findings: Sequence[Finding]) -> dict[str, Any]:
 
 
 def _finding_json(finding: Finding) -> dict[str, Any]:
-    fields, equivalent = (
-        {"id": finding.id, "layer": finding.layer, "message": finding.message},
-        finding.equivalent,
-    )
+    fields = {"id": finding.id, "layer": finding.layer, "message": finding.message}
+    equivalent = finding.equivalent
     return (
         {**fields, "W": equivalent.weights.tolist(), "b": equivalent.bias.tolist()} if equivalent else fields
     )
