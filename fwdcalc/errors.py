@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -76,6 +76,10 @@ def listed(items: Iterable[object], most: int = 8, last: str = "and") -> str:
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def abridged(items: Sequence[str], separator: str) -> str:
+    return separator.join(items if len(items) <= 4 else [*items[:3], "..."])
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias, cast, get_args
 from fwdcalc.api.arguments import as_names, one_of, whole_number
 from fwdcalc.api.job import Inputs, Job, JobOptions, whole
 from fwdcalc.api.load import Net
-from fwdcalc.api.result import Output, Result, Text, choose_format
-from fwdcalc.api.saving import saved
+from fwdcalc.api.result import Output, Result, Text, choose_format, saved
 from fwdcalc.classroom.folder import own_files, student_networks
 from fwdcalc.core.arrays import freeze
 from fwdcalc.core.graph import Graph

@@ -6,10 +6,8 @@ from typing import TYPE_CHECKING
 from fwdcalc.api.arguments import decimals_to_show, whole_number
 from fwdcalc.api.job import Inputs, Job, JobOptions, excerpt, whole
 from fwdcalc.api.load import Net
-from fwdcalc.api.result import Output, Result, choose_format
-from fwdcalc.api.saving import saved
+from fwdcalc.api.result import Output, Result, choose_format, saved
 from fwdcalc.core.arrays import freeze
-from fwdcalc.core.loop import LoopCheck
 from fwdcalc.core.network import Network
 from fwdcalc.core.totals import Totals
 from fwdcalc.core.trace import Trace
@@ -21,6 +19,8 @@ from fwdcalc.show.pages.explain import Focus, explain_page, samples_to_show
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+    from fwdcalc.core.loop import LoopCheck
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation(Result):
@@ -29,7 +29,7 @@ class Explanation(Result):
     focus: Focus
 
     @property
-    def loop(self) -> LoopCheck | None:
+    def loop(self) -> "LoopCheck | None":
         return self.totals.loop
 
     def page(self) -> Document:
@@ -60,14 +60,10 @@ def explain(
     _refuse_absent(job.network, layer, neuron)
     whole_number("round", round, 0, 12)
     focus = Focus(
-        decimals_to_show(precision), round, layer, neuron, full, chosen == "html", hints=chosen == "terminal"
+        decimals_to_show(precision), round, layer, neuron, full, chosen == "html", chosen == "terminal"
     )
-    traces = job.traces(loop, sample)
-    trace = (
-        whole(traces, "--full", "pick a --sample")
-        if full
-        else excerpt(traces, samples_to_show(job.network, focus))
-    )
+    traces, shown = job.traces(loop, sample), samples_to_show(job.network, focus)
+    trace = whole(traces, "--full", "pick a --sample") if full else excerpt(traces, shown)
     freeze(trace)
     return saved(Explanation(trace, job.totals, focus, format=chosen), output, job.files)
 

@@ -6,20 +6,18 @@ from typing import TYPE_CHECKING
 from fwdcalc.api.arguments import DEFAULT_DECIMALS, decimals_to_show
 from fwdcalc.api.job import Inputs, Job, JobOptions
 from fwdcalc.api.load import Net
-from fwdcalc.api.losses import refuse_lossless
 from fwdcalc.api.result import Result
 from fwdcalc.core.arrays import Array, Integers, Matrix, freeze
-from fwdcalc.core.loop import LoopCheck
 from fwdcalc.core.network import Network
 from fwdcalc.core.noise import without_noise
 from fwdcalc.core.prediction import predict, refuse_classless
 from fwdcalc.core.totals import Totals
 from fwdcalc.core.trace import LayerTrace, Trace, joined
-from fwdcalc.show.data.passes import json_text, trace_json
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+    from fwdcalc.core.loop import LoopCheck
     from fwdcalc.show.document import Document
 
 
@@ -34,7 +32,7 @@ class Tables(Result):
         freeze(self.trace)
 
     @property
-    def loop(self) -> LoopCheck | None:
+    def loop(self) -> "LoopCheck | None":
         return self.totals.loop
 
     @property
@@ -47,6 +45,8 @@ class Tables(Result):
         return run_page(self.trace, self.totals, self.precision, self.full)
 
     def text(self) -> str:
+        from fwdcalc.show.data.passes import json_text, trace_json
+
         return json_text(trace_json(self.trace, self.totals)) if self.format == "json" else super().text()
 
 
@@ -89,8 +89,6 @@ class ForwardPass(Tables):
         from fwdcalc.show.data.values import Selection
 
         selection = Selection.named(str(name), self.network, None, None)
-        if not selection.quantity.step.axes:
-            refuse_lossless(self.network)
         values = selection.values(self.trace, for_people=False)
         return values if len(selection.quantity.step.axes) == 2 else values.ravel()
 

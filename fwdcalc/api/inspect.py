@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 from fwdcalc.api.arguments import decimals_to_show, refuse_precision
 from fwdcalc.api.job import Inputs, Job, JobOptions
 from fwdcalc.api.load import Net
-from fwdcalc.api.result import Output, Result, choose_format
-from fwdcalc.api.saving import saved
+from fwdcalc.api.result import Output, Result, choose_format, saved
 from fwdcalc.core.arrays import freeze
 from fwdcalc.core.checked import Overflow
 from fwdcalc.core.findings import Finding, Survey, examine

@@ -1,9 +1,7 @@
 """A network and its input rows, sent through it one block at a time."""
 
 import io
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
@@ -12,37 +10,31 @@ from typing import TYPE_CHECKING, TypeAlias, TypedDict
 import numpy as np
 
 from fwdcalc.api.arguments import as_names, whole_number
-from fwdcalc.api.load import Net, Settings, load_network
-from fwdcalc.api.losses import TargetRows, with_loss
+from fwdcalc.api.load import Net, SetValues, load_network
 from fwdcalc.core.arrays import Matrix
 from fwdcalc.core.checked import checked_pass
 from fwdcalc.core.network import RowFile
 from fwdcalc.core.notation import SamplesIn
 from fwdcalc.core.totals import Totals
 from fwdcalc.core.trace import Trace, joined
-from fwdcalc.errors import InputError, counted, note
-from fwdcalc.read.files import file_size, open_file
-from fwdcalc.read.pictures import is_picture
-from fwdcalc.read.rows import array_samples, in_blocks, stream_rows, text_source
-from fwdcalc.read.samples import RowOptions
+from fwdcalc.errors import InputError, abridged, counted
+from fwdcalc.read.samples import RowOptions, Source, in_blocks
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 MAX_HELD_VALUES = 20_000_000  # of a pass that is held whole
-_END_OF_INPUT = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
 
 # An array; or numbers as text, a path or an open binary file, or a list of those.
 Inputs: TypeAlias = "ArrayLike | PathLike[str] | Sequence[str | PathLike[str] | io.BufferedReader] | None"
 Progress: TypeAlias = Callable[[str, float | None], None]  # given what is done so far, and its share
-_Source: TypeAlias = Matrix | Path | io.BufferedReader
 
 
 class JobOptions(TypedDict, total=False):
     """The options that every function with `inputs` takes."""
 
     notation: str | None
-    set: Settings
+    set: SetValues
     samples_in: SamplesIn | None
     columns: str | Sequence[str | int] | None
     drop: str | Sequence[str | int] | None
@@ -58,7 +50,7 @@ class Job:
         inputs: Inputs = None,
         *,
         notation: str | None = None,
-        set: Settings = None,
+        set: SetValues = None,
         samples_in: SamplesIn | None = None,
         columns: str | Sequence[str | int] | None = None,
         drop: str | Sequence[str | int] | None = None,
@@ -67,16 +59,20 @@ class Job:
         progress: Progress | None = None,
     ) -> None:
         network = load_network(net, notation, samples_in, set, with_inputs=inputs is None)
-        self.network = network = with_loss(network, loss, targets)
-        self.totals = Totals()  # so far
-        self._progress = progress
-        picked = as_names(
-            [each.strip() for each in columns.split(",")] if isinstance(columns, str) else columns
-        )
-        self._options = RowOptions(
-            samples_in or network.notation.samples_in, bool(samples_in), as_names(drop), picked, orders={}
-        )
-        self._sources = self._own_sources() if inputs is None else self._given_sources(inputs)
+        if loss is not None or targets is not None:
+            from fwdcalc.api.losses import with_loss
+
+            network = with_loss(network, loss, targets)
+        self.network, self.totals, self._progress = network, Totals(), progress
+        picked = as_names([*map(str.strip, columns.split(","))] if isinstance(columns, str) else columns)
+        layout = samples_in or network.notation.samples_in
+        self._options = RowOptions(layout, bool(samples_in), as_names(drop), picked, orders={})
+        if inputs is None:
+            self._sources = self._own_sources()
+        else:
+            from fwdcalc.read.rows import given_sources
+
+            self._sources, self._options = given_sources(inputs, network, self._options)
 
     @property
     def has_inputs(self) -> bool:
@@ -91,23 +87,22 @@ class Job:
         """A trace for each block, or for the one `sample`."""
         whole_number("sample", sample, 1)
         if not self.has_inputs:
-            example = _abridged(["0.5"] * self.network.width(0), ",")
+            example = abridged(["0.5"] * self.network.width(0), ",")
             hint = f"add `--input {example}` or `--input rows.csv`, or put `inputs` in the network file"
             raise InputError("there are no inputs to send through the network", hint=hint)
         self.totals, blocks = Totals(), self._blocks()
         targets = None
         if self.network.loss and self.network.targets:
+            from fwdcalc.api.losses import TargetRows
+
             first = list(islice(blocks, 2))
             one_sample = sum(len(rows) for rows, *_ in first) == 1
             targets = TargetRows(self.network, one_sample, self._options.samples_in == "columns")
             blocks = chain(first, blocks)
         for rows, share, picture in blocks:
             numbers = self.totals.samples + np.arange(1, len(rows) + 1)
-            self.totals = self.totals._replace(samples=int(numbers[-1]))
-            if picture:
-                self.totals = self.totals._replace(
-                    pictures=(*self.totals.pictures, (int(numbers[0]), picture))
-                )
+            pictures = self.totals.pictures + ((int(numbers[0]), picture),) * bool(picture)
+            self.totals = self.totals._replace(samples=int(numbers[-1]), pictures=pictures)
             if sample is not None:
                 rows, numbers = rows[numbers == sample], numbers[numbers == sample]
             if len(rows):
@@ -127,7 +122,7 @@ class Job:
             message = f"there is no sample {sample}: the input has {counted(self.totals.samples, 'sample')}"
             raise InputError(message)
 
-    def _own_sources(self) -> list[_Source]:
+    def _own_sources(self) -> list[Source]:
         own = self.network.inputs
         if isinstance(own, RowFile):
             samples_in, columns = self.network.file_notation.samples_in, self._options.columns or own.columns
@@ -136,41 +131,15 @@ class Job:
         self._options.refuse_picking("an input that is not a file")
         return [] if own is None else [own]
 
-    def _given_sources(self, inputs: Inputs) -> list[_Source]:
-        given = inputs if isinstance(inputs, list | tuple) and inputs else [inputs]
-        sources: list[_Source] = []
-        for each in given:
-            if not isinstance(each, str | PathLike | io.BufferedReader):
-                samples, samples_in = array_samples(inputs, self.network, self._options)
-                self._options = self._options._replace(samples_in=samples_in)
-                return [samples]
-            if isinstance(each, io.BufferedReader) and any(each is other for other in sources):
-                raise InputError("stdin can be read only once", hint="give `--input -` once")
-            sources.append(
-                text_source(each, self.network, self._options.samples_in)
-                if isinstance(each, str)
-                else Path(each)
-                if isinstance(each, PathLike)
-                else each
-            )
-        if all(isinstance(source, np.ndarray) for source in sources):
-            self._options.refuse_picking("an input that is not a file")
-        return sources
-
     def _blocks(self) -> Iterator[tuple[Matrix, float | None, str]]:
         """Each block, the share of its file that has been read if that is known, and a picture's name."""
         for source in self._sources:
             if isinstance(source, np.ndarray):
                 yield from ((rows, None, "") for rows in in_blocks(source, self.network))
-                continue
-            with open_file(source) if isinstance(source, Path) else nullcontext(source) as stream:
-                if stream.isatty():
-                    names = _abridged(self.network.labels(0), ", ")
-                    note(f"type a sample on each line ({names}), then {_END_OF_INPUT}.")
-                name, size = str(source) if isinstance(source, Path) else "stdin", file_size(stream)
-                picture = Path(name).name if is_picture(stream, name) else ""
-                for rows in stream_rows(stream, name, self.network, self._options):
-                    yield rows, stream.tell() / size if size and not stream.closed else None, picture
+            else:
+                from fwdcalc.read.rows import file_blocks
+
+                yield from file_blocks(source, self.network, self._options)
 
 
 def whole(traces: Iterable[Trace], what: str, hint: str, most: int = MAX_HELD_VALUES) -> Trace:
@@ -195,7 +164,3 @@ def excerpt(traces: Iterator[Trace], first: int, last: int = 0) -> Trace:
     for trace in traces:
         kept = ends(joined([kept, ends(trace)]))
     return kept
-
-
-def _abridged(items: Sequence[str], separator: str) -> str:
-    return separator.join(items if len(items) <= 4 else [*items[:3], "..."])

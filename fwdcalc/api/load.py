@@ -12,7 +12,7 @@ from fwdcalc.errors import InputError
 from fwdcalc.read.network import read_network
 
 Net: TypeAlias = Network | str | PathLike[str] | Mapping[str, object]
-Settings: TypeAlias = str | Sequence[str] | Mapping[str, object] | None  # each is NAME=VALUE
+SetValues: TypeAlias = str | Sequence[str] | Mapping[str, object] | None  # each is NAME=VALUE
 
 
 def load(
@@ -20,14 +20,18 @@ def load(
     *,
     notation: str | None = None,
     samples_in: SamplesIn | None = None,
-    set: Settings = None,
+    set: SetValues = None,
 ) -> Network:
     """Read a network file, a bundled example by name, or a dict with the keys of a network file."""
     return load_network(net, notation, samples_in, set, with_inputs=True)
 
 
 def load_network(
-    net: Net | None, notation: str | None, samples_in: SamplesIn | None, settings: Settings, with_inputs: bool
+    net: Net | None,
+    notation: str | None,
+    samples_in: SamplesIn | None,
+    settings: SetValues,
+    with_inputs: bool,
 ) -> Network:
     one_of("samples_in", samples_in, get_args(SamplesIn))
     if net is None and not settings:
@@ -58,7 +62,7 @@ def _read(net: Net, samples_in: SamplesIn | None, with_inputs: bool) -> Network:
     return net if with_inputs or net.inputs is None else net._replace(targets=None)  # which are for its own
 
 
-def _without_a_file(settings: Settings, notation: str | None) -> Network:
+def _without_a_file(settings: SetValues, notation: str | None) -> Network:
     from fwdcalc.read.settings import network_set, parse_settings
 
     return network_set(parse_settings(settings), notation_named(notation) if notation else None)

@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 
 from fwdcalc.api.arguments import one_of
-from fwdcalc.core.loss import CATALOGUE, Reduction, loss_named
+from fwdcalc.core.loss import Reduction, loss_named
 from fwdcalc.core.network import Network
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError, counted, listed
@@ -27,17 +27,8 @@ def with_loss(network: Network, loss: str | None, targets: object) -> Network:
             loss=loss_named(name)._replace(reduction="sum" if reduction == "sum" else "mean")
         )
     if loss is not None or targets is not None:
-        refuse_lossless(network)
+        network.refuse_lossless()
     return network
-
-
-def refuse_lossless(network: Network) -> None:
-    if network.loss is None:
-        names = listed((each.name for each in CATALOGUE), last="or")
-        raise InputError("no loss is named", hint=f"add --loss with {names}")
-    if network.targets is None:
-        hint = "add --targets, with a row for each sample"
-        raise InputError("there are no targets for these inputs", hint=hint)
 
 
 class TargetRows:

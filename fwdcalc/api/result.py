@@ -1,10 +1,10 @@
 """What every job returns: a frozen result that prints as its command does, and shows itself in a notebook."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import IO, TYPE_CHECKING, TypeAlias, TypeVar
 
 from fwdcalc.api.arguments import one_of
 from fwdcalc.errors import InputError, listed
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from fwdcalc.show.document import Document
 
 Output: TypeAlias = str | PathLike[str] | None
+Read: TypeAlias = Iterable[Path | IO[bytes]]  # the files and folders that a job reads
+AnyResult = TypeVar("AnyResult", bound="Result")
 Suffixes: TypeAlias = Mapping[str, tuple[str, ...]]  # for each format of a job; the first is its default
 
 _NOT_PLAIN_TEXT = (".csv", ".json", ".npy", ".npz", ".html", ".tex", ".pdf", ".xlsx", ".docx", ".png", ".svg")
@@ -61,6 +63,16 @@ class Text(Result):
 
     def text(self) -> str:
         return self.content
+
+
+def saved(result: AnyResult, output: Output, read: Read) -> AnyResult:
+    """Write a result that can be made again at will, if there is an `output` for it."""
+    if output is not None:
+        from fwdcalc.api.saving import result_file
+
+        with result_file(Path(output), read) as stream:
+            stream.writelines(result.chunks())
+    return result
 
 
 def choose_format(asked: str | None, output: Output, suffixes: Suffixes) -> str:

@@ -9,22 +9,11 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO
 
-from fwdcalc.api.result import Output, Result
+from fwdcalc.api.result import Output, Read
 from fwdcalc.api.transaction import all_or_none, identity, is_stream
 from fwdcalc.errors import InputError
-
-AnyResult = TypeVar("AnyResult", bound=Result)
-Read = Iterable[Path | IO[bytes]]  # the files and folders that a job reads
-
-
-def saved(result: AnyResult, output: Output, read: Read) -> AnyResult:
-    """Write a result that can be made again at will, if there is an `output` for it."""
-    if output is not None:
-        with result_file(Path(output), read) as stream:
-            stream.writelines(result.chunks())
-    return result
 
 
 @contextmanager

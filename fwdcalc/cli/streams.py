@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from fwdcalc.api.explain import Explanation
     from fwdcalc.api.forward import Tables
     from fwdcalc.api.result import Result
-    from fwdcalc.api.run import Values
+    from fwdcalc.api.values import Values
 
 CLOSED_PIPE = 141  # as a shell reports SIGPIPE; never 1, which a script would take for a wrong answer
 _PATIENCE = 0.7  # seconds of work before a progress bar appears

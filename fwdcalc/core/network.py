@@ -11,7 +11,7 @@ from fwdcalc.core.activations import Activation
 from fwdcalc.core.arrays import Array, Matrix, Vector
 from fwdcalc.core.layer import Layer
 from fwdcalc.core.notation import Notation
-from fwdcalc.errors import Place
+from fwdcalc.errors import InputError, Place, listed
 
 if TYPE_CHECKING:
     from fwdcalc.core.loss import Loss
@@ -23,12 +23,18 @@ Origin = Literal["file", "dict", "--set"]  # how a network was given, which its 
 def other_layout_hint(notation: Notation, origin: Origin) -> str:
     """How to say that the weights are the other way round from this notation."""
     other, row = notation.other_weight_rows
-    way = {
-        "file": f"set `weight_rows: {other}`",
-        "dict": f'set `"weight_rows": "{other}"`',
-        "--set": f"add `--notation {notation._replace(weight_rows=other).short_name}`",
+    return (
+        f"if each row of the weights is {row}, {how_to_state(notation._replace(weight_rows=other), origin)}"
+    )
+
+
+def how_to_state(notation: Notation, origin: Origin) -> str:
+    """How to state what the rows of the weights are, in words that suit how the network was given."""
+    return {
+        "file": f"set `weight_rows: {notation.weight_rows}`",
+        "dict": f'set `"weight_rows": "{notation.weight_rows}"`',
+        "--set": f"add `--notation {notation.short_name}`",
     }[origin]
-    return f"if each row of the weights is {row}, {way}"
 
 
 class Normalize(NamedTuple):
@@ -118,6 +124,16 @@ class Network(NamedTuple):
             "dict": f'write `"activation": {{"name": "{name}", "{key}": {value}}}`',
             "--set": f"add `--set g{layer}={name}:{value}`",
         }[self.origin]
+
+    def refuse_lossless(self) -> None:
+        if self.loss is None:
+            from fwdcalc.core.loss import CATALOGUE
+
+            names = listed((each.name for each in CATALOGUE), last="or")
+            raise InputError("no loss is named", hint=f"add --loss with {names}")
+        if self.targets is None:
+            hint = "add --targets, with a row for each sample"
+            raise InputError("there are no targets for these inputs", hint=hint)
 
     def width(self, layer: int) -> int:
         """A layer's number of neurons; layer 0 is the inputs."""

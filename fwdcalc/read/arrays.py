@@ -8,10 +8,8 @@ import numpy as np
 from fwdcalc.core.arrays import Array, Vector
 from fwdcalc.errors import InputError, counted, quoted
 from fwdcalc.read.files import open_file
-from fwdcalc.read.text.matrix import decimal_comma_hint
-from fwdcalc.read.text.numbers import is_number
+from fwdcalc.read.text.numbers import decimal_comma_hint, is_number
 from fwdcalc.read.yaml.keys import YamlFile
-from fwdcalc.read.yaml.matrix import yaml_array
 from fwdcalc.read.yaml.tree import Mapping, Node, Numbers, Scalar
 
 
@@ -39,7 +37,7 @@ class ArrayReader:
         if isinstance(node, Numbers):
             return _list_or_matrix(np.atleast_1d(real_array(node.array, "an array")), "the array")
         if not isinstance(node, Mapping):
-            return yaml_array(self.file, node, length)
+            return self.file.array(node, length)
         try:
             path, keys = self.reference(node)
             return stored_array(path, self.file.text(keys["key"], "`key`") if keys else None)

@@ -9,13 +9,13 @@ import numpy as np
 from fwdcalc.core.activations import LINEAR, Activation, activation_named
 from fwdcalc.core.arrays import Array
 from fwdcalc.core.layer import BiasForm, Layer
+from fwdcalc.core.network import Origin, other_layout_hint
 from fwdcalc.core.notation import Notation
 from fwdcalc.core.steps import WEIGHTS, Z
 from fwdcalc.errors import InputError, counted, placed
 from fwdcalc.read.arrays import ArrayReader
 from fwdcalc.read.samples import bias_hint
-from fwdcalc.read.text.matrix import decimal_comma_hint
-from fwdcalc.read.text.numbers import parse_number, plain
+from fwdcalc.read.text.numbers import decimal_comma_hint, parse_number, plain
 from fwdcalc.read.yaml.keys import YamlFile
 from fwdcalc.read.yaml.tree import Node, Numbers, Scalar, Sequence
 
@@ -44,7 +44,7 @@ class _Written(NamedTuple):
         return key if key in self.keys else None
 
 
-def read_layers(arrays: ArrayReader, node: Node, notation: Notation) -> tuple[Layer, ...]:
+def read_layers(arrays: ArrayReader, node: Node, notation: Notation, origin: Origin) -> tuple[Layer, ...]:
     file = arrays.file
     if not isinstance(node, Sequence) or not node.items:
         hint = "start each layer with a dash: `- weights: [[1, 2], [3, 4]]`"
@@ -62,9 +62,9 @@ def read_layers(arrays: ArrayReader, node: Node, notation: Notation) -> tuple[La
                 layer = layer._replace(bias=0.0 - bias if layer.bias_form == "threshold" else bias)
         except InputError as error:
             place = file.place(keys["weights"])
-            error.hint = (
-                _layout_hint(arrays, written, notation) or decimal_comma_hint(place.text) or error.hint
-            )
+            error.hint = decimal_comma_hint(place.text) or error.hint
+            if _fits_the_other_way(arrays, written, notation):
+                error.hint = other_layout_hint(notation, origin)
             raise error.at(place) from None
         activation = _activation(file, keys["activation"], notation) if "activation" in keys else LINEAR
         name = file.text(keys["name"], "`name`") if "name" in keys else ""
@@ -99,19 +99,16 @@ def _refuse_misfit(layer: Layer, number: int, given: int, notation: Notation) ->
         )
 
 
-def _layout_hint(arrays: ArrayReader, written: list[_Written], notation: Notation) -> str:
-    """A hint to declare the other `weight_rows`, if every weight and bias would then fit."""
-    other, row = notation.other_weight_rows
-    layers = [each.layer(Notation(other)) for each in written]
-    if any(before.neurons != after.inputs for before, after in pairwise(layers)) or not layers[0].inputs:
-        return ""
+def _fits_the_other_way(arrays: ArrayReader, written: list[_Written], notation: Notation) -> bool:
+    """Whether every weight and bias would fit under the other `weight_rows`."""
+    layers = [each.layer(Notation(notation.other_weight_rows[0])) for each in written]
     try:
         for each, layer in zip(written, layers, strict=True):
             if each.bias_key:
                 arrays.vector(each.keys[each.bias_key], layer.neurons, "", "")
     except InputError:
-        return ""
-    return f"if each row of the weights is {row}, set `weight_rows: {other}`"
+        return False
+    return bool(layers[0].inputs) and all(one.neurons == two.inputs for one, two in pairwise(layers))
 
 
 def _activation(file: YamlFile, node: Node, notation: Notation) -> Activation:

@@ -8,8 +8,7 @@ from typing import TypeVar, get_args
 import numpy as np
 
 from fwdcalc.core.arrays import Matrix, Vector
-from fwdcalc.core.loss import Loss, Reduction, loss_named
-from fwdcalc.core.network import Network, Normalize, RowFile
+from fwdcalc.core.network import Network, Normalize, Origin, RowFile, how_to_state
 from fwdcalc.core.notation import Notation, SamplesIn, WeightRows, checked_symbols
 from fwdcalc.core.prediction import class_count, refuse_classless
 from fwdcalc.errors import InputError, Place, counted, note, placed, quoted
@@ -17,26 +16,14 @@ from fwdcalc.read.arrays import ArrayReader
 from fwdcalc.read.examples import network_path
 from fwdcalc.read.files import open_file, read_limited
 from fwdcalc.read.layers import read_layers
-from fwdcalc.read.pictures import image_key
 from fwdcalc.read.samples import as_samples, bias_hint
 from fwdcalc.read.text.numbers import plain
 from fwdcalc.read.yaml.keys import YamlFile
 from fwdcalc.read.yaml.tree import MAX_YAML_BYTES, Mapping, Node, Sequence
 
 KEYS = (
-    "name",
-    "description",
-    "features",
-    "classes",
-    "weight_rows",
-    "samples_in",
-    "symbols",
-    "normalize",
-    "image",
-    "inputs",
-    "targets",
-    "loss",
-    "layers",
+    *("name", "description", "features", "classes", "weight_rows", "samples_in", "symbols"),
+    *("normalize", "image", "inputs", "targets", "loss", "layers"),
 )
 SPELLINGS = {"x": "inputs", "input": "inputs", "normalise": "normalize", "target": "targets"}
 _MODEL_SUFFIXES = (".onnx", ".keras", ".h5", ".safetensors", ".npz", ".pt", ".pth")
@@ -45,7 +32,10 @@ Word = TypeVar("Word", bound=str)
 
 
 def read_network(
-    net: "str | abc.Mapping[str, object]", samples_in: SamplesIn | None = None, *, with_inputs: bool = True
+    net: "str | abc.Mapping[str, object]",
+    samples_in: SamplesIn | None = None,
+    with_inputs: bool = True,
+    origin: Origin = "dict",
 ) -> Network:
     """Read a file, an example or a dict. `samples_in` overrides its own setting.
 
@@ -66,13 +56,14 @@ def read_network(
     if "symbols" in keys:
         with placed(file.place(keys["symbols"])):
             notation = notation._replace(symbols=checked_symbols(_labels(file, keys["symbols"], "symbols")))
+    origin = "file" if path else origin
     network = Network(
-        layers=read_layers(arrays, keys["layers"], notation),
+        layers=read_layers(arrays, keys["layers"], notation, origin),
         name=file.text(keys["name"], "`name`") if "name" in keys else path.stem if path else "network",
         description=file.text(keys["description"], "`description`").strip() if "description" in keys else "",
         notation=notation,
         file_notation=notation,
-        origin="file" if path else "dict",
+        origin=origin,
     )
     if "features" in keys:
         network = network._replace(features=_features(file, keys["features"], network))
@@ -81,6 +72,8 @@ def read_network(
     if "normalize" in keys:
         network = network._replace(normalize=_normalize(arrays, keys["normalize"], network.width(0)))
     if "image" in keys:
+        from fwdcalc.read.pictures import image_key
+
         network = network._replace(image=image_key(file, keys["image"], network.width(0)))
     if "inputs" in keys and with_inputs:
         network = network._replace(inputs=_inputs(arrays, keys["inputs"], network))
@@ -88,7 +81,7 @@ def read_network(
         with suppress(InputError):
             arrays.reference(unused, "columns")  # it is still a file that must never be written over
     if "loss" in keys:
-        network = network._replace(loss=_loss(file, keys["loss"]))
+        network = _with_loss(network, file, keys["loss"])
     if "targets" in keys:
         from fwdcalc.read.targets import targets_in_file
 
@@ -96,10 +89,8 @@ def read_network(
             targets = targets_in_file(arrays, keys["targets"], network)
         network = network._replace(targets=targets if with_inputs or "inputs" not in keys else None)
     if weight_rows is None and fits_either_way(network):
-        note(
-            "square weights fit either way; each row was read as an input. "
-            "Add `weight_rows: inputs` to the file, or `weight_rows: neurons` if each row is a neuron."
-        )
+        advice = f"If that is right, {how_to_state(notation, origin)}; {network.other_layout_hint}."
+        note(f"square weights fit either way; each row was read as an input. {advice}")
     return network._replace(files=(*([path] if path else []), *arrays.files))
 
 
@@ -137,14 +128,11 @@ def _features(file: YamlFile, node: Node, network: Network) -> tuple[str, ...]:
     names = _labels(file, node, "features")
     first = network.layers[0]
     if len(names) != first.inputs:
-        other, _ = network.file_notation.other_weight_rows
-        raise file.error(
-            node,
-            f"`features` has {counted(len(names), 'name')}, but layer 1 has {counted(first.inputs, 'input')}",
-            hint=f"the weights would fit with `weight_rows: {other}`"
-            if len(names) == first.neurons
-            else bias_hint(first, len(names)),
+        message = (
+            f"`features` has {counted(len(names), 'name')}, but layer 1 has {counted(first.inputs, 'input')}"
         )
+        hint = network.other_layout_hint if len(names) == first.neurons else bias_hint(first, len(names))
+        raise file.error(node, message, hint=hint)
     if len({name.strip().casefold() for name in names}) < len(names):
         raise file.error(node, "`features` has a name twice", hint="names pick columns, in any letter case")
     return names
@@ -160,16 +148,19 @@ def _classes(file: YamlFile, node: Node, network: Network) -> tuple[str, ...]:
     return names
 
 
-def _loss(file: YamlFile, node: Node) -> Loss:
+def _with_loss(network: Network, file: YamlFile, node: Node) -> Network:
     """`mse`, or `{name: sse, reduction: sum}`."""
-    keys: dict[str, Node] = (
-        file.fields(node, "`loss`", ("name", "reduction")) if isinstance(node, Mapping) else {"name": node}
-    )
+    from fwdcalc.core.loss import Reduction, loss_named
+
+    keys = dict[str, Node](name=node)
+    if isinstance(node, Mapping):
+        keys = file.fields(node, "`loss`", ("name", "reduction"))
     if "name" not in keys:
         raise file.error(node, "the loss has no `name`", hint="write {name: sse, reduction: sum}")
     reduction: Reduction | None = _choice(file, keys, "reduction", get_args(Reduction))
     with placed(file.place(node)):
-        return loss_named(file.text(keys["name"], "the loss's name"))._replace(reduction=reduction or "mean")
+        loss = loss_named(file.text(keys["name"], "the loss's name"))
+    return network._replace(loss=loss._replace(reduction=reduction or "mean"))
 
 
 def _normalize(arrays: ArrayReader, node: Node, features: int) -> Normalize:

@@ -1,8 +1,11 @@
 """Input rows from wherever they come, in blocks of (samples, features)."""
 
 import re
+import sys
 from collections.abc import Iterator
+from contextlib import nullcontext
 from io import BufferedReader
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +13,48 @@ import numpy as np
 from fwdcalc.core.arrays import Matrix
 from fwdcalc.core.network import Network
 from fwdcalc.core.notation import SamplesIn
-from fwdcalc.errors import InputError, Place, placed
+from fwdcalc.errors import InputError, Place, abridged, note, placed
 from fwdcalc.read.arrays import data_frame, real_array
+from fwdcalc.read.files import file_size, open_file
 from fwdcalc.read.pictures import is_picture, read_picture
-from fwdcalc.read.samples import RowOptions, as_samples, block_rows, is_one_image, layout_that_fits
-from fwdcalc.read.text.matrix import decimal_comma_hint, matrix_from_option
-from fwdcalc.read.text.numbers import is_number
+from fwdcalc.read.samples import RowOptions, Source, as_samples, in_blocks, is_one_image, layout_that_fits
+from fwdcalc.read.text.matrix import matrix_from_option
+from fwdcalc.read.text.numbers import decimal_comma_hint, is_number
+
+_END_OF_INPUT = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
+
+
+def given_sources(inputs: object, network: Network, options: RowOptions) -> tuple[list[Source], RowOptions]:
+    """An array; or numbers as text, a path or an open file, or a list of those."""
+    sources: list[Source] = []
+    for each in inputs if isinstance(inputs, list | tuple) and inputs else [inputs]:
+        if isinstance(each, str):
+            sources.append(text_source(each, network, options.samples_in))
+        elif isinstance(each, PathLike):
+            sources.append(Path(each))
+        elif not isinstance(each, BufferedReader):
+            samples, samples_in = array_samples(inputs, network, options)
+            return [samples], options._replace(samples_in=samples_in)
+        elif any(each is other for other in sources):
+            raise InputError("stdin can be read only once", hint="give `--input -` once")
+        else:
+            sources.append(each)
+    if all(isinstance(source, np.ndarray) for source in sources):
+        options.refuse_picking("an input that is not a file")
+    return sources, options
+
+
+def file_blocks(
+    source: Path | BufferedReader, network: Network, options: RowOptions
+) -> Iterator[tuple[Matrix, float | None, str]]:
+    """Each block, the share of the file that has been read if that is known, and a picture's name."""
+    with open_file(source) if isinstance(source, Path) else nullcontext(source) as stream:
+        if stream.isatty():
+            note(f"type a sample on each line ({abridged(network.labels(0), ', ')}), then {_END_OF_INPUT}.")
+        name, size = str(source) if isinstance(source, Path) else "stdin", file_size(stream)
+        picture = Path(name).name if is_picture(stream, name) else ""
+        for rows in stream_rows(stream, name, network, options):
+            yield rows, stream.tell() / size if size and not stream.closed else None, picture
 
 
 def text_source(value: str, network: Network, samples_in: SamplesIn) -> Matrix | Path:
@@ -81,12 +120,6 @@ def stream_rows(stream: BufferedReader, name: str, network: Network, options: Ro
 
             for block in csv_blocks(stream, name, network, options):
                 yield from in_blocks(block, network)
-
-
-def in_blocks(samples: Matrix, network: Network) -> Iterator[Matrix]:
-    size = block_rows(network)
-    for start in range(0, len(samples), size):
-        yield np.ascontiguousarray(samples[start : start + size])
 
 
 def names_a_file(value: str) -> bool:

@@ -1,7 +1,10 @@
 """Deciding which numbers make one sample, and how many samples make one block."""
 
+from collections.abc import Iterator
+from io import BufferedReader
 from itertools import pairwise
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,6 +16,8 @@ from fwdcalc.errors import InputError, counted
 
 MAX_BLOCK_ROWS = 1024
 MAX_BLOCK_VALUES = 2**21  # of X and of each layer's Z together
+
+Source: TypeAlias = Matrix | Path | BufferedReader
 
 
 class RowOptions(NamedTuple):
@@ -37,6 +42,12 @@ class RowOptions(NamedTuple):
 def block_rows(network: Network) -> int:
     """Rows are read and run this many at a time. Another size could change a result's last bit."""
     return max(1, min(MAX_BLOCK_ROWS, MAX_BLOCK_VALUES // sum(network.sizes)))
+
+
+def in_blocks(samples: Matrix, network: Network) -> Iterator[Matrix]:
+    size = block_rows(network)
+    for start in range(0, len(samples), size):
+        yield np.ascontiguousarray(samples[start : start + size])
 
 
 def is_one_image(shape: tuple[int, ...], network: Network) -> bool:
@@ -84,11 +95,7 @@ def misfit(samples: int | None, given: int, network: Network, samples_in: Sample
         other = "rows" if samples_in == "columns" else "columns"
         ways.append(f"if each {other[:-1]} is a sample, use `--samples-in {other}` or `samples_in: {other}`")
     if given == first.neurons and all(one.inputs == two.neurons for one, two in pairwise(network.layers)):
-        other, row = network.file_notation.other_weight_rows
-        option = (
-            "" if network.files else f", or with --set, `--notation {'XWt' if other == 'neurons' else 'XW'}`"
-        )
-        ways.append(f"if each row of the weights is {row}, set `weight_rows: {other}`{option}")
+        ways.append(network.other_layout_hint)
     ways += filter(None, [bias_hint(first, given)])
     if not samples_in and given == 2 * first.inputs:
         ways.append("put `;` between samples, and write a decimal comma as a point")

@@ -10,9 +10,9 @@ from fwdcalc.core.arrays import Matrix
 from fwdcalc.core.layer import Layer
 from fwdcalc.core.network import Change, Network
 from fwdcalc.core.notation import Notation
-from fwdcalc.core.steps import BIAS, WEIGHTS, Quantity
-from fwdcalc.errors import InputError, Place, counted, note, quoted
-from fwdcalc.read.network import fits_either_way, read_network
+from fwdcalc.core.steps import BIAS, THRESHOLD, WEIGHTS, Quantity
+from fwdcalc.errors import InputError, Place, counted, quoted
+from fwdcalc.read.network import read_network
 from fwdcalc.read.text.matrix import matrix_from_option
 from fwdcalc.read.text.numbers import parse_number, plain
 from fwdcalc.read.text.sizes import parse_activation
@@ -21,12 +21,7 @@ _SETTING = re.compile(
     r"\s*([wbg]|threshold)([0-9]{1,6})\s*(?:[\[(]([-0-9, \][]{1,30})[\])])?\s*=(.*)",
     re.IGNORECASE | re.DOTALL,
 )
-_KEYS = {
-    "w": "weights",
-    "b": "bias",
-    "threshold": "threshold",
-    "g": "activation",
-}  # of a layer in a network file
+_KEYS = {"w": "weights", "b": "bias", "threshold": "threshold", "g": "activation"}  # as in a network file
 
 
 class Setting(NamedTuple):
@@ -65,17 +60,13 @@ def network_set(settings: Sequence[Setting], notation: Notation | None) -> Netwo
         if _KEYS["w"] not in layers.get(number, {}):
             hint = f"add `--set W{number}=...`, or name a network"
             raise InputError(f"layer {number} has no weights", hint=hint)
-    keys = {
-        "weight_rows": (notation or Notation()).weight_rows,
-        "layers": [layers[each] for each in sorted(layers)],
-    }
+    keys: dict[str, object] = {"layers": [layers[each] for each in sorted(layers)]}
+    keys |= {"weight_rows": notation.weight_rows, "samples_in": notation.samples_in} if notation else {}
     try:
-        network = read_network(keys)._replace(origin="--set")
+        return read_network(keys, origin="--set")
     except InputError as error:
-        raise InputError(error.message, Place("--set"), detail=error.detail, hint=error.hint) from None
-    if notation is None and fits_either_way(network):
-        note("square weights fit either way; each row was read as an input. Say which with --notation.")
-    return network
+        error.place = Place("--set")
+        raise
 
 
 def with_settings(network: Network, settings: Sequence[Setting]) -> Network:
@@ -97,11 +88,8 @@ def with_settings(network: Network, settings: Sequence[Setting]) -> Network:
 
 def _as_in_a_file(text: str) -> dict[str, object]:
     activation = parse_activation(text)
-    return (
-        {"formula": activation.formula}
-        if activation.is_own
-        else {"name": activation.name, **activation.settings}
-    )
+    named = {"name": activation.name, **activation.settings}
+    return {"formula": activation.formula} if activation.is_own else named
 
 
 def _changed(layer: Layer, setting: Setting, network: Network) -> tuple[Layer, Change]:
@@ -112,33 +100,22 @@ def _changed(layer: Layer, setting: Setting, network: Network) -> tuple[Layer, C
         activation = parse_activation(setting.value)
         return layer._replace(activation=activation), Change(f"g{number}", layer.activation, activation)
 
-    is_bias, is_threshold = setting.key != _KEYS["w"], setting.key == _KEYS["threshold"]
-    name = notation.name(Quantity(BIAS if is_bias else WEIGHTS, number))
-    if is_threshold and layer.bias_form != "threshold":
-        raise InputError(f"layer {number} has a bias, and no threshold", hint=f"set {name}")
-    if is_threshold:
-        name, layer = f"threshold{number}", layer._replace(bias=0.0 - layer.bias)
-    before = (
-        notation.turned(BIAS, layer.bias[np.newaxis])
-        if is_bias
-        else notation.turned(WEIGHTS, layer.written_weights)
+    step = {"weights": WEIGHTS, "bias": BIAS, "threshold": THRESHOLD}[setting.key]
+    name, sign = notation.name(Quantity(step, number)), -1.0 if step == THRESHOLD else 1.0
+    if step == THRESHOLD and layer.bias_form != "threshold":
+        raise InputError(f"layer {number} has a bias, and no threshold", hint=f"set b{number}")
+    before = notation.turned(
+        step, layer.written_weights if step == WEIGHTS else sign * layer.bias[None] + 0.0
     )
-    after = _replaced(before, setting, name, fills=is_bias)
+    after = _replaced(before, setting, name, fills=step != WEIGHTS)
     change = Change(name, before, after)
     if setting.position:
-        cell = _cell(before, setting.position, name)
-        change = Change(
-            f"{name}[{','.join(map(str, setting.position))}]",
-            before[cell][None, None],
-            after[cell][None, None],
-        )
-    if is_threshold:
-        return layer._replace(bias=0.0 - after.ravel()), change
-    if is_bias:
-        return layer._replace(
-            bias=after.ravel(), bias_form=layer.bias_form if layer.holds_bias else "apart"
-        ), change
-    return layer.with_written_weights(notation.turned(WEIGHTS, after)), change
+        cell, position = _cell(before, setting.position, name), ",".join(map(str, setting.position))
+        change = Change(f"{name}[{position}]", before[cell][None, None], after[cell][None, None])
+    if step == WEIGHTS:
+        return layer.with_written_weights(notation.turned(WEIGHTS, after)), change
+    form = "apart" if step == BIAS and not layer.holds_bias else layer.bias_form
+    return layer._replace(bias=sign * after.ravel() + 0.0, bias_form=form), change
 
 
 def _replaced(before: Matrix, setting: Setting, name: str, fills: bool) -> Matrix:

@@ -1,9 +1,11 @@
 """A document is a list of blocks. It holds what a page says, and nothing about how that looks."""
 
-from typing import Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from fwdcalc.core.steps import Quantity
-from fwdcalc.show.math.equations import Equation
+
+if TYPE_CHECKING:
+    from fwdcalc.show.math.equations import Equation
 
 Tone = Literal["plain", "strong", "dim", "good", "fair", "bad"]
 
@@ -91,7 +93,7 @@ class Grids(NamedTuple):
 class Working(NamedTuple):
     """Lines of arithmetic."""
 
-    equations: list[Equation]
+    equations: "list[Equation]"
     title: str = ""
     sample: int | None = None  # if they are all about one
 

@@ -9,11 +9,9 @@ import numpy as np
 from fwdcalc.core.arrays import Array
 from fwdcalc.errors import InputError, Place, counted
 from fwdcalc.read.text.latex import from_latex, is_latex
-from fwdcalc.read.text.numbers import parse_number, plain
+from fwdcalc.read.text.numbers import decimal_comma_hint, parse_number, plain
 
 T = TypeVar("T")
-
-DECIMAL_COMMAS = "a comma separates numbers here, so write a decimal comma as a point: 0.5, not 0,5"
 
 # What surrounds the numbers in printed arrays and in text copied from a chat.
 _WRAPPING = r"""(?mx)^[ ]*```[a-z]*[ ]*$ | Parameter[ ]containing:
@@ -105,11 +103,6 @@ def rectangle(rows: list[list[Cell]], flat: bool, locate: Callable[[int, int], P
                 hint=decimal_comma_hint(place.text) or "every row needs the same number of values",
             )
     return Cells(rows, flat, locate)
-
-
-def decimal_comma_hint(line: str) -> str:
-    """A hint for a wrong count, if the line looks like `0,5, 0,8` or `0,5;0,8`."""
-    return DECIMAL_COMMAS if re.search(r"\d,\d+(, |; ?)-?\d+,\d|(?<![\d.,])0,\d+(?![\d.,])", line) else ""
 
 
 def unwrapped(text: str) -> str:

@@ -48,6 +48,12 @@ def decimals_typed(text: str) -> int | None:
     return len(digits.partition(".")[2]) - int(exponent or 0)
 
 
+def decimal_comma_hint(line: str) -> str:
+    """A hint for a wrong count, if the line looks like `0,5, 0,8` or `0,5;0,8`."""
+    hint = "a comma separates numbers here, so write a decimal comma as a point: 0.5, not 0,5"
+    return hint if re.search(r"\d,\d+(, |; ?)-?\d+,\d|(?<![\d.,])0,\d+(?![\d.,])", line) else ""
+
+
 def _advice(text: str) -> str:
     if re.fullmatch(r"|[-+.]*(nan|inf|infinity)|na|n/a|null|none|#.*", text, re.IGNORECASE):
         return "every value must be a finite number: fill this one in, or remove its row"

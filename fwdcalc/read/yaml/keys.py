@@ -3,10 +3,12 @@
 import re
 from collections import abc
 from collections.abc import Iterable
+from contextlib import suppress
 from os import PathLike
 
 import numpy as np
 
+from fwdcalc.core.arrays import Array
 from fwdcalc.errors import InputError, quoted, suggestion
 from fwdcalc.read.text.numbers import plain
 from fwdcalc.read.yaml.tree import MAX_LEVELS, Mapping, Node, Numbers, Scalar, Sequence, YamlTree, is_null
@@ -24,6 +26,14 @@ class YamlFile(YamlTree):
         if not isinstance(node, Scalar):
             raise self.error(node, f"{what} must be text", hint="put it in quotes")
         return node.text
+
+    def array(self, node: Node, length: int = 0) -> Array:
+        """Its numbers: one axis for a flat list, else two. `length` is that of the list expected."""
+        if (numbers := _plain_numbers(node)) is not None:
+            return numbers
+        from fwdcalc.read.yaml.matrix import yaml_cells
+
+        return yaml_cells(self, node).as_one_list(length).array()
 
     def pairs(self, node: Node, what: str) -> list[tuple[Scalar, Node]]:
         if not isinstance(node, Mapping):
@@ -52,6 +62,24 @@ class YamlFile(YamlTree):
                 raise self.error(key, f"{what} has `{name}` twice", detail=detail, hint="keep one of the two")
             found[name] = (key, value)
         return {name: value for name, (_, value) in found.items() if not is_null(value)}
+
+
+def _plain_numbers(node: Node) -> Array | None:
+    """A list or a matrix of ordinary decimals, read at once. None leaves anything else to the careful way."""
+    if not isinstance(node, Sequence):
+        return None
+    rows = [row.items for row in node.items if isinstance(row, Sequence)]
+    is_flat = len(rows) < len(node.items)
+    texts = [
+        [each.text if type(each) is Scalar else "?" for each in row]
+        for row in ([node.items] if is_flat else rows)
+    ]
+    if any(re.search("[^-+.0-9eE]", "".join(row)) for row in texts):
+        return None
+    with suppress(ValueError):
+        array = np.array(texts[0] if is_flat else texts, dtype=np.float64)
+        return array if array.size and np.isfinite(array).all() else None
+    return None
 
 
 def _node(value: object, level: int) -> Node:

@@ -2,9 +2,6 @@
 
 import re
 
-import numpy as np
-
-from fwdcalc.core.arrays import Array
 from fwdcalc.errors import InputError, Place
 from fwdcalc.read.text.matrix import Cell, Cells, rectangle, split_matrix
 from fwdcalc.read.text.numbers import plain
@@ -12,13 +9,6 @@ from fwdcalc.read.yaml.keys import YamlFile
 from fwdcalc.read.yaml.tree import Node, Scalar, Sequence
 
 _SEPARATOR = re.compile(r"[][(),;\s]")
-_NOT_PLAIN_DECIMALS = re.compile(r"[^-+.0-9eE]")
-
-
-def yaml_array(file: YamlFile, node: Node, length: int = 0) -> Array:
-    """The numbers of a node: one axis for a flat list, else two. `length` is that of the list expected."""
-    quick = _plain_matrix(node)
-    return yaml_cells(file, node).as_one_list(length).array() if quick is None else quick
 
 
 def yaml_cells(file: YamlFile, node: Node) -> Cells:
@@ -73,21 +63,3 @@ def _from_text(file: YamlFile, node: Scalar) -> Cells:
         raise InputError(message, file.place(node), hint=hint)
     rows = [[Cell(cell.text, *position(cell.line, cell.column)) for cell in row] for row in cells.rows]
     return cells._replace(rows=rows, locate=file.locate)
-
-
-def _plain_matrix(node: Node) -> Array | None:
-    """The quick way, for large weights: lists of ordinary decimals. None leaves it to the careful way."""
-    if not isinstance(node, Sequence):
-        return None
-    rows = []
-    for row in node.items:
-        if not isinstance(row, Sequence):
-            return None
-        rows.append([item.text if type(item) is Scalar else "?" for item in row.items])
-        if _NOT_PLAIN_DECIMALS.search("".join(rows[-1])):
-            return None
-    try:
-        matrix = np.array(rows, dtype=np.float64)
-    except ValueError:
-        return None
-    return matrix if matrix.size and np.isfinite(matrix).all() else None

@@ -32,6 +32,8 @@ class Selection(NamedTuple):
         name, step = network.notation.name(quantity), quantity.step
         if quantity == CLASS:
             refuse_classless(network)
+        if not step.axes:  # only a loss is one number for the whole pass
+            network.refuse_lossless()
         if neuron and "neuron" not in step.axes:
             raise InputError(f"a {name} belongs to a sample, not to a neuron", hint="leave --neuron out")
         if neuron and neuron > network.width(quantity.layer):

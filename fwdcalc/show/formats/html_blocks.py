@@ -6,9 +6,9 @@ from itertools import zip_longest
 from fwdcalc.core.steps import asked_in
 from fwdcalc.show import document as blocks
 from fwdcalc.show.document import Block, Cell, Grid
-from fwdcalc.show.formats.line_breaks import runs
 from fwdcalc.show.formats.tags import HTML, Markup, joined, tag
 from fwdcalc.show.math.equations import Equation
+from fwdcalc.show.shown import runs
 
 ROOM = 76  # the width of a page, in digits; a wider matrix is split between its columns
 WIDEST_LABEL = 11  # in digits; page.css wraps a longer one

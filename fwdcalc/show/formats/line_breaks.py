@@ -1,20 +1,10 @@
-"""Breaking what is too wide for the page, by the same rules in every format. No number is ever split."""
+"""Breaking an equation that is too wide for the page, alike in every format. No number is ever split."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from fwdcalc.show.math.equations import Equation
 from fwdcalc.show.math.writing import ExpressionWriter
-
-
-def runs(widths: Sequence[int], room: int) -> list[tuple[int, int]]:
-    """Split items into consecutive runs, as (start, stop), that each fit the room or hold a single item."""
-    bounds, start, used = [], 0, 0
-    for position, width in enumerate(widths):
-        if position > start and used + width > room:
-            bounds.append((start, position))
-            start, used = position, 0
-        used += width
-    return [*bounds, (start, len(widths))]
+from fwdcalc.show.shown import runs
 
 
 def equation_lines(

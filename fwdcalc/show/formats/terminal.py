@@ -20,8 +20,7 @@ from rich.text import Text
 
 from fwdcalc.show import document as blocks
 from fwdcalc.show.document import Block, Cell, Document, Grid, Grids, Heading, Paragraph, Tone
-from fwdcalc.show.formats.line_breaks import equation_lines, runs
-from fwdcalc.show.math.writing import PLAIN
+from fwdcalc.show.shown import runs
 from fwdcalc.show.text import encodable, printable
 
 _STYLES: dict[Tone, Style] = {
@@ -110,6 +109,9 @@ class _Page:
             yield from (Segment(line, _STYLES[tone]), Segment.line())
 
     def _working(self, working: blocks.Working) -> Iterator[Segment]:
+        from fwdcalc.show.formats.line_breaks import equation_lines
+        from fwdcalc.show.math.writing import PLAIN
+
         yield from self._prose(working.title, "dim")
         labels = [self._label(equation.label, self._width // 4) for equation in working.equations]
         widest = max(map(cell_len, labels))

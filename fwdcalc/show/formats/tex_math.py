@@ -14,9 +14,10 @@ from typing import NamedTuple
 from fwdcalc.core.expression import Expression
 from fwdcalc.errors import listed
 from fwdcalc.show.document import GAP, Axis, Grid, Grids, Working
-from fwdcalc.show.formats.line_breaks import equation_lines, runs
+from fwdcalc.show.formats.line_breaks import equation_lines
 from fwdcalc.show.math.equations import Equation
 from fwdcalc.show.math.writing import ExpressionWriter
+from fwdcalc.show.shown import runs
 
 ROOM = 92  # the width of a line, in digits
 MAX_ROWS = 30  # of a matrix that must fit on a page

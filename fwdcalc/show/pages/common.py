@@ -1,8 +1,8 @@
 """What several pages say alike."""
 
-from fwdcalc.core.loop import LoopCheck
 from fwdcalc.core.network import Network
 from fwdcalc.core.prediction import is_classifier, predict
+from fwdcalc.core.totals import Totals
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import counted
 from fwdcalc.show.document import GAP, Cell, Document, Heading, Paragraph, Table
@@ -36,8 +36,8 @@ def normalize_formula(network: Network) -> str:
     return top.strip("()") if divide == "1" else f"{top} / {divide}"
 
 
-def loop_report(check: LoopCheck) -> Paragraph:
-    return Paragraph(str(check), "good" if check.agrees else "bad")
+def loop_report(totals: Totals) -> Document:
+    return [Paragraph(str(totals.loop), "good" if totals.loop.agrees else "bad")] if totals.loop else []
 
 
 def prediction(trace: Trace, decimals: int) -> Document:
@@ -53,11 +53,8 @@ def class_table(trace: Trace, decimals: int) -> Table:
 
     def measure(row: int, option: int) -> Cell:
         if probabilities is None:
-            return Cell(
-                (short if trace.network.layers[-1].activation.is_exact else fixed)(
-                    trace.output[row].max(), decimals
-                )
-            )
+            write = short if trace.network.layers[-1].activation.is_exact else fixed
+            return Cell(write(trace.output[row].max(), decimals))
         share = float(probabilities[row, option])
         return Cell(fixed(share, decimals), "good" if option == chosen[row] else "dim", share)
 

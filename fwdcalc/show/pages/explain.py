@@ -72,8 +72,7 @@ def explain_page(exact: Trace, totals: Totals, focus: Focus) -> Document:
             page += _effect_of_rounding(grids, unrounded)
         if not focus.neuron or network.sizes[-1] == 1:  # these need every output
             page += meaning_section(lesson) + worked_loss(lesson, exact, totals)
-    page += changes_section(unrounded)
-    return page if totals.loop is None else [*page, loop_report(totals.loop)]
+    return page + changes_section(unrounded) + loop_report(totals)
 
 
 def _with_classes_named(network: Network) -> Network:

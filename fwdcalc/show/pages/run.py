@@ -22,8 +22,7 @@ def run_page(trace: Trace, totals: Totals, decimals: int, full: bool) -> Documen
         page += _layer(grids, number)
     shapes = (network.notation.shape(grids.total, width) for width in network.sizes)
     page.append(Paragraph("Shapes: " + " → ".join(shapes)))
-    if totals.loop is not None:
-        page.append(loop_report(totals.loop))
+    page += loop_report(totals)
     if totals.pictures:
         from fwdcalc.show.pages.pictures import pictures_section
 

@@ -1,0 +1,75 @@
+"""What `run --get` gives: one quantity, as bare rows, CSV, JSON or .npy."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fwdcalc.api.arguments import refuse_precision
+from fwdcalc.api.job import Job, whole
+from fwdcalc.api.result import Output, Result, saved
+from fwdcalc.core.arrays import Matrix
+from fwdcalc.core.steps import CLASS
+from fwdcalc.errors import InputError
+from fwdcalc.show.data.values import Selection, value_texts, write_npy
+
+if TYPE_CHECKING:
+    from fwdcalc.core.loop import LoopCheck
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Values(Result):
+    """One quantity. It is worked out block by block as it is written, so it need not fit in memory."""
+
+    job: Job
+    selection: Selection
+    checked_by_loop: bool
+    precision: int | None
+    as_written: bool  # laid out as the notation has it, and not as scripts expect
+
+    def __post_init__(self) -> None:
+        if self.selection.quantity == CLASS:
+            refuse_precision(self.precision, "a class")
+
+    @property
+    def loop(self) -> "LoopCheck | None":
+        """It is known once the values have been written."""
+        return self.job.totals.loop
+
+    def blocks(self) -> Iterator[Matrix]:
+        selection, notation = self.selection, self.job.network.notation
+        traces = self.job.traces(self.checked_by_loop, selection.sample)
+        step = selection.quantity.step
+        turned = self.as_written and "neuron" in step.axes and notation.is_turned(step)
+        for_people = self.format == "bare" or self.precision is not None
+        if "sample" not in step.axes:
+            if step.recipe or self.checked_by_loop:  # otherwise it is given, and needs no inputs
+                deque(traces, maxlen=0)
+            matrix = selection.whole(self.job.network, self.job.totals)
+        elif turned:
+            trace = whole(traces, "a matrix in columns", "write CSV or .npy, which are in rows")
+            matrix = selection.values(trace, for_people)
+        else:
+            yield from (selection.values(trace, for_people) for trace in traces)
+            return
+        yield matrix.T if turned else matrix
+
+    def chunks(self) -> Iterator[bytes]:
+        texts = value_texts(self.job.network, self.selection, self.blocks(), self.format, self.precision)
+        return map(str.encode, texts)
+
+    def text(self) -> str:
+        return b"".join(self.chunks()).decode()
+
+    def saved_as(self, output: Output) -> "Values":
+        if self.format != "npy":
+            return saved(self, output, self.job.files)
+        from fwdcalc.api.saving import result_file
+        from fwdcalc.api.transaction import is_stream
+
+        if output is None or is_stream(Path(output)):
+            raise InputError("an .npy result needs a file", hint="add `--output result.npy`")
+        with result_file(Path(output), self.job.files) as stream:
+            write_npy(stream, self.selection, self.blocks())
+        return self
