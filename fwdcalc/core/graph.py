@@ -24,8 +24,8 @@ AXIS = {"sample": -3, "input": -2, "neuron": -1}
 def along_axes(quantity: Quantity, source: Quantity, values: Array) -> Array:
     """The values of one of a step's sources, with a size of 1 along the axis that it lacks."""
     if source.layer < quantity.layer:  # the neurons of the layer before are this one's inputs
-        return np.expand_dims(values, AXIS["neuron"])
-    return np.expand_dims(values, AXIS["sample" if "input" in source.step.axes else "input"])
+        return values[..., :, :, np.newaxis]
+    return values[..., np.newaxis, :, :] if "input" in source.step.axes else values[..., :, np.newaxis, :]
 
 
 class Graph:

@@ -5,18 +5,18 @@ between its columns, and one that is still too wide is given the room that it ne
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, repeat
 from typing import IO
 
-from rich import table
 from rich.box import Box
 from rich.cells import cell_len, set_cell_size
 from rich.columns import Columns
-from rich.console import Console, Group, RenderableType
+from rich.console import Console
+from rich.measure import Measurement
 from rich.segment import Segment, Segments
 from rich.style import Style
-from rich.text import Text
+from rich.table import Table
 
 from fwdcalc.show import document as blocks
 from fwdcalc.show.document import Block, Cell, Document, Grid, Grids, Heading, Paragraph, Tone
@@ -61,6 +61,19 @@ def _follows_closely(before: Block | None, block: Block) -> bool:
     return before is None or (leads_on and isinstance(block, Paragraph))
 
 
+class _Panel:
+    """Lines that are laid out already, so that Rich need not lay them out again to measure or place them."""
+
+    def __init__(self, lines: list[list[Segment]]) -> None:
+        self.lines, self.width = lines, max(map(Segment.get_line_length, lines))
+
+    def __rich_measure__(self, *_: object) -> Measurement:
+        return Measurement(self.width, self.width)
+
+    def __rich_console__(self, *_: object) -> Iterator[Segment]:
+        return (segment for line in self.lines for segment in (*line, Segment.line()))
+
+
 class _Page:
     def __init__(self, console: Console, encoding: str) -> None:
         self._console, self._encoding, self._width = console, encoding, console.width
@@ -83,7 +96,9 @@ class _Page:
                 yield from self._working(block)
             case blocks.Drawings(drawings):
                 texts = ((self._label(caption, 32), *map(self._safe, lines)) for caption, lines in drawings)
-                yield from self._beside([Text("\n".join(each)) for each in texts], _BETWEEN)
+                yield from self._beside(
+                    [_Panel([[Segment(line)] for line in each]) for each in texts], _BETWEEN
+                )
             case Grids():
                 yield from self._grids(block)
             case blocks.Table():
@@ -127,15 +142,12 @@ class _Page:
             yield from (Segment(lead, _STYLES["dim"]), Segment(left + f"\n{' ' * indent}".join(texts)))
             yield from (Segment(note and (" " if size else "  ") + note, _STYLES["dim"]), Segment.line())
 
-    def _beside(self, panels: list[RenderableType], gap: int) -> Iterator[Segment]:
+    def _beside(self, panels: list[_Panel], gap: int) -> Iterable[Segment]:
         """Side by side as far as they fit."""
-        options = self._console.options.update_width(max(self._width, *map(self._measured, panels)))
-        yield from self._console.render(Columns(panels, padding=(1, gap)), options)
+        options = self._console.options.update_width(max(self._width, *(each.width for each in panels)))
+        return self._console.render(Columns(panels, padding=(1, gap)) if panels[1:] else panels[0], options)
 
-    def _measured(self, panel: RenderableType) -> int:
-        return self._console.measure(panel, options=self._console.options.update_width(10**6)).maximum
-
-    def _grids(self, block: Grids) -> Iterator[Segment]:
+    def _grids(self, block: Grids) -> Iterable[Segment]:
         """A calculation reads best on one line, where its rows need naming only once."""
         if not block.signs:
             return self._beside(list(self._panels(block)), _BETWEEN)
@@ -143,18 +155,21 @@ class _Page:
         unnamed = first.rows._replace(labels=[""] * len(first.cells))
         others = [grid._replace(rows=unnamed) if grid.rows == first.rows else grid for grid in others]
         panels = list(self._panels(block._replace(grids=[first, *others])))
-        fits = sum(self._measured(each) + _AROUND_SIGN for each in panels) <= self._width + _AROUND_SIGN
+        fits = sum(each.width + _AROUND_SIGN for each in panels) <= self._width + _AROUND_SIGN
         return self._beside(panels if fits else list(self._panels(block)), _AROUND_SIGN)
 
-    def _panels(self, block: Grids) -> Iterator[RenderableType]:
+    def _panels(self, block: Grids) -> Iterator[_Panel]:
         """Each part of each grid, with any sign beside the grid's first row."""
-        for sign, grid in zip_longest(["", *map(self._safe, block.signs)], block.grids):
-            first, *others = self._parts(grid, self._width - (len(sign) + _AROUND_SIGN if sign else 0))
-            signed = table.Table.grid(padding=(0, _AROUND_SIGN))
-            signed.add_row(Text(f"\n\n\n{sign}"), first)
-            yield from (signed if sign else first, *others)
+        signs = chain([""], map(self._safe, block.signs), repeat(""))
+        for sign, grid in zip(signs, block.grids, strict=False):
+            indent = len(sign) + _AROUND_SIGN if sign else 0
+            for part, lines in enumerate(self._parts(grid, self._width - indent)):
+                margins = [
+                    Segment((sign * (row == 3 and not part)).ljust(indent)) for row in range(len(lines))
+                ]
+                yield _Panel([[margin, *line] for margin, line in zip(margins, lines, strict=True)])
 
-    def _parts(self, grid: Grid, room: int) -> Iterator[RenderableType]:
+    def _parts(self, grid: Grid, room: int) -> Iterator[list[list[Segment]]]:
         """A grid in as many parts as its columns need."""
         labels = [Cell("")] + [Cell(self._label(label, room // 2), "dim") for label in grid.rows.labels]
         headers = (Cell(self._label(label, room // 2), "dim") for label in grid.columns.labels)
@@ -162,13 +177,16 @@ class _Page:
         margin = [labels] if any(grid.rows.labels) else []  # a vector's one row has no label
         for start, stop in runs([self._widest(each) + 2 for each in columns], room - self._widest(labels)):
             part = grid.part(start, stop)
-            title, shape = self._safe(part.title), self._safe(part.shape)
-            between = "  " if cell_len(title + shape) + 2 <= room else "\n"
-            caption = Text.assemble((title, _STYLES["strong"]), between, (shape, _STYLES["dim"]))
+            title, shape = Segment(self._safe(part.title), _STYLES["strong"]), self._dim(part.shape)
+            fits = title.cell_length + 2 + shape.cell_length <= room
+            caption = [[title, Segment("  "), shape]] if fits else [[title], [shape]]
             numbers = self._table(margin + columns[start:stop], "l" * len(margin) + "r" * (stop - start))
-            yield Group(caption, numbers, *(Text(line, _STYLES["dim"]) for line in self._wrapped(part.note)))
+            yield [*caption, *numbers, *([self._dim(line)] for line in self._wrapped(part.note))]
 
-    def _listing(self, listing: blocks.Table) -> Iterator[RenderableType]:
+    def _dim(self, text: str) -> Segment:
+        return Segment(self._safe(text), _STYLES["dim"])
+
+    def _listing(self, listing: blocks.Table) -> Iterator[_Panel]:
         """A table of text. Its last column wraps; if it is still too wide, the columns are dealt out."""
         rows = [
             [Cell(name, "dim") for name in listing.columns],
@@ -187,7 +205,8 @@ class _Page:
         for start, stop in runs(
             [self._widest(each) + 2 for each in columns], self._width - self._widest(first)
         ):
-            yield self._table([first, *columns[start:stop]], listing.align[0] + listing.align[1:][start:stop])
+            align = listing.align[0] + listing.align[1:][start:stop]
+            yield _Panel(self._table([first, *columns[start:stop]], align))
 
     def _with_bar(self, cell: Cell) -> Cell:
         if cell.bar is None:
@@ -198,9 +217,9 @@ class _Page:
     def _widest(self, cells: Sequence[Cell]) -> int:
         return max(cell_len(self._safe(cell.text)) for cell in cells)
 
-    def _table(self, columns: Sequence[Sequence[Cell]], align: str) -> table.Table:
+    def _table(self, columns: Sequence[Sequence[Cell]], align: str) -> list[list[Segment]]:
         """Each column starts with its header. The rest of it is one tall cell, which Rich sets far sooner."""
-        laid_out, bodies = table.Table(box=self._box, show_edge=False, padding=0, border_style="dim"), []
+        laid_out, bodies = Table(box=self._box, show_edge=False, padding=0, border_style="dim"), []
         for number, (cells, side) in enumerate(zip(columns, align, strict=True)):
             width, gap = max(1, self._widest(cells)), " " * bool(number)
             texts = [self._safe(cell.text) for cell in cells]
@@ -209,4 +228,4 @@ class _Page:
             laid_out.add_column(Segments([header]), width=width + len(gap), header_style="not bold")
             bodies.append(Segments(lines, new_lines=True))
         laid_out.add_row(*bodies)
-        return laid_out
+        return self._console.render_lines(laid_out, self._console.options.update_width(10**6), pad=False)

@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ class Equation(NamedTuple):
 _AT_ZERO = {"exp": 1, "tanh": 0, "erf": 0, "sqrt": 0}
 
 
+@lru_cache(maxsize=4096)
 def exact_value(expression: Expression) -> Fraction | None:
     """What the printed numbers come to, or None if that is no exact fraction."""
     if isinstance(expression, Number):

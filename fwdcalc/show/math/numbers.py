@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 from fwdcalc.core.paper import as_decimal, paper_round
 
@@ -23,6 +24,7 @@ def scientific(value: float, decimals: int) -> str:
     return f"{_trimmed(f'{mantissa:f}')}e{exponent}"
 
 
+@lru_cache(maxsize=4096)  # a page has each number several times
 def short(value: float, decimals: int) -> str:
     """An exact value as short as it is: `0.67`, `10`. A rounded one keeps its zeros: `1.000000`."""
     if abs(value) >= _LARGE:
@@ -34,7 +36,7 @@ def short(value: float, decimals: int) -> str:
 
 def vanishes(value: float, decimals: int) -> bool:
     """Whether a value that is not zero would be shown as zero."""
-    return value != 0 and abs(value) < 1 and not paper_round(value, decimals)
+    return 0 < abs(value) < 10.0**-decimals and not paper_round(value, decimals)
 
 
 def sized(value: float, decimals: int) -> str:
@@ -42,6 +44,7 @@ def sized(value: float, decimals: int) -> str:
     return scientific(value, decimals) if vanishes(value, decimals) else short(value, decimals)
 
 
+@lru_cache(maxsize=4096)
 def is_exact(text: str, value: float) -> bool:
     """Whether the text is the whole value, and not a rounding of it."""
     return Decimal(text) == as_decimal(value) and (len(text) < 16 or float(text) == value)
