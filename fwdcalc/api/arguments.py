@@ -33,7 +33,7 @@ def refuse_precision(precision: int | None, what: str) -> None:
 
 
 def as_names(value: str | int | Iterable[str | int] | None) -> tuple[str, ...]:
-    """One name or number, or several."""
+    """One name or number, or several of them, as a tuple of strings."""
     return tuple(map(str, [value] if isinstance(value, str | int) else () if value is None else value))
 
 

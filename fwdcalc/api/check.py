@@ -74,7 +74,7 @@ class Report(Result):
 
     @property
     def mistakes(self) -> tuple[Mistake, ...]:
-        """Each has an `id`, its `layers` and a `message`."""
+        """The mistakes named, each with an `id`, its `layers` and a `message`."""
         return self.marks.mistakes
 
     def page(self) -> Document:

@@ -120,7 +120,7 @@ def _drawer(plan: Plan) -> ProblemDrawer:
 
 
 def _earlier_problem(folder: Path, plan: Plan, student: str) -> Trace | None:
-    """As its file has it now, since the teacher may have changed it."""
+    """A student's problem as its file has it now, since the teacher may have changed it."""
     path, *_ = student_paths(folder, student, "")
     if not plan.earlier or plan.redraws or not path.exists():
         return None

@@ -24,7 +24,7 @@ _BLANK_LINE = re.compile(r"student:.*|(\w+:)?[-\s\[\]_,]*(# (sample|neuron) [0-9
 def student_files(
     folder: Path, plan: Plan, student: str, trace: Trace, is_new: bool, force: bool
 ) -> dict[Path, str]:
-    """All of a new problem's files. Of an earlier one: those missing, or by force all but its network."""
+    """The files to write for a student. Only force replaces an earlier problem's, and not its network."""
     settings, samples = plan.settings, len(trace.X)
     focus = Focus(carried=settings.decimals, full=True, picture=settings.pages == "html")
     origin = f"The exercise of {student}."  # without the seed, from which everyone's could be drawn
@@ -92,7 +92,7 @@ def unedited(folder: Path, plan: Plan) -> list[Path]:
 
 
 def stale_files(folder: Path, plan: Plan, students: Collection[str]) -> set[Path]:
-    """Those that an earlier run wrote, and that have no place in the folder now."""
+    """The files that an earlier run wrote, and that have no place in the folder now."""
     if not plan.earlier:
         return set()
 

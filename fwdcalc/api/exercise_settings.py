@@ -93,7 +93,7 @@ def like_text(template: Network) -> str:
 
 
 def _checked(values: dict[str, Any]) -> dict[str, Any]:
-    """Each spelt in one way, so that it can be compared with the record's."""
+    """The settings, each spelt in one way so that it can be compared with the record's."""
     whole_number("samples", values.get("samples"), 1, 12)
     whole_number("decimals", values.get("decimals"), 2, 8)
     whole_number("seed", values.get("seed"), 0)

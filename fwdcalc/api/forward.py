@@ -52,7 +52,7 @@ class Tables(Result):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ForwardPass(Tables):
-    """Its trace has every sample."""
+    """A pass whose trace has every sample."""
 
     @property
     def network(self) -> Network:
@@ -70,7 +70,7 @@ class ForwardPass(Tables):
 
     @property
     def layers(self) -> tuple[LayerTrace, ...]:
-        """Each has its `XW`, `Z` and `A`, with a row for each sample, and its `W` and `b`."""
+        """The layers, each with its `XW`, `Z` and `A`, in a row for each sample, and its `W` and `b`."""
         return self.trace.layers
 
     @property

@@ -51,7 +51,7 @@ class Gradebook(Result):
 
 
 class NothingMarked(InputError):
-    """Its gradebook has each reason."""
+    """No sheet could be marked. The gradebook gives each student's reason."""
 
     gradebook: Gradebook
 

@@ -117,7 +117,7 @@ class Job:
             targets.refuse_spare(self.totals.samples)
 
     def refuse_absent(self, sample: int | None) -> None:
-        """Once every row has been read."""
+        """Refuse a sample that the input lacks, which is known once every row has been read."""
         if sample is not None and sample > self.totals.samples:
             message = f"there is no sample {sample}: the input has {counted(self.totals.samples, 'sample')}"
             raise InputError(message)

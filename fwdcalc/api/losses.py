@@ -14,7 +14,7 @@ from fwdcalc.errors import InputError, counted, listed
 
 
 def with_loss(network: Network, loss: str | None, targets: object) -> Network:
-    """In place of the network's own. `loss` is a name, or `sse:sum` to add the samples' losses up."""
+    """The network with this loss and these targets. `sse:sum` adds the samples' losses up."""
     if targets is not None:
         from fwdcalc.read.targets import targets_given
 

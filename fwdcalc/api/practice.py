@@ -106,7 +106,7 @@ class Practice(Result):
         return answers
 
     def _marked(self, answers: Answers) -> "Practice":
-        """With the layer before, so that its rounding may be carried on.
+        """Mark a step along with the layer before, so that the rounding there may be carried on.
 
         That is settled: should the marker now hold it to finer digits, what follows from it still passes.
         """
@@ -164,7 +164,7 @@ def _is_sizes(net: object) -> bool:
 
 
 def _fresh_network(sizes: str, activation: str | Sequence[str], seed: int | None) -> Network:
-    """With weights in tenths, and if possible no layer that gives only zeros, which would leave no work."""
+    """Draw weights in tenths, if possible with no layer that gives only zeros and so leaves no work."""
     whole_number("seed", seed, 0)
     shape = parse_sizes(sizes, MAX_PARAMETERS)
     activations = parse_activations(",".join(as_names(activation)), len(shape) - 1)
@@ -179,7 +179,7 @@ def _fresh_network(sizes: str, activation: str | Sequence[str], seed: int | None
 
 
 def _one_sample(job: Job, sample: int | None) -> Trace:
-    """Without a loss, and in the person's notation alone, so that there is nothing to transpose."""
+    """One sample's pass, with no loss, and in one notation so that there is nothing to transpose."""
     network = job.network
     if (parameters := sum(layer.parameters for layer in network.layers)) > MAX_PARAMETERS:
         raise InputError(

@@ -35,7 +35,7 @@ class Result:
         return [Verbatim(self.text())]
 
     def text(self) -> str:
-        """As in a file of its format. A result that has formats for programs writes those itself."""
+        """The result as the text of a file. One that has formats for programs writes those itself."""
         from fwdcalc.show.formats import render_as
 
         return render_as("terminal" if self.is_for_a_terminal else self.format, self.page())

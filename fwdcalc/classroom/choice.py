@@ -35,7 +35,7 @@ def sheets_among(
 
 
 def _answers(file: HandedIn, read: Callable[[HandedIn], Sheet]) -> set[tuple[object, ...]]:
-    """Each with its place on the sheet; none if the file cannot be read."""
+    """A file's answers, each with its place on the sheet; none if it cannot be read."""
     try:
         sheet = read(file)
     except InputError:

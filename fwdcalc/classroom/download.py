@@ -24,7 +24,7 @@ _NAMES_IN_UTF_8 = 0x800
 
 
 class HandedIn(NamedTuple):
-    """One file."""
+    """One file that a student handed in."""
 
     path: PurePosixPath  # inside the folder or zip; only ever shown and matched, never opened
     read: Callable[[], bytes]
@@ -37,7 +37,7 @@ class HandedIn(NamedTuple):
 
 @contextmanager
 def opened_download(source: Path, ignoring: Iterable[Path]) -> Iterator[list[HandedIn]]:
-    """Its files in order, without hidden ones. Those of a zip can be read until the block ends."""
+    """The visible files of a folder or a zip, in order. They can be read until the block ends."""
     if source.is_dir():
         ignored = {path.resolve() for path in ignoring}
         yield _listed(source, _in_folder(source, ignored))

@@ -24,7 +24,7 @@ def in_tenths(sizes: Sequence[int], activations: Sequence[Activation], samples: 
 
 
 def in_whole_numbers(sizes: Sequence[int], activations: Sequence[Activation], samples: int) -> Draw:
-    """None is zero, so each one matters to the result. An S-shaped curve needs smaller ones."""
+    """Draw small whole numbers, and no zero. An S-shaped curve needs smaller ones."""
     largest = SMALL - any(each.flat_beyond or each.whole_row for each in activations)
     choices = np.array([*range(-largest, 0), *range(1, largest + 1)], float)
 
@@ -62,7 +62,7 @@ def _range(network: Network, feature: int) -> tuple[float, float]:
 
 
 def _round_numbers(low: float, high: float, integers: bool) -> Vector:
-    """Those in the range with as few digits as leave some choice, and without 0."""
+    """The numbers in a range, but for 0, with as few digits as leave some choice."""
     power = math.floor(math.log10(max(high - low, 1e-12 * abs(high)) / _FEWEST_CHOICES))
     if integers and power < 0:
         power, low, high = 0, min(low, -SMALL) if low < 0 else low, max(high, max(low, 0) + SMALL)

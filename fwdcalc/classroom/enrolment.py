@@ -8,7 +8,7 @@ from fwdcalc.errors import InputError, listed, note
 
 
 def enrolled(record: Record, roster: Mapping[str, str], force: bool) -> Record:
-    """With the roster's students, in its order. Only force takes out those who are no longer on it."""
+    """The record with the roster's students, in its order. Only force takes out those who have left."""
     spelt = {student_key(student): student for student in record.students}  # as their files are named
     students = {spelt.get(student_key(student), student): number for student, number in roster.items()}
     gone = [student for student in record.students if student not in students]

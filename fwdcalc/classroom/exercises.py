@@ -86,7 +86,7 @@ class ProblemDrawer:
 
 
 class BestEffortDrawer(ProblemDrawer):
-    """For fixed weights or whole numbers, with which no draw may be flawless: it takes one of the better."""
+    """Sets one of the better draws, where fixed weights or whole numbers may allow no flawless one."""
 
     def __init__(self, draw: Draw, decimals: int) -> None:
         super().__init__(draw, decimals)

@@ -11,7 +11,7 @@ from fwdcalc.errors import listed, note
 
 
 def report_names(entries: Sequence[Submission], for_system: bool) -> dict[str, str]:
-    """For each student who gets a report. A system takes one back only from those who sent it a file."""
+    """The name of each student's report. A system takes one back only from those who sent it a file."""
     entries = [entry for entry in entries if not entry.is_stray]
     for_system &= any(file.system for entry in entries for file in entry.files)
     names, taken, by_hand = {}, set[str](), []

@@ -13,7 +13,7 @@ _NO_FILE_NAME = re.compile(r'^\.|[/\\:*?"<>|]|^(con|prn|aux|nul|(com|lpt)[1-9Â¹Â
 
 
 def student_paths(folder: Path, student: str, page_suffix: str) -> list[Path]:
-    """One in each part."""
+    """A student's file in each part of the folder."""
     suffixes = (".yaml", page_suffix, ".yaml", page_suffix)
     return [folder / part / f"{student}{suffix}" for part, suffix in zip(PARTS, suffixes, strict=True)]
 

@@ -9,7 +9,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 def bare(heading: str) -> str:
-    """Without case, accents, spaces or punctuation: `E-Mail` is `email`."""
+    """A heading without case, accents, spaces or punctuation: `E-Mail` is `email`."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", heading.casefold()))
 
 

@@ -53,7 +53,7 @@ def option_name(setting: str) -> str:
 
 
 def shape_settings(sizes: Iterable[int], activations: Iterable[Activation]) -> dict[str, Any]:
-    """As they would be typed: `2-3-1`, and `leaky_relu:0.2,softmax` or one name for every layer."""
+    """Sizes and activations as they would be typed: `2-3-1`, and `leaky_relu:0.2,softmax`."""
     names = [
         each.formula if each.is_own else ":".join([each.name, *map(repr, each.settings.values())])
         for each in activations

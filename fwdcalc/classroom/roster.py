@@ -6,7 +6,7 @@ from pathlib import Path
 from fwdcalc.classroom.folder import LONGEST_ID, can_name_a_file
 from fwdcalc.classroom.headings import IDS, KNOWN, OTHER_IDS, bare
 from fwdcalc.classroom.systems import system_export
-from fwdcalc.classroom.table import Row, Table, read_table
+from fwdcalc.classroom.table import CsvFile, Row, read_table
 from fwdcalc.core.sheet import student_key
 from fwdcalc.errors import InputError, Place, listed, note, quoted
 
@@ -52,7 +52,7 @@ def read_roster(path: Path, id_column: str = "", earlier_column: str = "") -> di
     return {student: number for student, number, _ in entries}
 
 
-def column_named(table: Table, header: Row, name: str) -> int:
+def column_named(table: CsvFile, header: Row, name: str) -> int:
     column = _column(header, name)
     if column is None:
         hint = f"give --id-column {listed(map(quoted, header.cells), 12, 'or')}, or a column's number"
@@ -61,14 +61,14 @@ def column_named(table: Table, header: Row, name: str) -> int:
 
 
 def _column(header: Row, name: str) -> int | None:
-    """By its heading, or by its number from 1."""
+    """Find a column by its heading, or by its number from 1."""
     if re.fullmatch(r"[0-9]{1,5}", name):
         return int(name) - 1 if 1 <= int(name) <= len(header.cells) else None
     found = [column for column, cell in enumerate(header.cells) if cell and bare(cell) == bare(name) != ""]
     return found[0] if len(found) == 1 else None
 
 
-def _chosen_column(table: Table, name: str) -> tuple[int, list[Row]]:
+def _chosen_column(table: CsvFile, name: str) -> tuple[int, list[Row]]:
     """The column, and the students' rows. With only its number to go by, there may be no header."""
     top = table.rows[:_MAX_TITLES]
     if not name.isdecimal():
@@ -83,7 +83,7 @@ def _chosen_column(table: Table, name: str) -> tuple[int, list[Row]]:
     return column, table.rows
 
 
-def _evident_column(table: Table) -> tuple[int, list[Row]]:
+def _evident_column(table: CsvFile) -> tuple[int, list[Row]]:
     header, rows = _known_header(table), table.rows
     if not header and all(len(row.cells) == 1 for row in rows):
         return 0, _plain_list(table)
@@ -99,7 +99,7 @@ def _evident_column(table: Table) -> tuple[int, list[Row]]:
     raise InputError(message, table.place(header), hint=hint)
 
 
-def _known_header(table: Table) -> Row | None:
+def _known_header(table: CsvFile) -> Row | None:
     """The first row with a known heading. Only `id` is sure enough to pass over lines that could be IDs."""
     top = table.rows[:_MAX_TITLES]
     widest = max(len(row.cells) for row in top)
@@ -108,7 +108,7 @@ def _known_header(table: Table) -> Row | None:
     return with_id or (first if KNOWN & set(map(bare, first.cells)) else None)
 
 
-def _rows_under(table: Table, header: Row) -> list[Row]:
+def _rows_under(table: CsvFile, header: Row) -> list[Row]:
     rows = [row for row in table.rows if row.line > header.line]
     for row in rows:
         if len(row.cells) > len(header.written):
@@ -118,7 +118,7 @@ def _rows_under(table: Table, header: Row) -> list[Row]:
 
 
 def _id_columns(header: Row, columns: list[list[str]]) -> list[int]:
-    """Those that have the best claim: headed `id`; else headed as another ID; else of addresses or codes."""
+    """The columns most like IDs: headed `id`; else headed as another ID; else full of addresses."""
     is_form = any(cells and all(map(_HAS_A_TIME.search, cells)) for cells in columns)
     headings = {
         column: bare(heading)
@@ -139,8 +139,8 @@ def _counts_up(cells: list[str]) -> bool:
     return all(re.fullmatch(r"[0-9]{1,5}", cell) and int(cell) <= 100 + 2 * len(cells) for cell in cells)
 
 
-def _plain_list(table: Table) -> list[Row]:
-    """One column, whose first line is no known heading but may be an unknown one."""
+def _plain_list(table: CsvFile) -> list[Row]:
+    """The students of a single column, whose first line may be a heading that is not known."""
     first, *rest = cells = [row.cell(0) for row in table.rows]
     if _stands_out(cells) and not re.fullmatch("[a-z]+", first):  # which is a login, such as ada
         if not all(cell.isdecimal() or _EMAIL.fullmatch(cell) for cell in rest):

@@ -32,7 +32,7 @@ def submissions(
     written_id: WrittenId,
     read: ReadSheet,
 ) -> list[Submission]:
-    """One for each student, and for each file that is nobody's. With nobody enrolled, the files say who is.
+    """A submission for each student, and for each stray file. With nobody enrolled, the files say who is.
 
     `numbers` gives the student for each of the course system's numbers, as far as that is known.
     """

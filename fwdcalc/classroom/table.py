@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from fwdcalc.errors import InputError, Place
 from fwdcalc.read.files import MEGABYTE, open_file, read_limited
-from fwdcalc.read.tables.lines import Line, separator_of
+from fwdcalc.read.tables.lines import TableLine, separator_of
 from fwdcalc.read.text.numbers import plain
 
 MAX_TABLE_BYTES = 16 * MEGABYTE
@@ -38,7 +38,7 @@ class Row(NamedTuple):
         return self.cells[column] if column < len(self.cells) else ""
 
 
-class Table(NamedTuple):
+class CsvFile(NamedTuple):
     name: str
     byte_order_mark: bytes
     separator: str
@@ -47,12 +47,12 @@ class Table(NamedTuple):
     @property
     def rows(self) -> list[Row]:
         """The rows without blank lines, comments, and Markdown's fences and rules."""
-        lines = ((row, Line(row.line, self.separator.join(row.written))) for row in self.all_rows)
+        lines = ((row, TableLine(row.line, self.separator.join(row.written))) for row in self.all_rows)
         return [row for row, line in lines if row.cells and not line.is_comment and not line.is_empty]
 
     @property
     def from_header(self) -> list[Row]:
-        """From the first row of several cells, under any titles; none in a file of one column."""
+        """The rows from the first that has several cells; none in a file of one column."""
         return list(dropwhile(lambda row: len(row.cells) < 2, self.rows))
 
     def place(self, row: Row) -> Place:
@@ -73,7 +73,7 @@ class Table(NamedTuple):
         return self.byte_order_mark + "".join(lines).encode(encoding, "surrogateescape")
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path) -> CsvFile:
     """Bytes that are not UTF-8, as in a name saved by an old Excel, are carried along untouched."""
     name = str(path)
     with open_file(path) as stream:
@@ -87,9 +87,9 @@ def read_table(path: Path) -> Table:
         raise InputError("this is not a CSV or text file", Place(name), hint="save it as CSV in UTF-8")
 
     lines = re.sub(_QUOTED, "x", text[:_GLANCE]).splitlines()  # a quoted cell may hold anything
-    separator = separator_of([plain(line) for line in lines if not Line(0, line).is_comment])
+    separator = separator_of([plain(line) for line in lines if not TableLine(0, line).is_comment])
     separator = max(",，", key=text.count) if separator == "," or separator not in text else separator
-    return Table(name, mark, separator, _rows(text, separator, name))
+    return CsvFile(name, mark, separator, _rows(text, separator, name))
 
 
 def _rows(text: str, separator: str, name: str) -> list[Row]:

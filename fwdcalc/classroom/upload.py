@@ -107,7 +107,7 @@ class Upload:
         return export.table.with_cells(changes, without=export.posted - {column})
 
     def _scaled(self, marks: Marks) -> str:
-        """With the decimal mark of the maximum, or of any other number there, and at least two decimals."""
+        """A score out of the maximum, with the file's own decimal mark and at least two decimals."""
         maximum, column = self._assignment.maximum, self._assignment.column
         exact = _value(maximum) * marks.score / max(marks.max_score, 1)
         cells = (each for _, row in self.export.students[:20] for each in row.cells[column:])

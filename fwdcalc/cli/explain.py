@@ -12,10 +12,10 @@ from fwdcalc.cli.streams import emit_pass
 
 def command(
     context: typer.Context,
-    net: options.Net = None,
-    sample: options.Sample = None,
+    net: options.NetworkName = None,
+    sample: options.SampleNumber = None,
     layer: Annotated[int | None, option("--layer", "N", "Only this layer.")] = None,
-    neuron: options.Neuron = None,
+    neuron: options.NeuronNumber = None,
     round: Annotated[
         int | None, option("--round", "N", "Keep N decimals of each Z and A, as on paper.")
     ] = None,
@@ -23,15 +23,15 @@ def command(
     precision: options.Precision = None,
     full: options.Full = False,
     format: Annotated[str | None, option("--format", "FORMAT", "terminal, markdown, latex or html.")] = None,
-    output: options.Output = None,
-    inputs: options.Inputs = None,
+    output: options.OutputFile = None,
+    inputs: options.InputRows = None,
     columns: options.Columns = None,
     drop: options.Drop = None,
-    samples_in: options.Layout = None,
+    samples_in: options.SampleLayout = None,
     notation: options.NotationName = None,
     set: options.Set = None,
     loss: options.LossName = None,
-    targets: options.TargetRows = None,
+    targets: options.TargetsText = None,
 ) -> None:
     """Work out every number, step by step, as a textbook would.
 

@@ -12,14 +12,14 @@ from fwdcalc.cli.streams import emit
 
 def command(
     context: typer.Context,
-    net: options.Net = None,
+    net: options.NetworkName = None,
     to: Annotated[str, option("--to", "LIBRARY", "numpy or torch.")] = "numpy",
     output: options.File = None,
     force: options.Force = False,
-    inputs: options.Inputs = None,
+    inputs: options.InputRows = None,
     columns: options.Columns = None,
     drop: options.Drop = None,
-    samples_in: options.Layout = None,
+    samples_in: options.SampleLayout = None,
     notation: options.NotationName = None,
     set: options.Set = None,
 ) -> None:

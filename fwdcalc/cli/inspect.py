@@ -12,14 +12,14 @@ from fwdcalc.cli.streams import emit
 
 def command(
     context: typer.Context,
-    net: options.Net = None,
+    net: options.NetworkName = None,
     precision: options.Precision = None,
     format: Annotated[str | None, option("--format", "FORMAT", "table or json.")] = None,
-    output: options.Output = None,
-    inputs: options.Inputs = None,
+    output: options.OutputFile = None,
+    inputs: options.InputRows = None,
     columns: options.Columns = None,
     drop: options.Drop = None,
-    samples_in: options.Layout = None,
+    samples_in: options.SampleLayout = None,
     notation: options.NotationName = None,
     set: options.Set = None,
 ) -> None:

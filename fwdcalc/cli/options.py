@@ -30,23 +30,23 @@ def keywords(context: typer.Context) -> dict[str, Any]:
     return context.params | {"inputs": inputs or None, "progress": PROGRESS}
 
 
-Net = Annotated[str | None, network_argument("A network file, or the name of a bundled example.")]
+NetworkName = Annotated[str | None, network_argument("A network file, or the name of a bundled example.")]
 SIZES = typer.Argument(metavar="SIZES", help="The number of inputs, then of each layer's neurons: 2-3-1.")
 Precision = Annotated[int | None, option("--precision -p", "N", "Decimals to show.")]
 Loop = Annotated[bool, option("--loop", None, "Recompute every value neuron by neuron, and compare.")]
 Full = Annotated[bool, option("--full", None, "Leave nothing out, however large.")]
-Sample = Annotated[int | None, option("--sample", "N", "Only this sample.")]
-Neuron = Annotated[int | None, option("--neuron", "N", "Only this neuron.")]
-Output = Annotated[Path | None, option("--output -o", "FILE", "Write to a file, in its suffix's format.")]
+SampleNumber = Annotated[int | None, option("--sample", "N", "Only this sample.")]
+NeuronNumber = Annotated[int | None, option("--neuron", "N", "Only this neuron.")]
+OutputFile = Annotated[Path | None, option("--output -o", "FILE", "Write to a file, in its suffix's format.")]
 File = Annotated[Path | None, option("--output -o", "FILE", "Write to a file.")]
 Force = Annotated[bool, option("--force", None, "Replace files that exist.")]
 
 _ROWS = "Input rows"
 _INPUT = "Numbers such as '1,2;3,4'; a CSV, JSON, .npy or picture file; or - for stdin. Repeat for more."
-Inputs = Annotated[list[str] | None, option("--input -i", "ROWS", _INPUT, _ROWS)]
+InputRows = Annotated[list[str] | None, option("--input -i", "ROWS", _INPUT, _ROWS)]
 Columns = Annotated[str | None, option("--columns", "NAMES", "Those to read, by name or number: 2,3.", _ROWS)]
 Drop = Annotated[list[str] | None, option("--drop", "NAME", "Leave out a column, by name or number.", _ROWS)]
-Layout = Annotated[SamplesIn | None, option("--samples-in", "WHERE", "rows or columns.", _ROWS)]
+SampleLayout = Annotated[SamplesIn | None, option("--samples-in", "WHERE", "rows or columns.", _ROWS)]
 
 _BOOK = "Your book, and what if"
 NOTATION_HELP = "XW is X @ W, WX is W @ X, XWt is X @ W.T, and WtX is W.T @ X."
@@ -57,7 +57,7 @@ Set = Annotated[list[str] | None, option("--set", "NAME=VALUE", _SET, _BOOK)]
 _LOSSES = "mse, mae, sse, half_sse, cross_entropy or binary_cross_entropy."
 _TARGETS = "What the output should be: numbers, classes, or a file."
 LossName = Annotated[str | None, option("--loss", "NAME", _LOSSES, "Loss")]
-TargetRows = Annotated[str | None, option("--targets", "ROWS", _TARGETS, "Loss")]
+TargetsText = Annotated[str | None, option("--targets", "ROWS", _TARGETS, "Loss")]
 
 _RULES = "Marking rules"
 _REQUIRE = "What must be there, and scores: finished, given, output, or all (every Z and A)."

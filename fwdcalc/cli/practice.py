@@ -29,10 +29,10 @@ def command(
     seed: Annotated[
         int | None, option("--seed", "N", "With SIZES: the same seed gives the same problem.")
     ] = None,
-    inputs: options.Inputs = None,
+    inputs: options.InputRows = None,
     columns: options.Columns = None,
     drop: options.Drop = None,
-    samples_in: options.Layout = None,
+    samples_in: options.SampleLayout = None,
     notation: options.NotationName = None,
     set: options.Set = None,
 ) -> None:

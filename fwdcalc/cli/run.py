@@ -12,25 +12,25 @@ from fwdcalc.cli.streams import emit_pass
 
 def command(
     context: typer.Context,
-    net: options.Net = None,
+    net: options.NetworkName = None,
     loop: options.Loop = False,
     get: Annotated[
         str | None, option("--get", "NAME", "Print only X, W1, Z1, A1, output, class, ...")
     ] = None,
-    sample: options.Sample = None,
-    neuron: options.Neuron = None,
+    sample: options.SampleNumber = None,
+    neuron: options.NeuronNumber = None,
     precision: options.Precision = None,
     full: options.Full = False,
     format: Annotated[str | None, option("--format", "FORMAT", "table, csv, json or npy.")] = None,
-    output: options.Output = None,
-    inputs: options.Inputs = None,
+    output: options.OutputFile = None,
+    inputs: options.InputRows = None,
     columns: options.Columns = None,
     drop: options.Drop = None,
-    samples_in: options.Layout = None,
+    samples_in: options.SampleLayout = None,
     notation: options.NotationName = None,
     set: options.Set = None,
     loss: options.LossName = None,
-    targets: options.TargetRows = None,
+    targets: options.TargetsText = None,
 ) -> None:
     """Show every layer's X @ W, bias, Z and A, with their shapes.
 

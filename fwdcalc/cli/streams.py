@@ -44,7 +44,7 @@ def emit(result: "Result", output: Path | None = None) -> None:
 
 
 def emit_pass(result: "Tables | Values | Explanation", output: Path | None) -> None:
-    """Then report its loop check on stderr, unless the page has shown it. A disagreement exits with 1."""
+    """Print a pass, with any loop check that its page lacks on stderr. A disagreement exits with 1."""
     emit(result, output)
     check, on_the_page = result.loop, result.is_for_a_terminal and output is None
     if check is not None and not on_the_page:

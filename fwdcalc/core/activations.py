@@ -44,7 +44,7 @@ class Activation(NamedTuple):
 
     @property
     def symbol(self) -> str:
-        """As in `A = sigmoid(Z)`."""
+        """The name that stands for it in `A = sigmoid(Z)`."""
         return "g" if self.is_own else self.name
 
     @property

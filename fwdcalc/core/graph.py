@@ -14,8 +14,8 @@ from fwdcalc.core.noise import EPSILON
 from fwdcalc.core.steps import Quantity, in_order, loss_steps, output_of
 from fwdcalc.core.trace import Trace
 
-Values = Mapping[Quantity, Array]
-Cells = Mapping[Quantity, Mask]
+StepValues = Mapping[Quantity, Array]
+StepMasks = Mapping[Quantity, Mask]
 
 # To set a term's operands side by side, each is laid along the axes (samples, inputs, neurons).
 AXIS = {"sample": -3, "input": -2, "neuron": -1}
@@ -40,7 +40,7 @@ class Graph:
         self.given = {source: trace.value(source) for source in used if source not in self.recipes}
 
     def walk(
-        self, carry_on: Callable[[Quantity, Array], Array], start: Values | None = None
+        self, carry_on: Callable[[Quantity, Array], Array], start: StepValues | None = None
     ) -> Iterator[tuple[Quantity, Array]]:
         """Each step with its values. What is carried on to the next is up to `carry_on`."""
         values = dict(start or {})
@@ -49,18 +49,18 @@ class Graph:
             yield quantity, result
             values[quantity] = carry_on(quantity, result)
 
-    def work(self, quantity: Quantity, values: Values) -> Array:
+    def work(self, quantity: Quantity, values: StepValues) -> Array:
         """Work out one step properly, from these values of its sources and from those that are given."""
         return self.recipes[quantity].function(*self._source_values(quantity, values))
 
-    def operands(self, quantity: Quantity, values: Values) -> dict[str, Array]:
+    def operands(self, quantity: Quantity, values: StepValues) -> dict[str, Array]:
         """A step's sources under their letters, each with the three axes (samples, inputs, neurons)."""
         sources = zip(
             self.recipes[quantity].sources.items(), self._source_values(quantity, values), strict=True
         )
         return {letter: along_axes(quantity, source, matrix) for (letter, source), matrix in sources}
 
-    def _source_values(self, quantity: Quantity, values: Values) -> list[Array]:
+    def _source_values(self, quantity: Quantity, values: StepValues) -> list[Array]:
         found = [values[each] if each in values else self.given[each] for each in self.sources[quantity]]
         return [self.settled(quantity, each) for each in found]
 
@@ -87,7 +87,7 @@ class Graph:
         """Whether a step only repeats what is given, as X does where there is no scaling."""
         return len(self.sources[quantity]) == 1 and not quantity.step.asked and not quantity.layer
 
-    def reached(self, quantity: Quantity, cells: Cells) -> Mask:
+    def reached(self, quantity: Quantity, cells: StepMasks) -> Mask:
         """The cells of a step that are made from any of these cells of its sources."""
         recipe, reached = self.recipes[quantity], np.zeros(self.trace.shape(quantity), dtype=bool)
         for source in cells.keys() & self.sources[quantity]:
@@ -104,7 +104,7 @@ class Graph:
         return self.errors_from(errors, each_step=2 * EPSILON)
 
     @np.errstate(all="ignore")
-    def errors_from(self, given: Values, each_step: float = 0.0) -> dict[Quantity, Matrix]:
+    def errors_from(self, given: StepValues, each_step: float = 0.0) -> dict[Quantity, Matrix]:
         """About how far errors in the given values move each cell, if each step adds a share of its own."""
         errors = dict(given)
         for quantity in self.order:

@@ -63,7 +63,7 @@ class RowFile(NamedTuple):
 
 
 class Targets(NamedTuple):
-    """As they were given. What they mean can depend on the loss, and on the number of samples."""
+    """The targets as given. What they mean can depend on the loss, and on the number of samples."""
 
     values: Array | tuple[str, ...]  # numbers, or a class for each sample
     in_columns: bool | None  # None for an array, which is laid out as the inputs are
@@ -153,7 +153,7 @@ class Network(NamedTuple):
         return () if layer else self.features
 
     def prefix(self, layer: int) -> str:
-        """Of a neuron's number, and different in every layer: x1, h1, y1; or h2.1 in hidden layer 2."""
+        """The letters before a neuron's number, which differ by layer: x1, h1, y1; or h2.1 in layer 2."""
         if layer == 0:
             return "x"
         letter = "y" if layer == len(self.layers) else "h"

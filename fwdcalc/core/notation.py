@@ -56,7 +56,7 @@ class Notation(NamedTuple):
         return self.weight_rows == "neurons" if "input" in step.axes else self.in_columns
 
     def turned(self, step: Step, matrix: Matrix) -> Matrix:
-        """From how fwdcalc holds a matrix to how it is written, or back."""
+        """Turn a matrix from how fwdcalc holds it to how it is written, or back."""
         return matrix.T if self.is_turned(step) else matrix
 
     def in_order(self, first: Part, second: Part) -> tuple[Part, Part]:
@@ -85,7 +85,7 @@ class Notation(NamedTuple):
         return "{} @ {}: {} ≠ {}".format(*self.in_order(*map(" ".join, pairs)), *inner)
 
     def name(self, quantity: Quantity) -> str:
-        """As a person types it: `XW1`, `Z1`."""
+        """A step's name as a person types it: `XW1`, `Z1`."""
         return self.symbol(quantity.step) + str(quantity).removeprefix(quantity.step.name)
 
     def symbol(self, step: Step) -> str:
@@ -93,7 +93,7 @@ class Notation(NamedTuple):
         return own.get(step, step.name)
 
     def letter(self, step: Step) -> str:
-        """For one neuron's value: `z` for Z, and `net` for net."""
+        """The name of one neuron's value in a step: `z` for Z, and `net` for net."""
         symbol = self.symbol(step)
         return step.letter or (symbol.lower() if symbol in (Z.name, A.name) else symbol)
 

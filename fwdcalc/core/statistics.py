@@ -37,7 +37,7 @@ class Spread:
         return max(-float(self.lows.min()), float(self.highs.max()))
 
     def overall(self) -> dict[str, float]:
-        """Of all the columns together. The deviation is the population's, as np.std gives it."""
+        """The figures of all the columns together. The deviation is the population's, as np.std gives it."""
         mean, between = _moments(self.means, np.abs(self.means).max())
         within = math.hypot(*(self.deviations / math.sqrt(len(self.deviations))))
         figures = (float(mean), math.hypot(within, between), self.lows.min(), self.highs.max())

@@ -30,5 +30,5 @@ class Totals(NamedTuple):
 
 
 def totals_of(trace: Trace) -> Totals:
-    """Of a trace that is the whole pass."""
+    """The totals of a trace that is the whole pass."""
     return Totals(len(trace.samples)).with_block(trace)

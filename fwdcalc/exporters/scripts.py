@@ -54,7 +54,7 @@ class ScriptWriter:
         return ["X = (X - subtract) / divide"]
 
     def settling(self, n: int) -> list[str]:
-        """On the way to a threshold, a line that takes the float noise out of Z, as fwdcalc does."""
+        """A line that takes the float noise out of Z on the way to a threshold, as fwdcalc does."""
         call = self._in_numpy("sum_on_paper", f"Z{n}", str(input_of(n)), f"W{n}", f"b{n}")
         return [f"Z{n} = {call}"] if self._is_settled(n) else []
 

@@ -118,7 +118,7 @@ class Chain:
         self._fold(np.ones(self.width), divisor, np.zeros(self.width), what)
 
     def batch_norm(self, mean: Vector, variance: Vector, scale: Vector, shift: Vector, name: str) -> None:
-        """As at inference. `variance` has the epsilon in it."""
+        """Fold in a batch normalisation as it is at inference. `variance` has the epsilon in it."""
         what = f"the batch normalisation {name}".strip()
         self.add(-mean, what)
         self.divide(np.sqrt(variance), what)

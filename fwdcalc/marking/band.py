@@ -29,7 +29,7 @@ _ON_PAPER = as_on_paper(ON_ARRAYS)
 
 
 class Band(NamedTuple):
-    """One step, for each of several versions of the working: (versions, samples, neurons)."""
+    """The range of one step, in each of several versions of the working: (versions, samples, neurons)."""
 
     centre: Array  # with no rounding since the last value written
     ends: Interval

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fwdcalc.core.graph import Cells, Graph
+from fwdcalc.core.graph import Graph, StepMasks
 from fwdcalc.core.network import Network
 from fwdcalc.core.noise import decimals_of
 from fwdcalc.core.steps import PARAMETERS, Quantity
@@ -59,7 +59,7 @@ def offered(causes: Sequence[Cause], unexplained: int) -> Iterator[str]:
         yield f"{lead} {' Or: '.join(each.what for each in cause.mistakes)}"
 
 
-def clues(attempt: Attempt, unexplained: Cells) -> Iterator[str]:
+def clues(attempt: Attempt, unexplained: StepMasks) -> Iterator[str]:
     """What is certainly true of the first step with wrong values that no mistake explains."""
     quantity = next((each for each in attempt.written if unexplained[each].any()), None)
     if quantity is None:

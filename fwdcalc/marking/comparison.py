@@ -50,7 +50,7 @@ class Comparison:
         return np.concatenate([values[..., step.shown] for values, step in pairs], axis=-1)
 
     def by_step(self, chosen: Mask) -> dict[Quantity, Mask]:
-        """From the row back to a matrix for each step."""
+        """Lay some cells of the row out again, as a matrix for each step."""
         masks = {quantity: np.zeros_like(step.shown) for quantity, step in self._written.items()}
         for quantity, row, column in compress(self.cells, chosen):
             masks[quantity][row, column] = True
@@ -96,7 +96,7 @@ class Comparison:
         return np.where(is_cheap, np.fmin(choices, 2), choices)
 
     def _solutions(self, free: Sequence[FreeNumber]) -> Vector:
-        """By the secant method, on the wrong cell that each number moves most; NaN if there is none."""
+        """Solve for each number by the secant method, on the wrong cell that it moves most; NaN if none."""
 
         def moves_at(numbers: Vector) -> Matrix:
             tried = [each.taken_as(value) for each, value in zip(free, numbers.tolist(), strict=True)]

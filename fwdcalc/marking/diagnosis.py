@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fwdcalc.core.arrays import Mask
-from fwdcalc.core.graph import Cells
+from fwdcalc.core.graph import StepMasks
 from fwdcalc.core.steps import Quantity
 from fwdcalc.marking.comparison import Comparison
 from fwdcalc.marking.digits import digit_slips, short_values
@@ -26,7 +26,7 @@ MAX_NAMED, MAX_CAUSES = 3, 5  # mistakes for one cause, and causes for one sheet
 class Cause(NamedTuple):
     """Some wrong cells, and the mistakes that would each give them, simplest first."""
 
-    cells: Cells
+    cells: StepMasks
     mistakes: tuple[Mistake, ...]
     is_slip: bool
     is_throughout: bool  # it holds for every sample and neuron
@@ -60,7 +60,7 @@ def unexplained(attempt: Attempt, causes: Sequence[Cause]) -> dict[Quantity, Mas
 
 
 def _worth_testing(attempt: Attempt, hypotheses: Hypotheses) -> tuple[list[Hypothesis], list[Unsolved]]:
-    """Those that change a step where the fault could be."""
+    """The hypotheses that change a step where the fault could be: those complete, and those to be solved."""
     graph = attempt.graph
     in_full = {quantity for quantity, step in attempt.written.items() if step.shown.all()}
     doubtful = {quantity for quantity, cells in attempt.wrong.items() if cells.any()}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fwdcalc.core.arrays import Array, Mask
-from fwdcalc.core.graph import Cells
+from fwdcalc.core.graph import StepMasks
 from fwdcalc.core.steps import Quantity
 from fwdcalc.marking.diagnosis import Cause, cells_of
 from fwdcalc.marking.verdicts import Attempt
@@ -40,7 +40,7 @@ def worked_cells(attempt: Attempt, causes: Sequence[Cause]) -> dict[Quantity, Ma
     return worked
 
 
-def is_by_luck(attempt: Attempt, worked: Cells) -> bool:
+def is_by_luck(attempt: Attempt, worked: StepMasks) -> bool:
     """Whether all the work that there is, is one value among several."""
     found = [quantity for quantity, cells in worked.items() for _ in range(cells.sum())]
     return len(found) == 1 and attempt.written[found[0]].shown.sum() > MAX_FOR_ONE_MATCH

@@ -21,7 +21,7 @@ _STEPS_KEPT = 10  # a misstep draws on nothing earlier than the input of two lay
 
 
 class Hypothesis(NamedTuple):
-    """That one mistake was made, in one way, in these layers."""
+    """The guess that one mistake was made, in one way, in these layers."""
 
     kind: MistakeKind
     layers: tuple[int, ...]
@@ -53,7 +53,7 @@ class Unsolved(NamedTuple):
 
 
 class Hypotheses:
-    """Those of one pass. Each layer's are made when they are first needed, and kept for the next sheet."""
+    """The hypotheses of one pass. A layer's are made when first needed, and kept for the next sheet."""
 
     def __init__(self, graph: Graph, kinds: Sequence[MistakeKind] = KINDS) -> None:
         self._trace, self._start, self._kinds = graph.trace, graph.order[0], kinds
@@ -62,7 +62,7 @@ class Hypotheses:
         self.in_layer = cache(self._in_layer)
 
     def about(self, steps: Collection[Quantity]) -> list[Hypothesis | Unsolved]:
-        """Those of the layers that these steps are in. Of many layers, only the first and last few count."""
+        """The hypotheses for these steps' layers. Of many layers, only the first and last few count."""
         first, last = self.layers[0], self.layers[-1]
         layers = sorted({each.layer or (first if each == self._start else last) for each in steps})
         if len(layers) > MAX_LAYERS:

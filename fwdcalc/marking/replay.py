@@ -13,7 +13,7 @@ import numpy as np
 
 from fwdcalc.core.arrays import Array, Mask
 from fwdcalc.core.expression import evaluate
-from fwdcalc.core.graph import AXIS, Graph, Values
+from fwdcalc.core.graph import AXIS, Graph, StepValues
 from fwdcalc.core.own_activation import ON_ARRAYS
 from fwdcalc.core.steps import Quantity
 from fwdcalc.marking.written import WrittenSteps
@@ -69,7 +69,7 @@ def replays(graph: Graph, written: WrittenSteps, min_decimals: int, coarsest: in
     return {quantity: cells & is_credible for quantity, cells in reproduced.items()}
 
 
-def _worked(graph: Graph, quantity: Quantity, carried: Values, habits: Habit) -> Array:
+def _worked(graph: Graph, quantity: Quantity, carried: StepValues, habits: Habit) -> Array:
     """One step by each habit, with its products or its exponentials rounded."""
     recipe, g = graph.recipes[quantity], graph.recipes[quantity].activation
     values = np.broadcast_to(graph.work(quantity, carried), (len(habits.e), *graph.trace.shape(quantity)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from fwdcalc.core.arrays import Mask
-from fwdcalc.core.graph import Cells, Graph
+from fwdcalc.core.graph import Graph, StepMasks
 from fwdcalc.core.prediction import chosen_classes
 from fwdcalc.core.sheet import Sheet
 from fwdcalc.core.steps import CLASS, Quantity
@@ -78,7 +78,7 @@ def _narrowed(graph: Graph, quantity: Quantity, rules: Rules) -> Mask:
     return narrowed
 
 
-def _earned_cells(attempt: Attempt, counted: Cells, causes: Sequence[Cause]) -> dict[Quantity, Mask]:
+def _earned_cells(attempt: Attempt, counted: StepMasks, causes: Sequence[Cause]) -> dict[Quantity, Mask]:
     """The written cells that earn their mark, if they are worth one."""
     earned = {quantity: step.shown.copy() for quantity, step in attempt.written.items()}
     if not attempt.wrong_count:
@@ -101,7 +101,7 @@ def _earned_cells(attempt: Attempt, counted: Cells, causes: Sequence[Cause]) -> 
     return earned
 
 
-def _slips(attempt: Attempt, causes: Sequence[Cause]) -> Iterator[Cells]:
+def _slips(attempt: Attempt, causes: Sequence[Cause]) -> Iterator[StepMasks]:
     """The cells that each slip spoilt. A lone neuron off alike in every sample has one in its bias."""
     yield from (cause.cells for cause in causes if cause.is_slip)
     for quantity, wrong in attempt.wrong.items():
@@ -110,7 +110,7 @@ def _slips(attempt: Attempt, causes: Sequence[Cause]) -> Iterator[Cells]:
             yield {quantity: wrong}
 
 
-def _paying_for(attempt: Attempt, counted: Cells, wrong: Cells) -> Iterator[tuple[Quantity, Mask]]:
+def _paying_for(attempt: Attempt, counted: StepMasks, wrong: StepMasks) -> Iterator[tuple[Quantity, Mask]]:
     """The cells that pay for wrong ones: themselves, or if they are worth no mark, the next that are."""
     unpaid: dict[Quantity, Mask] = {}
     for quantity in attempt.graph.order:

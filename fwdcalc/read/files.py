@@ -44,7 +44,7 @@ def open_file(path: Path) -> BufferedReader:
 
 
 def file_size(stream: IO[bytes]) -> int:
-    """0 for a pipe or a terminal. On Windows those claim to be seekable, so that is no test."""
+    """A file's size in bytes; 0 for a pipe or a terminal, which on Windows claim to be seekable."""
     try:
         status = os.fstat(stream.fileno())
     except OSError:

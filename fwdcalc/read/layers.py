@@ -23,7 +23,7 @@ KEYS = ("name", "weights", "bias", "threshold", "activation")
 SPELLINGS = {"w": "weights", "b": "bias", "biases": "bias", "thresholds": "threshold"}
 
 
-class _Written(NamedTuple):
+class _FileLayer(NamedTuple):
     """A layer as the file has it."""
 
     keys: dict[str, Node]
@@ -31,7 +31,7 @@ class _Written(NamedTuple):
     bias_form: BiasForm
 
     def layer(self, notation: Notation) -> Layer:
-        """With no more than its weights. A flat list is one neuron in either layout."""
+        """The layer with no more than its weights. A flat list is one neuron in either layout."""
         matrix = (
             self.weights[:, np.newaxis] if self.weights.ndim == 1 else notation.turned(WEIGHTS, self.weights)
         )
@@ -39,7 +39,7 @@ class _Written(NamedTuple):
 
     @property
     def bias_key(self) -> str | None:
-        """That of the numbers of its bias, if they stand apart."""
+        """The key that has the numbers of its bias, if they stand apart from the weights."""
         key = {"apart": "bias", "threshold": "threshold"}.get(self.bias_form)
         return key if key in self.keys else None
 
@@ -72,7 +72,7 @@ def read_layers(arrays: ArrayReader, node: Node, notation: Notation, origin: Ori
     return tuple(layers)
 
 
-def _written(arrays: ArrayReader, node: Node, number: int) -> _Written:
+def _written(arrays: ArrayReader, node: Node, number: int) -> _FileLayer:
     keys = arrays.file.fields(node, f"layer {number}", KEYS, SPELLINGS)
     if "weights" not in keys:
         hint = "only a layer's first key has a dash"
@@ -83,7 +83,7 @@ def _written(arrays: ArrayReader, node: Node, number: int) -> _Written:
         raise arrays.file.error(keys["threshold"], message, hint=hint)
     word = plain(bias.text).lower() if isinstance(bias := keys.get("bias"), Scalar) else ""
     form: BiasForm = "first" if word == "first" else "last" if word == "last" else "apart"
-    return _Written(keys, arrays.array(keys["weights"]), "threshold" if "threshold" in keys else form)
+    return _FileLayer(keys, arrays.array(keys["weights"]), "threshold" if "threshold" in keys else form)
 
 
 def _refuse_misfit(layer: Layer, number: int, given: int, notation: Notation) -> None:
@@ -99,7 +99,7 @@ def _refuse_misfit(layer: Layer, number: int, given: int, notation: Notation) ->
         )
 
 
-def _fits_the_other_way(arrays: ArrayReader, written: list[_Written], notation: Notation) -> bool:
+def _fits_the_other_way(arrays: ArrayReader, written: list[_FileLayer], notation: Notation) -> bool:
     """Whether every weight and bias would fit under the other `weight_rows`."""
     layers = [each.layer(Notation(notation.other_weight_rows[0])) for each in written]
     try:

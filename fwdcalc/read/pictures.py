@@ -26,7 +26,7 @@ def is_picture(stream: BufferedReader, name: str) -> bool:
 
 
 def read_picture(stream: BufferedReader, name: str, network: Network, options: RowOptions) -> Matrix:
-    """Its pixels, as one sample."""
+    """A picture's pixels, as one sample."""
     options.refuse_picking("a picture")
     options.refuse_columns("a picture is one sample")
     if network.image is None:

@@ -123,7 +123,7 @@ def stream_rows(stream: BufferedReader, name: str, network: Network, options: Ro
 
 
 def names_a_file(value: str) -> bool:
-    """For a value that is not a matrix: whether it was meant as a path, or as numbers."""
+    """Whether a value that is not a matrix was meant as a path, and not as numbers."""
     if not value.strip() or len(value) > 1000 or "\n" in value:
         return False
     has_numbers = any(map(is_number, re.split(r"[][(),;\s]", value)))

@@ -34,7 +34,7 @@ class RowOptions(NamedTuple):
             raise InputError(f"{kind} has no columns for {'--drop' if self.drop else '--columns'} to pick")
 
     def refuse_columns(self, evidence: str) -> None:
-        """For a file that plainly has a sample in each row."""
+        """Refuse `--samples-in columns` for a file that plainly has a sample in each row."""
         if self.insisted and self.samples_in == "columns":
             raise InputError(f"the samples are not in columns: {evidence}", hint="use `--samples-in rows`")
 

@@ -17,7 +17,7 @@ from fwdcalc.read.tables.columns import ROW_ID, name_key
 from fwdcalc.read.tables.csv_cells import CellReader
 from fwdcalc.read.tables.csv_rows import HEAD_LINES
 from fwdcalc.read.tables.header import find_layout, holds
-from fwdcalc.read.tables.lines import Line, read_lines, separator_of
+from fwdcalc.read.tables.lines import TableLine, read_lines, separator_of
 from fwdcalc.read.text.matrix import matrix_from_option
 from fwdcalc.read.text.numbers import is_number, parse_number
 from fwdcalc.read.yaml.tree import Mapping, Node, Scalar, Sequence
@@ -113,7 +113,7 @@ def _from_path(path: Path, network: Network, in_columns: bool) -> Targets:
     return Targets(CellReader(layout, str(path)).whole(below, columns), False, place, (path,))
 
 
-def _column_of_classes(lines: list[Line], network: Network) -> tuple[str, ...]:
+def _column_of_classes(lines: list[TableLine], network: Network) -> tuple[str, ...]:
     """The classes of a table that names one in each row; nothing, if the table is of numbers."""
     known = {name.casefold() for name in network.classes if not is_number(name)}
     separator = separator_of([line.text for line in lines[:HEAD_LINES]])
@@ -135,7 +135,7 @@ def _output_names(network: Network) -> tuple[str, ...]:
 
 
 def _target_columns(header: list[str], network: Network) -> list[int]:
-    """By the outputs' names, or else by position, but never a column of IDs or of inputs."""
+    """Pick the targets by the outputs' names or else by position, but never a column of IDs or inputs."""
     keys, outputs = [name_key(name) for name in header], _output_names(network)
     if all(keys.count(name_key(name)) == 1 for name in outputs):
         return [keys.index(name_key(name)) for name in outputs]

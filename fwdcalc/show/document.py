@@ -58,7 +58,7 @@ class Axis(NamedTuple):
 
 
 class Grid(NamedTuple):
-    """One matrix."""
+    """One matrix, with its title and labels."""
 
     title: str
     shape: str

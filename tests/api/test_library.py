@@ -190,3 +190,15 @@ def test_a_wide_network_takes_few_rows_at_a_time():
     result = run(wide, np.linspace(-1, 1, 24), get="class", progress=lambda done, _: sizes.append(done))
     assert str(result).split() == ["0"] * 12 + ["199999"] * 12
     assert sizes == ["10 rows", "20 rows", "24 rows"]
+
+
+def test_a_data_frame_of_answers_is_read_by_its_names():
+    frame, output = pytest.importorskip("pandas").DataFrame, forward("softmax").output
+    assert check("softmax", {"A2": frame(output[:, [2, 0, 1]], columns=["plum", "apple", "banana"])})
+    assert not check("softmax", {"A2": frame(output, columns=["plum", "apple", "banana"])})
+
+
+def test_every_name_of_get_works_in_python():
+    assert forward("loss").get("loss") == pytest.approx(0.298371109)
+    assert forward("softmax").get("class").tolist() == [0, 1, 2]
+    assert forward("xor").get("b1").ndim == 1

@@ -207,3 +207,17 @@ def test_integers(set_for, activation):
             *(layer[key] for layer in network["layers"] for key in ("weights", "bias")),
         ]
         assert {abs(value) for array in arrays for value in np.ravel(array)} <= {1, 2, 3}
+
+
+def test_a_sheet_with_only_a_comment_added_is_kept(set_for):
+    set_for("ada", "2-1")
+    sheet = Path("exercise/sheets/ada.yaml")
+    sheet.write_text(sheet.read_text() + "# my note: 0.53\n")
+    set_for("ada", "--force")
+    assert "my note" in sheet.read_text()
+
+
+@pytest.mark.parametrize("line", ["- {}", "1. {}", "• `{}`"])
+def test_a_roster_pasted_as_a_list(cli, write, line):
+    cli("exercise 2-1 --students", write("r.txt", "\n".join(map(line.format, ["ada", "bo"]))))
+    assert sorted(path.stem for path in Path("exercise/sheets").iterdir()) == ["ada", "bo"]

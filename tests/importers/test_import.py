@@ -4,16 +4,17 @@ import sys
 import zipfile
 from pathlib import Path
 
-import h5py
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from safetensors.numpy import save_file
 
 from fwdcalc import forward, load
 from fwdcalc.exporters.network_file import network_files
 from tests.strategies import networks
+
+h5py, _ = pytest.importorskip("h5py"), pytest.importorskip("onnx")
+save_file = pytest.importorskip("safetensors.numpy").save_file
 
 MODELS = Path(__file__).with_name("models")
 EXPECTED = json.loads((MODELS / "expected.json").read_text())

@@ -3,13 +3,17 @@
 from pathlib import Path
 
 import numpy as np
-import onnx
 import pytest
-from onnx import external_data_helper, helper, numpy_helper, parser
-from onnx.reference import ReferenceEvaluator
 
 from fwdcalc import forward, load
 from fwdcalc.importers.chain import Chain
+
+onnx = pytest.importorskip("onnx")
+external_data_helper, helper, numpy_helper, parser = (
+    pytest.importorskip(f"onnx.{name}")
+    for name in ("external_data_helper", "helper", "numpy_helper", "parser")
+)
+ReferenceEvaluator = pytest.importorskip("onnx.reference").ReferenceEvaluator
 
 CONSTANTS = "float[2, 2] W = {1, 2, 3, 4}, float[2] v = {1, 4}, float two = {2}, float zero = {0}"
 

@@ -148,3 +148,16 @@ def test_a_class_counted_from_1_is_told_why(cli):
         "You wrote 3, but it is 2. Output 3 is the largest, at 3. Classes count from 0, so that is class 2."
         in page
     )
+
+
+@pytest.mark.parametrize(
+    ("last", "status"), [("0,3427", 3), ("34%", 3), ("7e-2", 3), ("0,6573", 0), ("66%", 0)]
+)
+def test_a_final_answer_in_another_form(cli, last, status):
+    assert cli("check two-three-one -", stdin=f"A2 = 0,6573\nFinal answer: {last}\n").status == status
+
+
+def test_a_first_layer_that_takes_a_different_error_for_each_sample_is_held():
+    marks = mark(worked(Z1=lambda x: (x + np.array([[0.2, 0], [0, 0.3]])) @ W1 + B1))
+    assert "own inputs" in marks.review[0].reason
+    assert not mark(worked(Z1=lambda x: (x + np.array([[0.2, 0], [0, 0]])) @ W1 + B1)).review

@@ -1,15 +1,19 @@
 import io
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageOps
 
 from fwdcalc import InputError, forward, load, run
-from tests.benchmarks import pictures
 
+Image, ImageDraw, ImageOps = (
+    pytest.importorskip(f"PIL.{name}") for name in ("Image", "ImageDraw", "ImageOps")
+)
+
+pictures = import_module("tests.benchmarks.pictures")  # which needs Pillow too
 DIGITS = forward("mnist").trace.raw.reshape(10, 28, 28).astype(np.uint8)  # 0 to 9
 
 

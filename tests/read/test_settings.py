@@ -1,5 +1,7 @@
 import pytest
 
+from fwdcalc import InputError, load
+
 
 @pytest.mark.parametrize(
     ("options", "printed"),
@@ -68,3 +70,13 @@ def test_refusals(cli, options, says):
 def test_single_weights_are_not_taken_for_layers(cli):
     assert "--set W1=0.3,0.5" in cli("run --set w1=0.3 --set w2=0.5 -i 1,2").refusal
     assert cli("run --set W1=0.3 --set W2=0.5 -i '1;2' --get output").out == "0.15\n0.3\n"
+
+
+def test_a_hint_suits_how_the_network_was_given(cli, write):
+    line = "run --set 'W1=1,2;3,4;5,6' --set b1=0,0,0 -i 1,10 --get output"
+    assert "add `--notation XWt`" in cli(line).refusal
+    assert cli(f"{line} --notation XWt").out == "21,43,65\n"
+    layers = [{"W": [[1, 2], [3, 4], [5, 6]], "b": [0, 0, 0]}]
+    assert "set `weight_rows: neurons`" in cli("run", write("n.yaml", f"layers: {layers}")).refusal
+    with pytest.raises(InputError, match='"weight_rows": "neurons"'):
+        load({"layers": layers})

@@ -64,3 +64,14 @@ def test_a_keras_loss_gives_the_number_of_keras_or_none(cli, activation, loss, t
         targets,
     )
     assert result.values == value if value else "Keras" in result.refusal
+
+
+@pytest.mark.parametrize("counter", ["sample", "n", "Row", "No"])
+def test_a_column_that_counts_the_samples_is_no_target(cli, write, counter):
+    assert "1 target" in cli("run loss --get loss --targets", write("t.csv", f"{counter},t\n1,0.99")).refusal
+
+
+def test_one_file_of_inputs_and_targets_for_a_network_in_columns(cli, write):
+    write("n.yaml", "samples_in: columns\nlayers: [{W: [1, 10]}]")
+    write("d.csv", "x1,x2,y\n1,2,20\n3,-1,-4")  # the outputs are 21 and -7
+    assert cli("run n.yaml -i d.csv --targets d.csv --loss mse --get loss").out == "5\n"

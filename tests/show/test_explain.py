@@ -197,7 +197,7 @@ def test_a_long_sum_shows_its_largest_terms_and_the_rest(cli, write):
 
 def test_the_work_grows_in_step_with_the_depth():
     def calls(depth):
-        layers = [{"W": [[0.5, 0.1], [0.2, 0.3]], "activation": "relu"}] * depth
+        layers = [{"W": [[0.5, 0.5], [0.5, 0.5]], "activation": "relu"}] * depth  # the values stay alike
         explanation, events = explain({"inputs": [1, 2], "layers": layers}), []
         sys.setprofile(lambda *_: events.append(1))
         try:

@@ -3,7 +3,8 @@ import re
 
 import numpy as np
 import pytest
-from PIL import Image
+
+Image = pytest.importorskip("PIL.Image")
 
 PHONE = {"width": 375, "height": 667}
 LONG_NAME = "petal_length_in_centimetres_at_noon"

@@ -2,10 +2,10 @@
 
 from fwdcalc.classroom.systems import canvas, moodle
 from fwdcalc.classroom.systems.records import Export, SystemName
-from fwdcalc.classroom.table import Table
+from fwdcalc.classroom.table import CsvFile
 
 
-def system_export(table: Table) -> Export | None:
+def system_export(table: CsvFile) -> Export | None:
     if not (rows := table.from_header):
         return None
     return canvas.export(table, rows[0], rows[1:]) or moodle.export(table, rows[0], rows[1:])

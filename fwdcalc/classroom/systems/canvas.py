@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 
 from fwdcalc.classroom.systems.records import Assignment, Export, SystemName
-from fwdcalc.classroom.table import Row, Table
+from fwdcalc.classroom.table import CsvFile, Row
 
 _NAME = re.compile(
     r"(?P<prefix>.*?(?P<late>_LATE)?_(?P<user>[1-9][0-9]*))_"
@@ -26,7 +26,7 @@ def system_name(path: str) -> SystemName | None:
     return SystemName(match["user"], own_name, feedback, bool(match["late"]), bool(file), file)
 
 
-def export(table: Table, header: Row, rows: list[Row]) -> Export | None:
+def export(table: CsvFile, header: Row, rows: list[Row]) -> Export | None:
     """Under the header come a row on posting, perhaps, and one of points. Neither has an ID."""
     column = 2 if header.cells[:2] == ["LastName", "FirstName"] else 1
     if header.cell(column).upper() != "ID":

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 
 from fwdcalc.classroom.systems.records import Assignment, Export, SystemName
-from fwdcalc.classroom.table import Row, Table
+from fwdcalc.classroom.table import CsvFile, Row
 from fwdcalc.core.sheet import student_key
 from fwdcalc.errors import InputError, Place, listed, quoted
 
@@ -62,7 +62,7 @@ def _group_error(evidence: str, place: Place | None = None) -> InputError:
     return InputError("group submissions cannot be graded", place, detail=evidence, hint=hint)
 
 
-def export(table: Table, header: Row, rows: list[Row]) -> Export | None:
+def export(table: CsvFile, header: Row, rows: list[Row]) -> Export | None:
     matches = [match for row in rows if (match := _PARTICIPANT.fullmatch(row.cell(0)))]
     words = {match[1] for match in matches}
     if len(matches) < len(rows) or len(words) != 1:
@@ -101,7 +101,7 @@ def _lock_column(headings: list[str], columns: list[list[str]], maximum: int) ->
 
 
 def _maximum_column(columns: list[list[str]]) -> int:
-    """One number all the way down, after the grades, which may be so too; 0 if there is none."""
+    """The column after the grades that has one number all the way down; 0 if there is none."""
     is_constant = [len(set(cells)) == 1 and bool(_GRADE.fullmatch(cells[0])) for cells in columns] + [False]
     for position in range(3, len(columns)):
         after_grades = all(_GRADE.fullmatch(cell) for cell in columns[position - 1] if cell)

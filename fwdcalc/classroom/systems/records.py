@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from fwdcalc.classroom.table import Row, Table
+from fwdcalc.classroom.table import CsvFile, Row
 
 
 class Assignment(NamedTuple):
@@ -16,7 +16,7 @@ class Assignment(NamedTuple):
 class Export(NamedTuple):
     """The system's table of students, which it takes back with marks in it."""
 
-    table: Table
+    table: CsvFile
     header: Row
     students: list[tuple[str, Row]]  # each with the system's number for them
     number_column: int

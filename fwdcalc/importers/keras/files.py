@@ -20,7 +20,7 @@ from fwdcalc.importers.weights.tensors import Tensors
 
 
 def read_keras(path: Path) -> Imported | Tensors:
-    """By its content, since a `.keras` file from before TensorFlow 2.13 is HDF5, and not a zip."""
+    """Read a model by its content: a `.keras` file from before TensorFlow 2.13 is HDF5, and not a zip."""
     return _read_h5(path) if h5py.is_hdf5(path) else _read_zip(path)
 
 

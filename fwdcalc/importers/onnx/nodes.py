@@ -15,7 +15,7 @@ def attributes(node: NodeProto) -> dict[str, Any]:
 
 
 def set_attributes(node: NodeProto, **changes: Any) -> None:
-    """None removes an attribute."""
+    """Set a node's attributes, and remove those given as None."""
     kept = [attribute for attribute in node.attribute if attribute.name not in changes]
     added = [helper.make_attribute(name, value) for name, value in changes.items() if value is not None]
     node.ClearField("attribute")

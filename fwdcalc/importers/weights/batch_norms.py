@@ -93,7 +93,7 @@ def _by_order(norm: str, layers: dict[str, Activation], stated: list[str], tenso
 def _by_indices(
     norms: list[str], layers: dict[str, Activation], tensors: Tensors
 ) -> dict[str, set[Position]]:
-    """Nothing, unless the model is an nn.Sequential, with an index free for each hidden activation."""
+    """Where each could stand, if the model is an nn.Sequential with an index free for each activation."""
     names = list(layers)
     if not all(_is_in_sequential(name, tensors) for name in (*names, *norms)) or names != sorted(
         names, key=_index
@@ -153,7 +153,7 @@ def _example_order(
 
 
 def _likely_count(norm: str, rank: int, layers: list[str], stated: list[str]) -> int:
-    """For an example alone: how many layers it seems to follow."""
+    """How many layers a batch normalisation seems to follow. This serves only for an example."""
     if norm in stated:
         return sum(name in layers for name in stated[: stated.index(norm)])
     holder = norm.rpartition(".")[0]

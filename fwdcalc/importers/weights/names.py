@@ -56,7 +56,7 @@ class Module(NamedTuple):
         return "inputs" if re.search("kernel|coefs", self.sources["weight"]) else None
 
     def weights(self, weight_rows: WeightRows) -> Matrix:
-        """As (inputs, neurons), if the file has this layout."""
+        """The weights as (inputs, neurons), if the file has this layout."""
         return self.tensors["weight"].T if weight_rows == "neurons" else self.tensors["weight"]
 
 

@@ -108,7 +108,7 @@ def _network_modules(
 
 
 def _activations(names: str | None, layers: list[Module]) -> dict[str, Activation]:
-    """By layer. One name may not stand for all here: the last layer's is seldom the same as the others'."""
+    """The activation of each layer. One name may not stand for all, since the last often differs."""
     if names is None or names.count(",") + 1 != len(layers):
         raise InputError(
             f"this file stores no activations, so name one for each of its {counted(len(layers), 'layer')}",

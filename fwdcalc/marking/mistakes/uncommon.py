@@ -42,7 +42,7 @@ def other_bias(at: InLayer) -> Variants:
 
 @mistake()
 def signs_lost(at: InLayer) -> Variants:
-    """Throughout a layer. Where there is just one sign to lose, that is a slip like any other."""
+    """Minus signs are lost throughout a layer. Where there is just one to lose, that is a slip."""
     w, ways = at.layer.weights, dict[str, Function]()
     minus_inputs, minus_weights = (at.inputs < 0).sum(axis=0), (w < 0).sum(axis=1)
     if minus_inputs.sum() > 1:

@@ -6,10 +6,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from fwdcalc.read.answers.cells import is_value
-from fwdcalc.read.text.matrix import TRANSPOSE_MARK, Cell
+from fwdcalc.read.text.matrix import TRANSPOSE_MARK, Token
 from fwdcalc.read.text.pasted import Line
 
-Rows = list[list[Cell]]
+Rows = list[list[Token]]
 
 _JOINER = "\0"  # a space within a cell
 _COMMA = "\1"  # and a comma within one
@@ -149,19 +149,19 @@ def _after_working(text: str) -> str:
 def _split(text: str, lines: list[Line], wrapping: bool) -> Rows:
     """Brackets and new lines end rows. An empty cell stands wherever two separators meet."""
     rows: Rows = []
-    run: list[Cell] = []  # the cells and separators since the last row ended
+    run: list[Token] = []  # the cells and separators since the last row ended
     position, is_open = 0, False
     for token in _TOKEN.findall(text + "\n"):
         if token in "[]()" or (token == "\n" and not (wrapping and is_open)):
             rows += _rows_of(run) if run else []
             run, is_open = [], token in "[("
         elif token != "\n":
-            run.append(Cell(token.replace(_JOINER, " ").replace(_COMMA, ","), lines[position].number, 0))
+            run.append(Token(token.replace(_JOINER, " ").replace(_COMMA, ","), lines[position].number, 0))
         position += token == "\n"
     return rows + _rows_of(run)
 
 
-def _rows_of(run: list[Cell]) -> Rows:
+def _rows_of(run: list[Token]) -> Rows:
     """Semicolons and tabs separate cells, unless several cells stand between two: then they separate rows."""
     for separator in ";\t":
         if any(cell.text == separator for cell in run):
@@ -218,6 +218,6 @@ def _without_labels(rows: Rows, spaced: Rows, widths: tuple[int, ...]) -> Iterat
             yield from filter(None, (_between_gaps(rest, width) for width in widths))
 
 
-def _counts(cells: list[Cell]) -> bool:
+def _counts(cells: list[Token]) -> bool:
     texts = [cell.text.rstrip(".:") for cell in cells]
     return any(texts == [str(start + step) for step in range(len(texts))] for start in (0, 1))

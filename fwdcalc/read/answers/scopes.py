@@ -9,7 +9,7 @@ from fwdcalc.read.answers.entry import Axis, Entry, Header, Labels
 from fwdcalc.read.answers.names import Names
 from fwdcalc.read.answers.rows import Reading, without_last_words
 from fwdcalc.read.answers.shapes import Fit, Scope, fit_rows, fit_text, misfit
-from fwdcalc.read.text.matrix import Cell, Cells
+from fwdcalc.read.text.matrix import Cells, Token
 from fwdcalc.read.text.pasted import Line
 
 
@@ -96,7 +96,7 @@ class Scopes:
         if entry.quantity == CLASS:
             classes = self.names.classes
             cells = [
-                Cell(text, line.number, 0)
+                Token(text, line.number, 0)
                 for line in entry.values
                 for text in class_cells(line.text, classes)
             ]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fwdcalc.errors import InputError, counted, quoted
 from fwdcalc.read.answers.cells import is_value
 from fwdcalc.read.answers.rows import Reading, Rows, readings
-from fwdcalc.read.text.matrix import Cell
+from fwdcalc.read.text.matrix import Token
 from fwdcalc.read.text.pasted import Line
 
 _TIGHT_COMMA = re.compile(r"\d,\d")
@@ -134,5 +134,5 @@ def _texts(fit: Fit) -> list[str]:
     return [cell.text.rpartition("=")[2] for row in fit.cells for cell in row]
 
 
-def _turned(rows: Rows) -> list[list[Cell]]:
+def _turned(rows: Rows) -> list[list[Token]]:
     return [list(column) for column in zip(*rows, strict=True)]

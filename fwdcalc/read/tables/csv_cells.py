@@ -10,7 +10,7 @@ from fwdcalc.errors import InputError, counted
 from fwdcalc.read.samples import MAX_BLOCK_ROWS
 from fwdcalc.read.tables.decimal_marks import DecimalMarks
 from fwdcalc.read.tables.header import Layout, is_value
-from fwdcalc.read.tables.lines import Line, split_cells
+from fwdcalc.read.tables.lines import TableLine, split_cells
 from fwdcalc.read.text.numbers import parse_number
 
 
@@ -25,7 +25,7 @@ class CellReader:
             self.margin += 1
 
     def blocks(
-        self, lines: Iterable[Line], columns: list[int], size: int = MAX_BLOCK_ROWS
+        self, lines: Iterable[TableLine], columns: list[int], size: int = MAX_BLOCK_ROWS
     ) -> Iterator[Matrix]:
         """These columns of the lines, `size` rows at a time."""
         lines = iter(lines)
@@ -33,10 +33,10 @@ class CellReader:
             matrix = self._read_quickly(block, columns)
             yield self._read_carefully(block, columns) if matrix is None else matrix
 
-    def whole(self, lines: Iterable[Line], columns: list[int]) -> Matrix:
+    def whole(self, lines: Iterable[TableLine], columns: list[int]) -> Matrix:
         return np.concatenate(list(self.blocks(lines, columns)))
 
-    def _read_quickly(self, block: list[Line], columns: list[int]) -> Matrix | None:
+    def _read_quickly(self, block: list[TableLine], columns: list[int]) -> Matrix | None:
         """NumPy's parser. Whatever it cannot vouch for is left to `_read_carefully`."""
         separator, texts = self.layout.separator, [line.text for line in block]
         if separator == "|" or self.margin or not columns or any('"' in text for text in texts):
@@ -60,8 +60,8 @@ class CellReader:
             return None
         return matrix if picking or columns == sorted(columns) else matrix[:, columns]
 
-    def _read_carefully(self, block: list[Line], columns: list[int]) -> Matrix:
-        """One cell at a time, by the full grammar of numbers."""
+    def _read_carefully(self, block: list[TableLine], columns: list[int]) -> Matrix:
+        """Read one cell at a time, by the full grammar of numbers."""
         matrix = np.empty((len(block), len(columns)))
         for row, line in enumerate(block):
             cells, place = self._row(line), line.place(self.name)
@@ -75,7 +75,7 @@ class CellReader:
         self.marks.verify()
         return matrix
 
-    def _row(self, line: Line) -> list[str]:
+    def _row(self, line: TableLine) -> list[str]:
         cells = split_cells(line.text, self.layout.separator)
         if len(cells) < self.count or any(cells[self.count :]) or any(cells[: self.margin]):
             first = self.layout.header or self.layout.data[0]
@@ -88,7 +88,7 @@ class CellReader:
             )
         return cells
 
-    def _second_header_hint(self, line: Line) -> str:
+    def _second_header_hint(self, line: TableLine) -> str:
         header = self.layout.header
         if (
             header

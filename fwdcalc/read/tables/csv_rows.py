@@ -15,7 +15,7 @@ from fwdcalc.read.samples import RowOptions, as_samples, block_rows, misfit
 from fwdcalc.read.tables.columns import choose_columns, expected_names
 from fwdcalc.read.tables.csv_cells import CellReader
 from fwdcalc.read.tables.header import find_layout, holds, is_value
-from fwdcalc.read.tables.lines import LONGEST_LINE, Line, read_lines
+from fwdcalc.read.tables.lines import LONGEST_LINE, TableLine, read_lines
 from fwdcalc.read.text.matrix import matrix_from_option
 from fwdcalc.read.text.numbers import parse_number
 from fwdcalc.read.yaml.tree import MAX_YAML_BYTES
@@ -82,7 +82,7 @@ def csv_array(stream: BufferedReader, name: str) -> Array:
     return reader.whole(chain(layout.data, (line for line in rest if not line.is_comment)), columns)
 
 
-def _head(stream: BufferedReader, name: str) -> tuple[list[Line], Iterator[Line]]:
+def _head(stream: BufferedReader, name: str) -> tuple[list[TableLine], Iterator[TableLine]]:
     """The first lines, and the rest."""
     lines, head, size = read_lines(stream, name), [], 0
     for line in lines:
@@ -95,7 +95,7 @@ def _head(stream: BufferedReader, name: str) -> tuple[list[Line], Iterator[Line]
     return head, lines
 
 
-def _refuse_endless_rows(head: list[Line], name: str, features: int) -> None:
+def _refuse_endless_rows(head: list[TableLine], name: str, features: int) -> None:
     """Counting is quick, where splitting millions of cells and finding each to be a number is not."""
     for line in head:
         text = line.text if len(line.text) > MAX_SPARE_CELLS else ""
@@ -105,7 +105,7 @@ def _refuse_endless_rows(head: list[Line], name: str, features: int) -> None:
             raise InputError(message, line.place(name), hint="put each sample on a line of its own")
 
 
-def _row_labels(reader: CellReader, lines: list[Line]) -> list[str]:
+def _row_labels(reader: CellReader, lines: list[TableLine]) -> list[str]:
     """The names that start the rows, if every row has one."""
     labels = [line.cells(reader.layout.separator)[0] for line in lines]
     return labels if all(label and not is_value(label) for label in labels) else []
@@ -125,7 +125,7 @@ def _has_samples_in_rows(reader: CellReader, network: Network, options: RowOptio
     return len(layout.data) != features or bool(options.drop or options.columns) or layout.names[0] == ""
 
 
-def _transposed(reader: CellReader, lines: list[Line], network: Network, options: RowOptions) -> Matrix:
+def _transposed(reader: CellReader, lines: list[TableLine], network: Network, options: RowOptions) -> Matrix:
     """A file with a sample in each column. Names that start its rows act as the header."""
     labels = [] if "1" in options.drop else _row_labels(reader, lines)
     if labels:
@@ -142,7 +142,7 @@ def _transposed(reader: CellReader, lines: list[Line], network: Network, options
     return as_samples(matrix[0] if len(matrix) == 1 else matrix, network, "columns")
 
 
-def _typed_array(lines: Iterable[Line], name: str, length: int) -> Array:
+def _typed_array(lines: Iterable[TableLine], name: str, length: int) -> Array:
     texts: list[str] = []
     size = 0
     for line in lines:
@@ -154,7 +154,7 @@ def _typed_array(lines: Iterable[Line], name: str, length: int) -> Array:
     return matrix_from_option("\n".join(texts), name).as_one_list(length).array()
 
 
-def _lone_line(line: Line, name: str, network: Network, options: RowOptions) -> Matrix:
+def _lone_line(line: TableLine, name: str, network: Network, options: RowOptions) -> Matrix:
     """`1,2;3,4` alone in a file is two samples, or one with decimal commas. Only one may fit."""
     if re.search(r"(?<![.,0-9])[0-9]{1,3} [0-9]{3}(?![0-9])", line.text):
         hint = "put each row on a line of its own, and write no space within a number"
@@ -174,7 +174,7 @@ def _lone_line(line: Line, name: str, network: Network, options: RowOptions) -> 
     return fitting[0]
 
 
-def _two_readings(line: Line, name: str) -> InputError:
+def _two_readings(line: TableLine, name: str) -> InputError:
     message = "this line could be rows with `;` between them, or one row with decimal commas"
     hint = "put each row on a line of its own, or write decimal points"
     return InputError(message, line.place(name), hint=hint)

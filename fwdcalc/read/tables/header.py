@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from fwdcalc.errors import InputError
 from fwdcalc.read.tables.columns import name_key
-from fwdcalc.read.tables.lines import GLANCE, SEPARATORS, Line, separator_of, split_cells
+from fwdcalc.read.tables.lines import GLANCE, SEPARATORS, TableLine, separator_of, split_cells
 from fwdcalc.read.text.numbers import is_number
 
 _NUMBER_OR_TYPO = re.compile(r"[-+]?([0-9]+|[0-9OolI]*[.,][0-9OolI]*[0-9]\S*)")  # 7, O.8 or 1.5kg
@@ -22,12 +22,14 @@ _DAMAGED = re.compile(
 
 class Layout(NamedTuple):
     separator: str
-    header: Line | None
+    header: TableLine | None
     names: list[str]  # one for each column, if there is a header
-    data: list[Line]  # those of the first lines that are rows
+    data: list[TableLine]  # those of the first lines that are rows
 
 
-def find_layout(head: list[Line], name: str, wanted: int = 0, expected: Sequence[set[str]] = ()) -> Layout:
+def find_layout(
+    head: list[TableLine], name: str, wanted: int = 0, expected: Sequence[set[str]] = ()
+) -> Layout:
     """Each row should have `wanted` numbers, if that is known. Any set of `expected` names marks a header."""
     body = [line for line in head if not line.is_comment]
     separator = separator_of([line.text for line in body[-8:]], wanted or 1)
@@ -68,7 +70,7 @@ def is_value(cell: str) -> bool:
     return bool(_DAMAGED.fullmatch(cell) or _NUMBER_OR_TYPO.fullmatch(cell[:100]))
 
 
-def _is_row(cells: list[str], wanted: int, line: Line, named: Line | None) -> bool:
+def _is_row(cells: list[str], wanted: int, line: TableLine, named: TableLine | None) -> bool:
     """Whether a line could be a sample, even a damaged one, and so must not be passed over."""
     if named and line.number <= named.number:
         return line != named and len(cells) >= wanted and all(map(is_value, filter(None, cells)))
@@ -91,8 +93,8 @@ def _is_title(cells: list[str], separator: str) -> bool:
 
 
 def _unnamed_header(
-    lines: list[Line], separator: str, widths: set[int], expected: Sequence[set[str]]
-) -> tuple[Line | None, list[str]]:
+    lines: list[TableLine], separator: str, widths: set[int], expected: Sequence[set[str]]
+) -> tuple[TableLine | None, list[str]]:
     """Of these lines of words above the rows, the one that is the header, and its names."""
     for line, other in product(lines, SEPARATORS):  # a header need not have the rows' own separator
         if len(names := line.names(other)) in widths and holds(names, expected):
@@ -113,7 +115,7 @@ def _unnamed_header(
     return None, []
 
 
-def _has_row_labels(above: list[Line], data: list[Line], separator: str) -> bool:
+def _has_row_labels(above: list[TableLine], data: list[TableLine], separator: str) -> bool:
     """Whether each row starts with a label that has no header, as R writes and pandas prints them."""
     if all(re.match(r'"[^"]*"[,;\t ][^"]', line.text) for line in data):  # R quotes its labels, but no number
         return True
@@ -122,7 +124,7 @@ def _has_row_labels(above: list[Line], data: list[Line], separator: str) -> bool
     return counting and (separator == "\t" or any(line.text.startswith(" ") for line in above))
 
 
-def _refuse_numbered_header(data: list[Line], separator: str, name: str) -> None:
+def _refuse_numbered_header(data: list[TableLine], separator: str, name: str) -> None:
     """pandas names columns 0, 1, 2, ... when they have no names, and that looks just like a sample.
 
     It is doubted where the rows below are of another kind: decimals, or far larger numbers.

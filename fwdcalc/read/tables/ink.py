@@ -69,7 +69,7 @@ def _reduced(grey: Image.Image) -> Image.Image:
 
 
 def _paper(pixels: Matrix) -> Matrix:
-    """Without its dark marks: the lightest pixel towards each of the four corners, and the least of those."""
+    """The picture without its dark marks: the least of the lightest pixels towards the four corners."""
     lightest = np.maximum.accumulate
     towards_corners = [
         lightest(lightest(pixels[::down, ::across], axis=0), axis=1)[::down, ::across]
@@ -122,7 +122,7 @@ def _has_edges(darkness: Matrix, pixels: Matrix) -> bool:
 
 
 def _main_marks(inked: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Without specks: the marks that have a good part of the largest one's ink."""
+    """The marks that have a good part of the largest one's ink, and so are no specks."""
     cell = -(-max(inked.shape) // _CELLS)
     rows, columns = np.nonzero(inked)
     cells = (rows // cell + 1, columns // cell + 1)
@@ -172,7 +172,7 @@ def _fitted(ink: Matrix, box: int) -> Matrix:
 
 
 def _centred(ink: Matrix, size: tuple[int, int]) -> Matrix:
-    """As near to the middle as it can go, by whole pixels, without losing any ink."""
+    """Move the ink as near to the middle as it can go, by whole pixels, without losing any."""
     room = np.subtract(size, ink.shape)
     before = np.clip(np.rint(np.divide(size, 2) - _centre_of_mass(ink)), 0, room).astype(int)
     return np.pad(ink, np.transpose([before, room - before]))

@@ -22,7 +22,7 @@ _COMMENT = re.compile(r"#( |$)|#+ +[^\W\d]")
 _OPEN_QUOTE = re.compile(r'(?:^|[,;\t])"[^"]*$')
 
 
-class Line(NamedTuple):
+class TableLine(NamedTuple):
     number: int
     text: str
 
@@ -36,7 +36,7 @@ class Line(NamedTuple):
         return bool(_COMMENT.match(self.text))
 
     def cells(self, separator: str) -> list[str]:
-        """Up to the last that is not blank."""
+        """The line's cells, up to the last that is not blank."""
         cells = split_cells(self.text, separator)
         while cells and not cells[-1]:
             cells.pop()
@@ -51,7 +51,7 @@ class Line(NamedTuple):
         return Place(name, self.number, 0, self.text)
 
 
-def read_lines(stream: BufferedReader, name: str) -> Iterator[Line]:
+def read_lines(stream: BufferedReader, name: str) -> Iterator[TableLine]:
     """The lines that hold anything, each with its true number."""
     text, number = text_stream(stream), 0
     while line := text.readline(LONGEST_LINE):
@@ -68,7 +68,7 @@ def read_lines(stream: BufferedReader, name: str) -> Iterator[Line]:
         if len(line) >= LONGEST_LINE:
             message = f"the line is over the limit of {LONGEST_LINE // MEGABYTE} MB"
             raise InputError(message, Place(name, first))
-        if not (found := Line(first, plain(line).rstrip("\n").lstrip("\ufeff"))).is_empty:
+        if not (found := TableLine(first, plain(line).rstrip("\n").lstrip("\ufeff"))).is_empty:
             yield found
 
 

@@ -18,7 +18,7 @@ MAX_ARRAY_VALUES = 250_000_000  # of an array that is read whole: 2 GB
 MAX_VALUE_BYTES = 256  # of one item of an array: a number, or a class's label
 
 
-class Header(NamedTuple):
+class ArrayHeader(NamedTuple):
     shape: tuple[int, ...]
     fortran_order: bool  # columns are stored one after the other, not rows
     dtype: np.dtype[Any]
@@ -35,7 +35,7 @@ def npy_blocks(stream: IO[bytes], network: Network, options: RowOptions) -> Iter
     if len(shape) > 2:
         options.refuse_columns("this is a stack of images")
     elif options.samples_in == "columns":
-        header = Header(shape[::-1], not header.fortran_order, header.dtype)
+        header = ArrayHeader(shape[::-1], not header.fortran_order, header.dtype)
     if math.prod(header.shape[1:]) != features:
         raise misfit(header.shape[0], math.prod(header.shape[1:]), network, options.samples_in)
     for start in range(0, header.shape[0], size):
@@ -62,10 +62,10 @@ def finite_floats(array: Any) -> Array:
     return floats
 
 
-def read_header(stream: IO[bytes], may_be_text: bool = False) -> Header:
+def read_header(stream: IO[bytes], may_be_text: bool = False) -> ArrayHeader:
     readers = {1: npy_format.read_array_header_1_0, 2: npy_format.read_array_header_2_0}
     try:
-        header = Header(*readers[npy_format.read_magic(stream)[0]](stream, max_header_size=1000))
+        header = ArrayHeader(*readers[npy_format.read_magic(stream)[0]](stream, max_header_size=1000))
     except (ValueError, KeyError, SyntaxError, TypeError, TokenError):
         raise InputError("this is not a NumPy .npy file", hint="write one with np.save") from None
     if header.dtype.kind not in "biuf" + "U" * may_be_text or header.dtype.itemsize > MAX_VALUE_BYTES:
@@ -76,13 +76,13 @@ def read_header(stream: IO[bytes], may_be_text: bool = False) -> Header:
     return header
 
 
-def _whole(stream: IO[bytes], header: Header) -> Array:
+def _whole(stream: IO[bytes], header: ArrayHeader) -> Array:
     if math.prod(header.shape) > MAX_ARRAY_VALUES:
         raise InputError(f"the array has more than the limit of {MAX_ARRAY_VALUES:,} values")
     return finite_floats(read_values(stream, header, header.shape))
 
 
-def _rows(stream: IO[bytes], header: Header, count: int) -> Array:
+def _rows(stream: IO[bytes], header: ArrayHeader, count: int) -> Array:
     """The next `count` samples, with the stream at their first value."""
     total, *sample_shape = header.shape
     if not header.fortran_order or count == total or math.prod(sample_shape) == 1:
@@ -98,7 +98,7 @@ def _rows(stream: IO[bytes], header: Header, count: int) -> Array:
     return np.concatenate(columns).reshape(count, *sample_shape, order="F")
 
 
-def read_values(stream: IO[bytes], header: Header, shape: tuple[int, ...]) -> Array:
+def read_values(stream: IO[bytes], header: ArrayHeader, shape: tuple[int, ...]) -> Array:
     size = math.prod(shape) * header.dtype.itemsize
     data = stream.read(size)
     if len(data) < size:

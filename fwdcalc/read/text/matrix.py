@@ -24,7 +24,7 @@ _TOKEN = re.compile(r"[][(),;\n]|[^][(),;\s]+")
 _WRAPPED_LINE = 50  # NumPy and PyTorch only break a row once it is longer than this
 
 
-class Cell(NamedTuple):
+class Token(NamedTuple):
     text: str
     line: int  # of the file or option, from 1
     column: int
@@ -33,7 +33,7 @@ class Cell(NamedTuple):
 class Cells(NamedTuple):
     """A rectangle of numbers, still as typed."""
 
-    rows: list[list[Cell]]
+    rows: list[list[Token]]
     flat: bool  # one plain list, which is neither a row nor a column yet
     locate: Callable[[int, int], Place]
     maybe_flat: bool = False  # long lines in one pair of brackets: MATLAB's rows, or NumPy's one long list
@@ -88,11 +88,11 @@ def split_matrix(text: str, locate: Callable[[int, int], Place]) -> Cells:
     text, marks = re.subn(_TRANSPOSED, "", unwrapped(from_latex(plain(text))))
     for number, line in enumerate(text.split("\n"), 1):
         for token in _TOKEN.finditer(line + "\n"):
-            splitter.take(Cell(token[0], number, 0 if columns_moved else token.start() + 1))
+            splitter.take(Token(token[0], number, 0 if columns_moved else token.start() + 1))
     return splitter.finish().transposed() if marks else splitter.finish()
 
 
-def rectangle(rows: list[list[Cell]], flat: bool, locate: Callable[[int, int], Place]) -> Cells:
+def rectangle(rows: list[list[Token]], flat: bool, locate: Callable[[int, int], Place]) -> Cells:
     """Rows as a matrix, provided that they are all as long as each other."""
     for number, row in enumerate(rows, 1):
         if len(row) != len(rows[0]):
@@ -116,15 +116,15 @@ class _Splitter:
 
     def __init__(self, locate: Callable[[int, int], Place]) -> None:
         self.locate = locate
-        self.rows: list[list[Cell]] = []
-        self.row: list[Cell] = []
-        self.open: list[Cell] = []  # the brackets not yet closed
-        self.last = Cell("", 0, 0)  # the token before this one
+        self.rows: list[list[Token]] = []
+        self.row: list[Token] = []
+        self.open: list[Token] = []  # the brackets not yet closed
+        self.last = Token("", 0, 0)  # the token before this one
         self.separator = ""  # what has separated this row's numbers so far
         self.depth = 0  # how many square brackets surround the numbers
         self.semicolons = False
 
-    def take(self, token: Cell) -> None:
+    def take(self, token: Token) -> None:
         if token.text == "\n":
             # Inside brackets a row may run on: after a comma, or within brackets of its own.
             if self.open and (self.last.text == "," or self._squares() > 1):
@@ -161,7 +161,7 @@ class _Splitter:
         cells = rectangle(self.rows, len(self.rows) == 1 and self.depth < 2, self.locate)
         return cells._replace(maybe_flat=wrapped)
 
-    def _add(self, token: Cell) -> None:
+    def _add(self, token: Token) -> None:
         if (self.rows or self.row) and self._squares() != self.depth:
             raise self._error("this value is not bracketed as the first one is", token)
         self.depth = self._squares()
@@ -184,6 +184,6 @@ class _Splitter:
     def _squares(self) -> int:
         return sum(bracket.text == "[" for bracket in self.open)
 
-    def _error(self, message: str, token: Cell) -> InputError:
+    def _error(self, message: str, token: Token) -> InputError:
         hint = "write a matrix as 1,2;3,4 or [[1, 2], [3, 4]]"
         return InputError(message, self.locate(token.line, token.column), hint=hint)

@@ -23,7 +23,7 @@ def parse_sizes(text: str, most_parameters: int) -> list[int]:
 
 
 def parse_activations(text: str, layers: int) -> list[Activation]:
-    """One for each layer, or one for them all. `leaky_relu:0.2` gives an activation its setting."""
+    """Read an activation for each layer, or one for all. `leaky_relu:0.2` gives one its setting."""
     activations = [parse_activation(word) for word in split_activations(text)]
     if len(activations) not in (1, layers):
         raise InputError(

@@ -115,7 +115,7 @@ def matrices(block: Grids) -> Iterator[Display]:
 
 @lru_cache(maxsize=4096)  # a class's solutions repeat the same terms
 def width(tex: str) -> int:
-    """Roughly, in digits. A fraction is as wide as the wider of its halves, and a power is set small."""
+    """About how many digits wide a formula is. A fraction is its wider half, and a power is set small."""
     tex = re.sub(r"\^\{([^{}]*)\}", lambda power: "0" * round(0.8 * width(power[1])), tex)
     while fraction := re.search(r"\\frac\{([^{}]*)\}\{([^{}]*)\}", tex):
         tex = tex.replace(fraction[0], "0" * (1 + max(width(fraction[1]), width(fraction[2]))))

@@ -40,7 +40,7 @@ def vanishes(value: float, decimals: int) -> bool:
 
 
 def sized(value: float, decimals: int) -> str:
-    """As `short`, but a tiny value keeps its size."""
+    """A value as `short` writes it, except that a tiny one keeps its size."""
     return scientific(value, decimals) if vanishes(value, decimals) else short(value, decimals)
 
 

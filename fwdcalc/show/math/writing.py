@@ -47,7 +47,7 @@ class ExpressionWriter:
         return [self.call(name, [self.write(operand) for operand in operands])]
 
     def bracketed(self, expression: Expression, weaker: str, first: bool = False) -> str:
-        """In brackets if it is a test, one of the `weaker` operations, or negative and not `first`."""
+        """Write it, in brackets if it is a test, a `weaker` operation, or negative and not `first`."""
         negative = isinstance(expression, Number) and expression.text.startswith("-") and not first
         weak = isinstance(expression, Operation) and (
             expression.name in weaker or expression.name in (*TESTS, "if")

@@ -277,7 +277,7 @@ def _corrections(trace: Trace, wrong: Sequence[MarkedCell]) -> Document:
 
 
 def _typed_decimals(cell: MarkedCell) -> int:
-    """0 for what is not a plain decimal."""
+    """How many decimals a value was typed with; 0 if it is no plain decimal."""
     return len(match[1]) if (match := re.fullmatch(r"-?[0-9]*\.([0-9]+)", cell.given or "")) else 0
 
 
@@ -289,6 +289,6 @@ def _decimals(cell: MarkedCell) -> int:
 
 
 def _as_shown(cell: MarkedCell) -> str:
-    """As typed; but a program's long value is rounded."""
+    """A value as it was typed, except that a program's long one is rounded."""
     is_long = _typed_decimals(cell) > _decimals(cell) + 2
     return fixed(float(cell.given or 0), _decimals(cell)) if is_long else cell.given or "_"

@@ -13,7 +13,7 @@ _LONGEST_SIDE = 32  # pixels, as drawn
 
 
 def pictures_section(trace: Trace, totals: Totals) -> Document:
-    """Nothing, unless some of the trace's samples came from pictures."""
+    """The drawings of those samples that came from pictures, if any did."""
     image, names = trace.network.image, dict(totals.pictures)
     if image is None or names.keys().isdisjoint(trace.samples.tolist()):
         return []

@@ -64,7 +64,7 @@ def hint(trace: Trace, quantity: Quantity, j: int) -> Document:
 
 
 def working(trace: Trace, as_written: Trace, quantity: Quantity) -> Document:
-    """Of the true pass, with a remark if that is not quite the person's own."""
+    """The working of the true pass, with a remark if that is not quite the person's own."""
     section, recipe = LayerSection(_lesson(trace), quantity.layer, set()), quantity.recipe(trace.network)
     if recipe.activation:
         (source,), lines = recipe.sources.values(), section.activations() or section.activation_rule()
