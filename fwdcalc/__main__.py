@@ -28,9 +28,8 @@ def main() -> None:
 
     if sys.stdout is None:  # the shell closed it
         sys.stdout = io.TextIOWrapper(io.BytesIO(), "utf-8")
-    raw, encoding = (
-        (_Forgiving(2, "w", closefd=False), sys.stderr.encoding) if sys.stderr else (io.BytesIO(), "utf-8")
-    )
+    raw = _Forgiving(2, "w", closefd=False) if sys.stderr else io.BytesIO()
+    encoding = sys.stderr.encoding if sys.stderr else "utf-8"
     if not raw.isatty():
         sys.stderr = io.TextIOWrapper(raw, encoding, "backslashreplace", write_through=True)
 

@@ -121,9 +121,8 @@ def check(
     whole_number("sample", sample, 1)
     is_folder = isinstance(net, str | PathLike) and bool(student_networks(Path(net)))
     is_a_part = expect or isinstance(sheet, Mapping) or sample or neuron
-    require = require or (
-        "all" if is_folder or chosen == "gradescope" else "given" if is_a_part else "finished"
-    )
+    by_default = "all" if is_folder or chosen == "gradescope" else "given" if is_a_part else "finished"
+    require = require or by_default
     rules = marking_rules(require, min_decimals, tolerance, strict)._replace(sample=sample, neuron=neuron)
     read: list[Path | BufferedReader] = [sheet] if isinstance(sheet, Path | BufferedReader) else []
     max_score = 0

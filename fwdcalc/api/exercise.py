@@ -6,17 +6,9 @@ from functools import cache
 from os import PathLike
 from pathlib import Path
 
+from fwdcalc.api import exercise_files
 from fwdcalc.api.arguments import as_names
 from fwdcalc.api.check import trace_to_mark
-from fwdcalc.api.exercise_files import (
-    all_worksheets,
-    checksum,
-    rescued_answers,
-    shared_files,
-    stale_files,
-    student_files,
-    unedited,
-)
 from fwdcalc.api.exercise_settings import PAGE_SUFFIXES, Plan, architecture, plan_exercise
 from fwdcalc.api.job import Job, Progress
 from fwdcalc.api.load import Net
@@ -70,24 +62,24 @@ def exercise(
         trace = _earlier_problem(folder, plan, student)
         drawn += [student] * (trace is None)
         problems[student] = trace or _named(drawer().problem(plan.settings.seed, student), student, plan)
-        files |= student_files(folder, plan, student, problems[student], trace is None, force)
+        files |= exercise_files.student_files(folder, plan, student, problems[student], trace is None, force)
         if progress:
             progress(counted(done, "exercise"), done / len(record.students))
     _note_twins(problems)
 
-    files |= (shared := shared_files(folder, plan, problems, force))
-    if (printed := shared.get(all_worksheets(folder, plan.settings.pages))) is not None:
-        record = record._replace(checksum=checksum(printed.encode(errors="backslashreplace")))
+    files |= (shared := exercise_files.shared_files(folder, plan, problems, force))
+    if (printed := shared.get(exercise_files.all_worksheets(folder, plan.settings.pages))) is not None:
+        record = record._replace(checksum=exercise_files.checksum(printed.encode(errors="backslashreplace")))
     files[folder / RECORD] = record_text(record)  # last, so that it never tells of files that are not there
-    stale = stale_files(folder, plan, record.students)
-    answers = rescued_answers(folder, [*files, *stale])
+    stale = exercise_files.stale_files(folder, plan, record.students)
+    answers = exercise_files.rescued_answers(folder, [*files, *stale])
     save_documents(
         {**answers, **files},
         [*([roster] if roster else []), *(plan.like.files if plan.like and like is not None else ())],
         force,
         are_yaml=True,
         folders=[*(folder / part for part in PARTS), *(path.parent for path in answers)],
-        unedited=[folder / RECORD, *unedited(folder, plan)],
+        unedited=[folder / RECORD, *exercise_files.unedited(folder, plan)],
         stale=stale,
     )
     if answers:

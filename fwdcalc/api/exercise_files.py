@@ -64,9 +64,7 @@ def shared_files(folder: Path, plan: Plan, problems: Mapping[str, Trace], force:
     settings, path = plan.settings, all_worksheets(folder, plan.settings.pages)
     files = {}
     if plan.earlier and path.exists() and not force and path not in unedited(folder, plan):
-        note(
-            f"{path} was edited, so it is left as it is. Remove it and run this again to bring it up to date."
-        )
+        note(f"{path} was edited, so it is left as it is. Remove it and run this again to update it.")
     else:
         files[path] = render_as(settings.pages, all_worksheets_page(problems, settings.decimals))
     if plan.like and (not plan.earlier or "like" in plan.changed):
@@ -97,13 +95,10 @@ def stale_files(folder: Path, plan: Plan, students: Collection[str]) -> set[Path
         return set()
 
     def written(pages: str, students: Collection[str], has_all: bool, has_like: bool) -> set[Path]:
-        paths = {
-            path for student in students for path in student_paths(folder, student, PAGE_SUFFIXES[pages])
-        }
+        paths = {path for each in students for path in student_paths(folder, each, PAGE_SUFFIXES[pages])}
         return {*paths, *[all_worksheets(folder, pages)] * has_all, *[folder / LIKE] * has_like}
 
     earlier = plan.earlier
-    before = written(
-        earlier.settings.pages, earlier.students, bool(earlier.checksum), bool(earlier.settings.like)
-    )
+    was = earlier.settings
+    before = written(was.pages, earlier.students, bool(earlier.checksum), bool(was.like))
     return before - written(plan.settings.pages, students, True, bool(plan.like))

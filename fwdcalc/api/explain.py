@@ -59,9 +59,8 @@ def explain(
     job, chosen = Job(net, inputs, **options), choose_format(format, output, SUFFIXES)
     _refuse_absent(job.network, layer, neuron)
     whole_number("round", round, 0, 12)
-    focus = Focus(
-        decimals_to_show(precision), round, layer, neuron, full, chosen == "html", chosen == "terminal"
-    )
+    picture, hints = chosen == "html", chosen == "terminal"
+    focus = Focus(decimals_to_show(precision), round, layer, neuron, full, picture, hints)
     traces, shown = job.traces(loop, sample), samples_to_show(job.network, focus)
     trace = whole(traces, "--full", "pick a --sample") if full else excerpt(traces, shown)
     freeze(trace)

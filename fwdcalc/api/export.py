@@ -33,9 +33,7 @@ def export(
     rows, about = np.ones((1, job.network.width(0))), "a stand-in; put your own samples here, one in each row"
     if job.has_inputs:
         rows, about = whole(job.traces(), "a script", "give it fewer rows").raw, "a row for each sample"
-    in_columns = (
-        options.get("notation") is not None and job.network.notation.in_columns
-    )  # as with `run --get`
+    in_columns = bool(options.get("notation")) and job.network.notation.in_columns  # as with `run --get`
     text, arrays = SCRIPTS[to](job.network, rows, about, archive_beside(output), in_columns)
     save_with_archive(text, arrays, output, job.files, force)
     return Text(text)

@@ -133,9 +133,8 @@ def graded_alone(
     path = PurePosixPath(Path(name).as_posix())
     file = HandedIn(path, lambda: content, system_name(str(path)))
     refuse_groups([file.system] if file.system else [], None)
-    [entry] = (
-        each for each in grader.submissions([file], networks, record.numbers if record else {}) if each.files
-    )
+    entries = grader.submissions([file], networks, record.numbers if record else {})
+    [entry] = (each for each in entries if each.files)
     if entry.is_stray and len(networks) > 1:
         example = min(networks)
         hint = f"name it for its student, as in {example}.txt, or put a line `student: {example}` in it"
@@ -196,17 +195,13 @@ def _stems(files: Sequence[HandedIn]) -> set[str]:
 def _refuse_nothing_marked(gradebook: Gradebook, entries: Sequence[Submission], folder: Path) -> None:
     if any(student.marks for student in gradebook.students):
         return
-    reasons = [
-        student.error for student, entry in zip(gradebook.students, entries, strict=True) if entry.files
-    ]
+    reasons = [each.error for each, entry in zip(gradebook.students, entries, strict=True) if entry.files]
     if not reasons:
         raise InputError(f"{folder} has no sheets in it", hint="each is a file such as ada.yaml")
     hint = "a sheet is named after its student, as in ada.yaml, or by the course system of the roster"
-    refusal = NothingMarked(
-        f"no sheet in {folder} could be marked",
-        detail=f"the first reason is: {reasons[0]}",
-        hint=hint if any(entry.is_stray for entry in entries) else "",
-    )
+    hint = hint if any(entry.is_stray for entry in entries) else ""
+    detail = f"the first reason is: {reasons[0]}"
+    refusal = NothingMarked(f"no sheet in {folder} could be marked", detail=detail, hint=hint)
     refusal.gradebook = gradebook
     raise refusal
 

@@ -48,7 +48,5 @@ def import_model(
 
     activations = ", ".join(str(layer.activation) for layer in network.layers)
     summary = f"Imported {' → '.join(map(str, network.sizes))}: {activations}."
-    by_layer = (
-        f"Layer {number}: {' '.join(lines)}" for number, lines in sorted(imported.layer_remarks.items())
-    )
+    by_layer = (f"Layer {n}: {' '.join(lines)}" for n, lines in sorted(imported.layer_remarks.items()))
     return Text(text, (summary, *imported.remarks, *by_layer))

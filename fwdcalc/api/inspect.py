@@ -31,9 +31,8 @@ class Inspection(Result):
         return inspect_page(self.survey, self.findings, self.precision)
 
     def text(self) -> str:
-        return (
-            json_text(inspect_json(self.survey, self.findings)) if self.format == "json" else super().text()
-        )
+        is_json = self.format == "json"
+        return json_text(inspect_json(self.survey, self.findings)) if is_json else super().text()
 
 
 def inspect(
@@ -58,6 +57,5 @@ def inspect(
     survey = Survey(job.network, statistics, overflow)
     findings = tuple(examine(survey))
     freeze(findings)
-    return saved(
-        Inspection(survey, findings, decimals_to_show(precision, 4), format=chosen), output, job.files
-    )
+    inspection = Inspection(survey, findings, decimals_to_show(precision, 4), format=chosen)
+    return saved(inspection, output, job.files)

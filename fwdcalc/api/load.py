@@ -54,9 +54,7 @@ def _read(net: Net, samples_in: SamplesIn | None, with_inputs: bool) -> Network:
     if not isinstance(net, Network | str | PathLike | Mapping):
         raise InputError(f"a network is a path, an example's name or a dict, not a {type(net).__name__}")
     if not isinstance(net, Network):
-        return read_network(
-            net if isinstance(net, Mapping) else fspath(net), samples_in, with_inputs=with_inputs
-        )
+        return read_network(net if isinstance(net, Mapping) else fspath(net), samples_in, with_inputs)
     if with_inputs and net.inputs is not None and samples_in not in (None, net.file_notation.samples_in):
         raise InputError("this network's own inputs are read already", hint="give `samples_in` to `load`")
     return net if with_inputs or net.inputs is None else net._replace(targets=None)  # which are for its own

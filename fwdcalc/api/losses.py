@@ -23,9 +23,8 @@ def with_loss(network: Network, loss: str | None, targets: object) -> Network:
     if loss is not None:
         name, _, reduction = loss.partition(":")
         one_of("loss's reduction", reduction or None, get_args(Reduction))
-        network = network._replace(
-            loss=loss_named(name)._replace(reduction="sum" if reduction == "sum" else "mean")
-        )
+        named = loss_named(name)._replace(reduction="sum" if reduction == "sum" else "mean")
+        network = network._replace(loss=named)
     if loss is not None or targets is not None:
         network.refuse_lossless()
     return network

@@ -47,9 +47,7 @@ class Practice(Result):
     trace: Trace  # of the one sample
     left: tuple[Quantity, ...]  # the steps to come, the first of which is being asked
     said: Document  # at this turn
-    accepted: Mapping[
-        Quantity, Answers
-    ]  # the person's own values of the last few steps, from which they go on
+    accepted: Mapping[Quantity, Answers]  # the person's own last few steps, from which they go on
     wrong: tuple[int, ...] = ()  # the neurons, from 0, that were wrong at the last try of this step
     solved: int = 0  # steps that were answered rightly in the end
     first_try: int = 0  # and those that were at once

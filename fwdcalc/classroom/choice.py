@@ -26,9 +26,8 @@ def sheets_among(
 
     def is_rival(file: HandedIn) -> bool:
         """Only a course system vouches that a second upload is from the same person."""
-        return bool(answers[file]) and not (
-            file.system and fullest.system and answers[file] <= answers[fullest]
-        )
+        is_vouched_for = file.system and fullest.system
+        return bool(answers[file]) and not (is_vouched_for and answers[file] <= answers[fullest])
 
     sheets = [file for file in candidates if file is fullest or is_rival(file)]
     return sheets, [file for file in numbers if numbers[file] and file is not fullest]

@@ -40,9 +40,7 @@ def in_whole_numbers(sizes: Sequence[int], activations: Sequence[Activation], sa
 
 def inputs_for(network: Network, samples: int, integers: bool) -> Draw:
     choices = [_round_numbers(*_range(network, each), integers) for each in range(network.width(0))]
-    return lambda rng: network._replace(
-        inputs=np.column_stack([rng.choice(each, samples) for each in choices])
-    )
+    return lambda rng: network._replace(inputs=np.column_stack([rng.choice(c, samples) for c in choices]))
 
 
 def _range(network: Network, feature: int) -> tuple[float, float]:

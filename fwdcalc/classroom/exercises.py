@@ -102,9 +102,8 @@ class BestEffortDrawer(ProblemDrawer):
         rng = _generator(seed, student)
         for _ in range(MAX_DRAWS):
             trace = self._draw(rng)
-            is_fair = _saturated_cells(trace) <= self._most_saturated and (
-                self._allows_ties or not self._tie(trace)
-            )
+            is_unsaturated = _saturated_cells(trace) <= self._most_saturated
+            is_fair = is_unsaturated and (self._allows_ties or not self._tie(trace))
             if is_fair and self._hidden_mistakes(trace) <= self._most_hidden:
                 break
         return trace

@@ -25,10 +25,8 @@ def student_networks(folder: Path) -> dict[str, Path]:
 
 def own_files(folder: Path) -> list[Path]:
     """The files and folders that `exercise` writes there."""
-    return [
-        *(folder / name for name in (*PARTS, RECORD, LIKE, FILLED_IN)),
-        *folder.glob(f"{ALL_WORKSHEETS}.*"),
-    ]
+    named = (folder / name for name in (*PARTS, RECORD, LIKE, FILLED_IN))
+    return [*named, *folder.glob(f"{ALL_WORKSHEETS}.*")]
 
 
 def can_name_a_file(student: str) -> bool:

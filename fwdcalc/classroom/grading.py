@@ -49,9 +49,8 @@ class Grader:
         matches = self._problems.matches(entry.student, sheet) if self._problems and not marks.passed else ()
         marks = _with_other_files(marks, entry)
         if matches:
-            marks = marks._replace(
-                review=(Review("The answers fit another student's problem."), *marks.review)
-            )
+            held = Review("The answers fit another student's problem.")
+            marks = marks._replace(review=(held, *marks.review))
         return Student(entry.student, marks, trace=marker.trace, late=late, matches=matches)
 
     def _sheet_of(self, student: str, file: HandedIn) -> Sheet:
@@ -69,14 +68,11 @@ class Grader:
 
 def _with_other_files(marks: Marks, entry: Submission) -> Marks:
     """A scan cannot be looked into, so it holds a sheet only if that has answers missing."""
-    review = [
-        Review(f"{file.path.name} has numbers in it too, and was not marked.") for file in entry.with_numbers
-    ]
+    names = (file.path.name for file in entry.with_numbers)
+    review = [Review(f"{name} has numbers in it too, and was not marked.") for name in names]
     if marks.marked("missing"):
         scans = (file.path.name for file in entry.files if not file.may_be_a_sheet)
-        review += [
-            Review(f"Answers are missing, and may be in {name}, which was not marked.") for name in scans
-        ]
+        review += [Review(f"Answers are missing, and may be in {s}, which was not marked.") for s in scans]
     return marks._replace(review=(*marks.review, *review))
 
 

@@ -58,10 +58,8 @@ def shape_settings(sizes: Iterable[int], activations: Iterable[Activation]) -> d
         each.formula if each.is_own else ":".join([each.name, *map(repr, each.settings.values())])
         for each in activations
     ]
-    return {
-        "sizes": "-".join(map(str, sizes)),
-        "activation": ",".join(names if len(set(names)) > 1 else names[:1]),
-    }
+    activation = ",".join(names if len(set(names)) > 1 else names[:1])
+    return {"sizes": "-".join(map(str, sizes)), "activation": activation}
 
 
 def record_text(record: Record) -> str:
@@ -73,10 +71,8 @@ def record_text(record: Record) -> str:
     lines += [f"id_column: {_written(record.id_column)}"] * bool(record.id_column)
     lines.append(f"checksum: {_written(record.checksum)}  # of all-worksheets, to tell if it was edited")
     lines.append("students:  # each with the course system's number for them, if the roster gave one")
-    lines += [
-        f"  {_written(student)}: {number and _written(number)}".rstrip()
-        for student, number in record.students.items()
-    ]
+    for student, number in record.students.items():
+        lines.append(f"  {_written(student)}: {number and _written(number)}".rstrip())
     return "\n".join(lines) + "\n"
 
 
@@ -96,9 +92,7 @@ def read_record(folder: Path) -> Record | None:
 
 
 def _record(file: YamlFile) -> Record:
-    pairs = (
-        {key.text: node for key, node in file.pairs(file.root, "an exercise's record")} if file.root else {}
-    )
+    pairs = {key.text: node for key, node in file.pairs(file.root, "the record")} if file.root else {}
     found = file.text(pairs["format"], "`format`") if "format" in pairs else ""
     if not file.root or not found.isdecimal():
         hint = "move it away, or use another folder"
@@ -107,9 +101,7 @@ def _record(file: YamlFile) -> Record:
         message = f"this record has format {found}, but this fwdcalc reads format {RECORD_FORMAT}"
         raise file.error(pairs["format"], message, hint="upgrade fwdcalc")
 
-    fields = file.fields(
-        file.root, "an exercise's record", ("format", *Settings._fields, *Record._fields[1:])
-    )
+    fields = file.fields(file.root, "the record", ("format", *Settings._fields, *Record._fields[1:]))
     for key in (*Settings._fields, "students"):
         if key not in fields and key != "like":
             raise InputError(f"the record has no `{key}`", Place(file.name), hint=_RESTORE)

@@ -31,10 +31,8 @@ def read_roster(path: Path, id_column: str = "", earlier_column: str = "") -> di
         id_column = earlier_column
     if export := system_export(table):
         column = column_named(table, export.header, id_column) if id_column else export.number_column
-        entries = [
-            (number if column == export.number_column else row.cell(column), number, row)
-            for number, row in export.students
-        ]
+        is_number = column == export.number_column
+        entries = [(n if is_number else row.cell(column), n, row) for n, row in export.students]
     else:
         column, rows = _chosen_column(table, id_column) if id_column else _evident_column(table)
         entries = [(_LIST_MARKS.sub("", row.cell(column)), "", row) for row in rows]
@@ -168,8 +166,6 @@ def _refuse_unsafe(student: str, place: Place) -> None:
     if re.search("[\ufffd\udc80-\udcff]", student):
         raise InputError("this ID is not UTF-8 text", place, hint="save the roster as CSV in UTF-8")
     if not can_name_a_file(student):
-        hint = (
-            f'leave out /\\:*?"<>| and a first dot, keep to {LONGEST_ID} letters, and avoid aux, con and nul'
-        )
+        hint = f'leave out /\\:*?"<>| and a first dot, keep to {LONGEST_ID} letters, and avoid aux and nul'
         message = f"the ID {quoted(student)} cannot be a file's name on every system"
         raise InputError(message, place, hint=hint)

@@ -53,9 +53,7 @@ class Upload:
             columns = [column_named(export.table, export.header, id_column)]
         else:  # those before the marks, since a mark of 7 is not student 7
             columns = [export.number_column, *range(min(each.column for each in export.assignments))]
-        readings = [
-            {number: recorded.get(number, each) for number, each in ids_in(c).items()} for c in columns
-        ]
+        readings = [{n: recorded.get(n, each) for n, each in ids_in(column).items()} for column in columns]
         found = list(map(recognised, readings))
         most = max(found, key=len)
         best = readings[found.index(most)]

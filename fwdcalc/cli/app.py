@@ -45,9 +45,7 @@ def run_command(arguments: Sequence[str]) -> int:
     except InputError as error:
         return _refuse(error)
     except MemoryError:
-        return _refuse(
-            InputError("there is not enough memory for this input", hint="try fewer rows at a time")
-        )
+        return _refuse(InputError("there is not enough memory for this input", hint="try fewer rows"))
     except OSError as error:
         subject = f"{error.filename}: " if error.filename else ""
         return _refuse(InputError(f"{subject}{error.strerror or error}"))

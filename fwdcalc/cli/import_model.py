@@ -11,9 +11,7 @@ from fwdcalc.cli.options import option
 from fwdcalc.cli.streams import emit, standard_input, tell
 from fwdcalc.core.notation import WeightRows
 
-_MODEL = (
-    "An .onnx, .keras, .h5, .safetensors, .npz or .pt file; or text: .py, .m, .tex, .txt, or - for stdin."
-)
+_MODEL = "An .onnx, .keras, .h5, .safetensors, .npz or .pt file; or text: .py, .m, .tex, .txt or -."
 _BARE = "For a file of weights alone"
 
 

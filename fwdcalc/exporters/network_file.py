@@ -54,22 +54,16 @@ def network_files(
             same = (values == values[0]).all()
             lines += [f"  {key}: {literal(values[0])}"] if same else entry(key, values, key, "  ")
     if isinstance(network.inputs, np.ndarray):
-        lines += entry(
-            "inputs",
-            notation.turned(INPUT, network.inputs),
-            "inputs",
-            "",
-            f"a {notation.sample_line} for each sample",
-        )
+        inputs = notation.turned(INPUT, network.inputs)
+        lines += entry("inputs", inputs, "inputs", "", f"a {notation.sample_line} for each sample")
     lines.append("layers:")
     for number, layer in enumerate(network.layers, 1):
         keys = [f"    name: {_text(layer.name)}"] if layer.name else []
         weights = notation.turned(WEIGHTS, layer.written_weights)
         keys += entry("weights", weights, f"W{number}", "    ", f"W{number} {weights.shape}")
         key, bias = ("threshold", -layer.bias) if layer.bias_form == "threshold" else ("bias", layer.bias)
-        keys += (
-            [f"    bias: {layer.bias_form}"] if layer.holds_bias else entry(key, bias, f"b{number}", "    ")
-        )
+        among_weights = [f"    bias: {layer.bias_form}"]
+        keys += among_weights if layer.holds_bias else entry(key, bias, f"b{number}", "    ")
         keys.append(f"    activation: {_activation(layer.activation)}")
         lines += [*comment_lines(layer_remarks.get(number, ()), "  "), "  - " + keys[0].lstrip(), *keys[1:]]
     return NetworkFiles("\n".join(lines) + "\n", npz_bytes(stored) if stored else None)
@@ -79,9 +73,8 @@ def blank_sheet(network: Network, samples: int, remarks: Sequence[str], student:
     """An answer sheet with a `_` for every Z and A."""
     lines, notation = [*comment_lines(remarks), f"student: {_text(student)}"], network.notation
     for quantity in filter(lambda each: each.step.asked, in_order(len(network.layers))):
-        (rows, noun), (columns, _) = notation.in_order(
-            (samples, "sample"), (network.width(quantity.layer), "neuron")
-        )
+        neurons = network.width(quantity.layer)
+        (rows, noun), (columns, _) = notation.in_order((samples, "sample"), (neurons, "neuron"))
         lines.append(f"{notation.name(quantity)}:")
         lines += [f"  - [{', '.join('_' * columns)}]  # {noun} {number + 1}" for number in range(rows)]
     return "\n".join(lines) + "\n"
@@ -90,9 +83,8 @@ def blank_sheet(network: Network, samples: int, remarks: Sequence[str], student:
 def comment_lines(remarks: Sequence[str], indent: str = "") -> list[str]:
     """Comments for YAML or Python. No character of a remark can end one early."""
     harmless = ("".join(each if each.isprintable() else " " for each in remark) for remark in remarks)
-    return [
-        f"{indent}# {line}" for remark in harmless for line in textwrap.wrap(remark, _WIDTH - len(indent) - 2)
-    ]
+    width = _WIDTH - len(indent) - 2
+    return [f"{indent}# {line}" for remark in harmless for line in textwrap.wrap(remark, width)]
 
 
 def literal(value: float) -> str:

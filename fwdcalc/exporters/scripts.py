@@ -72,13 +72,10 @@ class ScriptWriter:
     def own_functions(self) -> list[str]:
         """`g1` and so on, for the layers that have the user's own formula."""
         own = [
-            (n, layer.activation)
-            for n, layer in enumerate(self._network.layers, 1)
-            if layer.activation.is_own
+            (n, each.activation) for n, each in enumerate(self._network.layers, 1) if each.activation.is_own
         ]
-        return [
-            formula_function(f"g{n}", each.formula, self._constructor.partition(".")[0]) for n, each in own
-        ]
+        library = self._constructor.partition(".")[0]
+        return [formula_function(f"g{n}", each.formula, library) for n, each in own]
 
     def _is_settled(self, n: int) -> bool:
         return n <= self._last_tie and self._network.layers[n - 1].is_kept_exact
@@ -91,10 +88,8 @@ class ScriptWriter:
     def script(self, library: str, imports: set[str], parts: list[str]) -> Script:
         network = self._network
         # Python obeys a `coding:` comment on the first two lines, so the user's own text starts on the third.
-        heading = [
-            f"# The forward pass of a {' -> '.join(map(str, network.sizes))} network, in {library}.",
-            "#",
-        ]
+        sizes = " -> ".join(map(str, network.sizes))
+        heading = [f"# The forward pass of a {sizes} network, in {library}.", "#"]
         heading += comment_lines([f"Network: {network.name}", network.description])
         if self._stored:
             imports = imports | {"from pathlib import Path", "import numpy as np"}

@@ -21,12 +21,8 @@ def torch_script(network: Network, rows: Matrix, about_x: str, archive: str, in_
     forward.append(f"return A{len(network.layers)}")
 
     methods = [block("def __init__(self):", declaring), "", block("def forward(self, X):", forward)]
-    running = [
-        "model = Network()",
-        block("with torch.no_grad():", [*loading, "output = model(X)"]),
-        "",
-        printing(in_columns),
-    ]
+    without_gradients = block("with torch.no_grad():", [*loading, "output = model(X)"])
+    running = ["model = Network()", without_gradients, "", printing(in_columns)]
     parts = [
         f"torch.set_default_dtype(torch.float64)\n\n{writer.numbers(rows, about_x)}",
         *writer.own_functions(),
@@ -41,8 +37,6 @@ def torch_script(network: Network, rows: Matrix, about_x: str, archive: str, in_
 
 
 def _call(activation: Activation, n: int) -> str:
-    return (
-        f"g{n}(Z{n})"
-        if activation.is_own
-        else activation.torch.format(z=f"Z{n}", setting=setting_literal(activation))
-    )
+    if activation.is_own:
+        return f"g{n}(Z{n})"
+    return activation.torch.format(z=f"Z{n}", setting=setting_literal(activation))

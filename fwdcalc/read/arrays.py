@@ -53,10 +53,8 @@ class ArrayReader:
             return array.ravel()
         found = counted(array.size, "value") if array.size == max(array.shape) else f"shape {array.shape}"
         place = self.file.place(node)
-        hint = (
-            decimal_comma_hint(place.text)
-            or f"give {counted(length, 'number')}, or one without brackets for all"
-        )
+        hint = f"give {counted(length, 'number')}, or one without brackets for all"
+        hint = decimal_comma_hint(place.text) or hint
         detail = f"{array.shape} ≠ ({length},)"
         raise InputError(f"{what} has {found}, but {wanted}", place, detail=detail, hint=hint)
 
@@ -67,9 +65,7 @@ def real_array(values: Any, what: str) -> Array:
         if hasattr(values, "requires_grad"):  # PyTorch's, which may have a gradient or be in bfloat16
             values = values.detach().cpu().double()
         given = np.asarray(values.astype(float).filled(np.nan) if hasattr(values, "filled") else values)
-        kind: Literal["unsafe", "same_kind"] = (
-            "unsafe" if given.dtype == object else "same_kind"
-        )  # as Fractions are
+        kind: Literal["unsafe", "same_kind"] = "unsafe" if given.dtype == object else "same_kind"  # Fractions
         array: Array = given.astype(np.float64, casting=kind)
     except (TypeError, ValueError, OverflowError):
         message = f"{what} must be a list or a matrix of real numbers, not {quoted(repr(values)[:50])}"

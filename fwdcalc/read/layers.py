@@ -32,9 +32,7 @@ class _FileLayer(NamedTuple):
 
     def layer(self, notation: Notation) -> Layer:
         """The layer with no more than its weights. A flat list is one neuron in either layout."""
-        matrix = (
-            self.weights[:, np.newaxis] if self.weights.ndim == 1 else notation.turned(WEIGHTS, self.weights)
-        )
+        matrix = self.weights[:, None] if self.weights.ndim == 1 else notation.turned(WEIGHTS, self.weights)
         return Layer(matrix, np.zeros(matrix.shape[1]), bias_form=self.bias_form).with_written_weights(matrix)
 
     @property

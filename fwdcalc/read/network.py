@@ -128,9 +128,8 @@ def _features(file: YamlFile, node: Node, network: Network) -> tuple[str, ...]:
     names = _labels(file, node, "features")
     first = network.layers[0]
     if len(names) != first.inputs:
-        message = (
-            f"`features` has {counted(len(names), 'name')}, but layer 1 has {counted(first.inputs, 'input')}"
-        )
+        found, wanted = counted(len(names), "name"), counted(first.inputs, "input")
+        message = f"`features` has {found}, but layer 1 has {wanted}"
         hint = network.other_layout_hint if len(names) == first.neurons else bias_hint(first, len(names))
         raise file.error(node, message, hint=hint)
     if len({name.strip().casefold() for name in names}) < len(names):

@@ -104,9 +104,8 @@ def _changed(layer: Layer, setting: Setting, network: Network) -> tuple[Layer, C
     name, sign = notation.name(Quantity(step, number)), -1.0 if step == THRESHOLD else 1.0
     if step == THRESHOLD and layer.bias_form != "threshold":
         raise InputError(f"layer {number} has a bias, and no threshold", hint=f"set b{number}")
-    before = notation.turned(
-        step, layer.written_weights if step == WEIGHTS else sign * layer.bias[None] + 0.0
-    )
+    held = layer.written_weights if step == WEIGHTS else sign * layer.bias[np.newaxis] + 0.0
+    before = notation.turned(step, held)
     after = _replaced(before, setting, name, fills=step != WEIGHTS)
     change = Change(name, before, after)
     if setting.position:

@@ -51,9 +51,8 @@ def read_sheet(
         narrowed["neuron"] = neuron
     scopes = Scopes(Names(trace.network), len(trace.X), narrowed)
     entries, about, notes, unplaced = _contents({} if source is None else source, name, scopes, trace)
-    sheet = filled_sheet(
-        [*entries, *(expected_entry(text, scopes) for text in expected)], trace, scopes, name
-    )
+    entries = [*entries, *(expected_entry(text, scopes) for text in expected)]
+    sheet = filled_sheet(entries, trace, scopes, name)
     sheet = with_unplaced(sheet, unplaced, Problem(trace)) if unplaced else sheet
     student = next((about[key] for key in ("id", "student", "name") if about.get(key)), "")
     return sheet._replace(student=student.strip(), notes=(*notes, *sheet.notes))

@@ -50,9 +50,8 @@ def targets_given(value: object, network: Network) -> Targets:
         table, header = frame
         value, layout = table.iloc[:, _target_columns(header, network)] if header else table, False
     if not isinstance(value, str):
-        labels = _labels(
-            [str(each) for each in np.ravel(np.array(value, dtype=object)) if isinstance(each, str)], network
-        )
+        items = np.ravel(np.array(value, dtype=object))
+        labels = _labels([str(each) for each in items if isinstance(each, str)], network)
     return Targets(labels or np.atleast_1d(real_array(value, "the targets")), layout, place)
 
 
@@ -125,9 +124,8 @@ def _column_of_classes(lines: list[TableLine], network: Network) -> tuple[str, .
     columns = _target_columns(rows[first - 1], network) if first and len(found[-1]) > 1 else found[-1]
     if len(columns) > 1 and len(rows) > 1:
         raise InputError("several columns hold classes", hint="head the one that has the targets `label`")
-    return _labels(
-        [cell for row in rows[first:] for column in columns for cell in row[column : column + 1]], network
-    )
+    words = [cell for row in rows[first:] for column in columns for cell in row[column : column + 1]]
+    return _labels(words, network)
 
 
 def _output_names(network: Network) -> tuple[str, ...]:
@@ -140,11 +138,7 @@ def _target_columns(header: list[str], network: Network) -> list[int]:
     if all(keys.count(name_key(name)) == 1 for name in outputs):
         return [keys.index(name_key(name)) for name in outputs]
     others = {"n", *map(name_key, network.labels(0))}  # n counts the samples
-    kept = [
-        column
-        for column, key in enumerate(keys)
-        if key not in others and not ROW_ID.fullmatch(header[column])
-    ]
+    kept = [n for n, name in enumerate(header) if keys[n] not in others and not ROW_ID.fullmatch(name)]
     labels = [column for column in kept if _LABEL.fullmatch(keys[column])]
     if len(kept) == 1 or len(labels) == 1:
         return labels or kept

@@ -162,7 +162,7 @@ def test_a_slope_that_keras_has_otherwise_is_asked_for(cli, name, example):
 
 def test_several_labels_at_once_are_not_one_class(cli):
     result = cli("import", MODELS / "sklearn_multilabel.onnx")
-    assert "every label whose output is over 0.5" in result.err
+    assert "every label with an output over 0.5" in result.err
     assert "classes" not in result.out
 
 

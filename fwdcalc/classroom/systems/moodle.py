@@ -85,9 +85,8 @@ def export(table: CsvFile, header: Row, rows: list[Row]) -> Export | None:
     if lock and not locked and len(answers := sorted(set(columns[lock]))) > 1:
         which = f"{listed(map(quoted, answers), last='or')} under {quoted(header.cell(lock))}"
         doubt = f"it is not known whether {which} means locked, so locked rows were filled in too"
-    return Export(
-        table, header, students, 0, assignments, _comments_column(headings, columns, maximum), locked, doubt
-    )
+    comments = _comments_column(headings, columns, maximum)
+    return Export(table, header, students, 0, assignments, comments, locked, doubt)
 
 
 def _lock_column(headings: list[str], columns: list[list[str]], maximum: int) -> int:

@@ -81,9 +81,5 @@ def _named_layers(layer: Config, paths: list[str], arrays: dict[str, Array]) -> 
         yield KerasLayer(layer, [arrays.pop(path) for path in paths])
         return
     for inner in inner_layers(layer):
-        own = (
-            paths
-            if is_model(inner)
-            else [path for path in paths if path.split("/")[-2] == inner["config"]["name"]]
-        )
+        own = [path for path in paths if is_model(inner) or path.split("/")[-2] == inner["config"]["name"]]
         yield from _named_layers(inner, own, arrays)

@@ -13,15 +13,8 @@ from fwdcalc.errors import quoted
 from fwdcalc.importers.chain import Chain, Imported, per_feature, refusal
 from fwdcalc.importers.keras.description import Config, is_built_in, layer_title, unwrapped
 
-_IDLE = (
-    "InputLayer",
-    "Identity",
-    "Dropout",
-    "AlphaDropout",
-    "GaussianDropout",
-    "GaussianNoise",
-    "ActivityRegularization",
-)
+_DROPOUTS = ("Dropout", "AlphaDropout", "GaussianDropout")
+_IDLE = ("InputLayer", "Identity", "GaussianNoise", "ActivityRegularization", *_DROPOUTS)
 # The layers that do something at inference, each with the settings that are understood.
 _SETTINGS = {
     "Dense": ("units", "activation", "use_bias"),
@@ -121,9 +114,8 @@ class _LayerReader:
             case "Flatten" | "Reshape":
                 if config.get("data_format") == "channels_first" and len(self.shape) > 2:
                     raise refusal(f"{title}, because its data_format reorders the values")
-                self.shape = (
-                    np.empty(self.shape).reshape(1, *unwrapped(config.get("target_shape", [-1]))).shape
-                )
+                target = unwrapped(config.get("target_shape", [-1]))
+                self.shape = np.empty(self.shape).reshape(1, *target).shape
             case "Rescaling":
                 self.chain.multiply(self._each(config["scale"], None, title), title)
                 self.chain.add(self._each(config["offset"], None, title), title)

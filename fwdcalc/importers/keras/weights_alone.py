@@ -38,10 +38,8 @@ def _listed_layers(file: Any, arrays: dict[str, Array]) -> Tensors:
         # A model or a custom layer with a Dense inside it keeps the weights under that one's name.
         is_own = all(folder.startswith(layer) for path in paths for folder in path.split("/")[-2:-1])
         if is_own and roles in (["kernel"], ["kernel", "bias"]):
-            named |= {
-                f"{layer}/{role}": arrays.pop(f"{layer}/{path}")
-                for role, path in zip(roles, paths, strict=True)
-            }
+            for role, path in zip(roles, paths, strict=True):
+                named[f"{layer}/{role}"] = arrays.pop(f"{layer}/{path}")
             # A model that is code puts its name in its weights', and lists its layers as it made them.
             is_subclass |= paths[0].count("/") > 1 and not paths[0].startswith("sequential")
         elif roles or not (_IDLE.fullmatch(layer) or _ACTIVATION.fullmatch(layer)):

@@ -31,9 +31,7 @@ class GraphReader:
         self.graph = model.graph
         self.opsets = {domain_name(each.domain): each.version for each in model.opset_import}
         self.opset = self.opsets.get("", 1)
-        self.constants: dict[str, Any] = {
-            each.name: numpy_helper.to_array(each) for each in self.graph.initializer
-        }
+        self.constants: dict[str, Any] = {c.name: numpy_helper.to_array(c) for c in self.graph.initializer}
         self.ending = split_ending(self.graph.node)
         for node in (*self.ending.layers, *self.ending.labelling):
             self._refuse_unknown(node)
@@ -114,9 +112,7 @@ class GraphReader:
         return others
 
     def _evaluated(self, node: NodeProto, given: dict[str, Any]) -> Any:
-        inputs, outputs = (
-            [helper.make_empty_tensor_value_info(name) for name in names] for names in (given, node.output)
-        )
+        inputs, outputs = ([*map(helper.make_empty_tensor_value_info, each)] for each in (given, node.output))
         alone = helper.make_graph([node], "one node", inputs, outputs)  # a bare node would lose its opset
         return ReferenceEvaluator(alone, opsets=self.opsets).run(None, given)[0]  # type: ignore[index]
 
@@ -169,11 +165,8 @@ class GraphReader:
 
     def _dense(self, node: NodeProto, operands: list[Any], settings: dict[str, Any]) -> None:
         vector = len(self.shape) == 1 and operands[0] is not None  # W @ x
-        if (
-            settings.get("transA")
-            or self.shape[-1] != self.chain.width
-            or (operands[0] is not None and not vector)
-        ):
+        samples_are_second = operands[0] is not None and not vector
+        if settings.get("transA") or self.shape[-1] != self.chain.width or samples_are_second:
             raise unread(node, f"it does not take whole samples from rows of shape {self.shape}")
         weights = real_numbers(operands[not vector], title(node))
         weights = weights.T if vector or settings.get("transB") else weights
@@ -190,9 +183,7 @@ class GraphReader:
             raise unread(node, "it is no layer or activation that fwdcalc has")
         weights = real_numbers(settings["coefficients"], title(node)).reshape(-1, self.chain.width).T
         bias = real_numbers(settings["intercepts"], title(node)) if "intercepts" in settings else None
-        if (
-            bias is not None and bias.size == 1
-        ):  # as a model without intercepts has, for any number of targets
+        if bias is not None and bias.size == 1:  # as a model without intercepts has, for any targets
             bias = np.repeat(bias, weights.shape[1])
         self.chain.dense(weights, bias, title(node))
         self.chain.activate(activation_named(_POST_TRANSFORMS[transform]))

@@ -55,7 +55,7 @@ def with_classes(imported: Imported, ending: Ending, constants: Mapping[str, Any
         if node.op_type == "Binarizer":  # several labels may hold at once, so there is no one class to name
             threshold = attributes(node).get("threshold", 0)
             remark = (
-                f"The model goes on to give every label whose output is over {threshold:g}; that is left out."
+                f"The model goes on to give every label with an output over {threshold:g}; that is left out."
             )
             return imported._replace(remarks=[*imported.remarks, remark])
     *layers, last = imported.network.layers
@@ -64,13 +64,10 @@ def with_classes(imported: Imported, ending: Ending, constants: Mapping[str, Any
         layers.append(last._replace(weights=last.weights[:, 1:], bias=last.bias[1:]))
         remarks.append("Its first class's probability is one minus the second's, so only the second is kept.")
     elif ending.divides_by_sum and last.activation == _SIGMOID:
-        layers.append(
-            last._replace(weights=-last.weights, bias=-last.bias, activation=activation_named("softplus"))
-        )
+        softplus = activation_named("softplus")
+        layers.append(last._replace(weights=-last.weights, bias=-last.bias, activation=softplus))
         layers.append(Layer(-np.eye(last.neurons), np.zeros(last.neurons), _SOFTMAX))
-        remarks.append(
-            "It divides its sigmoids by their sum, which is written here as softmax(-softplus(-z))."
-        )
+        remarks.append("It divides its sigmoids by their sum, which is written as softmax(-softplus(-z)).")
     elif ending.divides_by_sum and last.activation != _SOFTMAX:
         raise unread(ending.tidying[-1], "it rescales outputs that are not probabilities")
     else:
@@ -95,9 +92,8 @@ def _labels(ending: Ending, constants: Mapping[str, Any]) -> tuple[str, ...]:
             classes = settings[name]
     for node in ending.labelling:
         settings = attributes(node)
-        by_sample = node.op_type != "ArgMax" or (
-            settings.get("axis") in (1, -1) and not settings.get("select_last_index")
-        )
+        picks_first_largest = settings.get("axis") in (1, -1) and not settings.get("select_last_index")
+        by_sample = node.op_type != "ArgMax" or picks_first_largest
         if node.op_type not in (*LABELLING, *RESHAPING, "Cast") or not by_sample:
             raise unread(node, "it comes after the class is chosen, or chooses it in another way")
         if node.op_type == "ArrayFeatureExtractor":

@@ -65,9 +65,8 @@ def _comparison(model: onnx.ModelProto, reader: GraphReader, network: Network) -
     if not gaps.size:
         raise refusal(f"this model: {_EVALUATOR} gives no finite output to compare with", _TRY_OTHERWISE)
     # A label that is chosen before the last step must still be that of the largest output.
-    shortfalls = [
-        ours.max(axis=1) - np.take_along_axis(ours, each.astype(int), 1).min(axis=1) for each in choices
-    ]
+    picked = (np.take_along_axis(ours, each.astype(int), 1).min(axis=1) for each in choices)
+    shortfalls = [ours.max(axis=1) - each for each in picked]
     difference = float(max(each.max() for each in (gaps, *shortfalls)))
     size = max(1.0, *(float(np.abs(step.Z).max()) for step in trace.layers), np.abs(subtract / divide).max())
     if difference > (2e-2 if reader.half_precision else 1e-4) * size:
@@ -85,12 +84,10 @@ def _evaluated(model: onnx.ModelProto, reader: GraphReader, batches: Array) -> l
     wanted = [reader.result, *(node.output[0] for node in picking)]
     try:
         evaluator = ReferenceEvaluator(graph, opsets=reader.opsets)
-        results = [
-            evaluator.run(wanted, {reader.input.name: each.reshape(reader.input_shape)}) for each in batches
-        ]
+        feeds = ({reader.input.name: each.reshape(reader.input_shape)} for each in batches)
+        results = [evaluator.run(wanted, each) for each in feeds]
     except Exception as error:  # it has no list of its exceptions
         what = f"this model: {_EVALUATOR} cannot run it ({type(error).__name__}), so it cannot be checked"
         raise refusal(what, _TRY_OTHERWISE) from None
-    return [
-        np.array(each, np.float64).reshape(BATCHES * reader.batch, -1) for each in zip(*results, strict=True)
-    ]
+    rows = BATCHES * reader.batch
+    return [np.array(each, np.float64).reshape(rows, -1) for each in zip(*results, strict=True)]

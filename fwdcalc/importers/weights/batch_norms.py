@@ -45,9 +45,7 @@ def positions(
             (found[norm],) = options
     for norm in norms:
         if norm not in found:
-            first, second = (
-                _example_order(norms, list(layers), stated, found, activated) for activated in (False, True)
-            )
+            first, second = (_example_order(norms, [*layers], stated, found, side) for side in (False, True))
             what = f"the batch normalisation {quoted(norm)}: it could be before or after an activation"
             raise refusal(what, f"say where each one stands, as in `--order {first}` or `--order {second}`")
     return found, [_BY_INDICES] if any(len(by_order[norm]) != 1 for norm in norms) else []
@@ -64,9 +62,8 @@ def fold(chain: Chain, norm: Module, epsilon: float | None) -> None:
             detail=f"its least variance is {variance.min():.2g}",
             hint=f"add `--epsilon {TORCH_EPSILON}` if the model left `eps` at PyTorch's default",
         )
-    chain.batch_norm(
-        mean, variance + (TORCH_EPSILON if epsilon is None else epsilon), scale, shift, norm.name
-    )
+    epsilon = TORCH_EPSILON if epsilon is None else epsilon
+    chain.batch_norm(mean, variance + epsilon, scale, shift, norm.name)
 
 
 def _options(count: int, sides: set[bool], layers: dict[str, Activation]) -> set[Position]:

@@ -14,14 +14,8 @@ from fwdcalc.importers.weights.tensors import Tensors
 from fwdcalc.read.files import open_file
 from fwdcalc.read.tables.npz import npz_arrays
 
-_SAFETENSORS_TYPES = {
-    "F64": "float64",
-    "F32": "float32",
-    "F16": "float16",
-    "BF16": "bfloat16",
-    "I64": "int64",
-    "I32": "int32",
-}
+_SAFETENSORS_TYPES = {f"F{bits}": f"float{bits}" for bits in (16, 32, 64)}
+_SAFETENSORS_TYPES |= {"BF16": "bfloat16", "I64": "int64", "I32": "int32"}
 _SAVE_PROPERLY = "save it with torch.save(model.state_dict(), path), or export it to ONNX"
 # What a checkpoint may hold beside its weights: a loss or its history from NumPy, and a script's options.
 _BESIDE_WEIGHTS = (
@@ -73,9 +67,7 @@ def read_state_dict(path: Path) -> Tensors:
 
     try:
         with torch.serialization.safe_globals([(_Unread, name) for name in _BESIDE_WEIGHTS]):
-            saved = torch.load(
-                path, map_location="cpu", weights_only=True
-            )  # which runs no code from the file
+            saved = torch.load(path, map_location="cpu", weights_only=True)  # which runs none of its code
     except (pickle.UnpicklingError, RuntimeError):
         what = "this file: it is no state dict, but a pickled object that could run code, or else damaged"
         raise refusal(what, _SAVE_PROPERLY) from None
@@ -84,9 +76,8 @@ def read_state_dict(path: Path) -> Tensors:
     parts = [key for key, value in checkpoint.items() if is_state_dict(value)]
     if not parts and not is_state_dict(saved):
         others = [quoted(str(key)) for key, value in checkpoint.items() if not torch.is_tensor(value)]
-        what = "this file: it holds no state dict of plain tensors" + (
-            f", but {listed(others, 4)}" if others else ""
-        )
+        instead = f", but {listed(others, 4)}" if others else ""
+        what = f"this file: it holds no state dict of plain tensors{instead}"
         raise refusal(what, "save the model, without quantisation, by torch.save(model.state_dict(), path)")
     by_prefix = {f"{key}." if len(parts) > 1 else "": saved[key] for key in parts} or {"": saved}
     arrays = {}
@@ -95,9 +86,8 @@ def read_state_dict(path: Path) -> Tensors:
         for key, tensor in state.items():
             refuse_quantised(name := f"{prefix}{key}", str(tensor.dtype).removeprefix("torch."))
             arrays[name] = real_numbers(tensor.detach().to_dense().double().numpy(), quoted(name))
-        versions |= {
-            prefix + key: about.get("version", 1) for key, about in getattr(state, "_metadata", {}).items()
-        }
+        for key, about in getattr(state, "_metadata", {}).items():
+            versions[prefix + key] = about.get("version", 1)
     _refuse_weightless_norms(versions, list(arrays))
 
     unread = listed(key for key in checkpoint if key not in parts)

@@ -65,12 +65,9 @@ def assemble(tensors: Tensors, choices: Choices) -> Imported:
     if left_out:
         remarks.append(f"Left out, as no part of this network: {listed(left_out, 20)}.")
     if norms and choices.epsilon is None:
-        remarks.append(
-            f"The epsilon is PyTorch's default, {TORCH_EPSILON}; give --epsilon if the model set `eps`."
-        )
-    remarks.append(
-        f"Each row of the model's W was read as {'a neuron' if weight_rows == 'neurons' else 'an input'}."
-    )
+        remarks.append(f"The epsilon is PyTorch's default, {TORCH_EPSILON}; give --epsilon if `eps` was set.")
+    row = "a neuron" if weight_rows == "neurons" else "an input"
+    remarks.append(f"Each row of the model's W was read as {row}.")
     return chain.finish(remarks)
 
 
@@ -100,11 +97,8 @@ def _network_modules(
     if ACTIVATION in stated and ACTIVATION not in by_name and not norms:
         message = f"`{ACTIVATION}` in --order places a batch normalisation, and there is none"
         raise InputError(message, hint="leave it out")
-    return (
-        layers,
-        norms,
-        list(dict.fromkeys(owners.get(name, name) for name in tensors.arrays if name in apart)),
-    )
+    left_out = dict.fromkeys(owners.get(name, name) for name in tensors.arrays if name in apart)
+    return layers, norms, list(left_out)
 
 
 def _activations(names: str | None, layers: list[Module]) -> dict[str, Activation]:

@@ -93,9 +93,7 @@ def _counting_up(families: list[list[Module]]) -> list[Run]:
 def _is_sequential(family: list[Module]) -> bool:
     """Its indices skip the activations, which an nn.ModuleList of layers would not hold."""
     indexed = family[0].name.rpartition(".")[2].isdigit()
-    return indexed and any(
-        _numbers(after)[-1] > _numbers(before)[-1] + 1 for before, after in pairwise(family)
-    )
+    return indexed and any(_numbers(two)[-1] > _numbers(one)[-1] + 1 for one, two in pairwise(family))
 
 
 def _ask_whether_dense(families: list[list[Module]]) -> None:
@@ -149,9 +147,7 @@ def _fits(layers: Sequence[Module], rows: WeightRows) -> bool:
     for layer in layers:
         if "bias" in layer.tensors and layer.tensors["bias"].size != layer.weights(rows).shape[1]:
             return False
-    return all(
-        before.weights(rows).shape[1] == len(after.weights(rows)) for before, after in pairwise(layers)
-    )
+    return all(one.weights(rows).shape[1] == len(two.weights(rows)) for one, two in pairwise(layers))
 
 
 def _is_unbroken(run: Run, order: list[Module]) -> bool:

@@ -55,9 +55,8 @@ def other_networks(layers: list[Module], modules: list[Module], tensors: Tensors
         is_loose = not module_and_role(name) and holders.issuperset(containers(name))
         return bool(others) and is_loose and tensors.arrays[name].size != inputs
 
-    return {source for module in others for source in module.sources.values()} | set(
-        filter(is_apart, tensors.arrays)
-    )
+    sources = {source for module in others for source in module.sources.values()}
+    return sources | set(filter(is_apart, tensors.arrays))
 
 
 def _kinship(name: str, layers: Iterable[str]) -> int:

@@ -51,9 +51,8 @@ class CellReader:
         if picking and any(len(text.split(delimiter)) != self.count for text in texts):
             return None
         try:
-            matrix = np.loadtxt(
-                texts, delimiter=delimiter, usecols=columns if picking else None, comments=None, ndmin=2
-            )
+            used = columns if picking else None
+            matrix = np.loadtxt(texts, delimiter=delimiter, usecols=used, comments=None, ndmin=2)
         except ValueError:
             return None
         if matrix.shape != (len(block), len(columns)) or not np.isfinite(matrix).all():
@@ -90,15 +89,11 @@ class CellReader:
 
     def _second_header_hint(self, line: TableLine) -> str:
         header = self.layout.header
-        if (
-            header
-            and line == self.layout.data[0]
-            and not any(map(is_value, line.cells(self.layout.separator)))
-        ):
+        is_words = not any(map(is_value, line.cells(self.layout.separator)))
+        if header and line == self.layout.data[0] and is_words:
             return f"line {header.number} is the header, so this one must be a sample; remove one of the two"
         return ""
 
     def _is_blank(self, column: int) -> bool:
-        return not any(
-            any(line.cells(self.layout.separator)[column : column + 1]) for line in self.layout.data
-        )
+        rows = (line.cells(self.layout.separator) for line in self.layout.data)
+        return not any(any(row[column : column + 1]) for row in rows)

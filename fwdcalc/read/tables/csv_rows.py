@@ -37,12 +37,8 @@ def csv_blocks(stream: BufferedReader, name: str, network: Network, options: Row
         options.refuse_picking("a matrix in brackets")
         yield as_samples(_typed_array(chain(head, rest), name, features), network, options.samples_in)
         return
-    if (
-        len(head) == 1
-        and ";" in head[0].text
-        and _ROWS_ON_ONE_LINE.match(head[0].text[:1000])
-        and not (options.drop or options.columns)
-    ):
+    is_lone_line = len(head) == 1 and ";" in head[0].text and _ROWS_ON_ONE_LINE.match(head[0].text[:1000])
+    if is_lone_line and not (options.drop or options.columns):
         yield _lone_line(head[0], name, network, options)
         return
 
@@ -54,11 +50,8 @@ def csv_blocks(stream: BufferedReader, name: str, network: Network, options: Row
         if in_columns and not _has_samples_in_rows(reader, network, options):
             yield _transposed(reader, list(lines), network, options)
             return
-        columns = [
-            each
-            for each in choose_columns(layout.names, reader.count, network, options)
-            if each >= reader.margin
-        ]
+        chosen = choose_columns(layout.names, reader.count, network, options)
+        columns = [each for each in chosen if each >= reader.margin]
     except InputError as error:
         raise error.at((layout.header or layout.data[0]).place(name)) from None
     if features == 1 and len(head) == 1:  # a flat list
@@ -136,9 +129,8 @@ def _transposed(reader: CellReader, lines: list[TableLine], network: Network, op
         hint = "start each row with its name"
         raise InputError("--columns picks features, but here a column is a sample", hint=hint)
     first = reader.margin + (reader.layout.names[:1] == [""])
-    matrix = reader.whole(
-        lines, [each for each in choose_columns([], reader.count, network, options) if each >= first]
-    )
+    chosen = choose_columns([], reader.count, network, options)
+    matrix = reader.whole(lines, [each for each in chosen if each >= first])
     return as_samples(matrix[0] if len(matrix) == 1 else matrix, network, "columns")
 
 
@@ -186,11 +178,8 @@ def _wrong_width(reader: CellReader, columns: list[int], network: Network, count
         try:
             reader.whole(layout.data[:1], columns)
         except InputError as typo:  # in the first line, it is the better explanation
-            typo.hint = (
-                "if that column holds labels, leave it out with `--drop` and its number"
-                if spare
-                else typo.hint
-            )
+            if spare:
+                typo.hint = "if that column holds labels, leave it out with `--drop` and its number"
             return typo
     error = misfit(len(layout.data) if counted_all else None, len(columns), network, "rows")
     if layout.separator == "," and len(columns) == 2 * network.width(0) and "." not in layout.data[0].text:

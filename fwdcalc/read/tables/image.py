@@ -69,9 +69,8 @@ def _grey(picture: Image.Image) -> Image.Image:
         return picture.convert("L")
     # Pillow would cut these off at 255. Only 16-bit pixels have a known white; others have their own range.
     floats = picture.convert("F")
-    low, high = (
-        (0, 2**16 - 1) if "16" in picture.mode or picture.format == "PPM" else np.ravel(floats.getextrema())
-    )
+    has_16_bits = "16" in picture.mode or picture.format == "PPM"
+    low, high = (0, 2**16 - 1) if has_16_bits else np.ravel(floats.getextrema())
     scale = WHITE / float(high - low or 1)
     return floats.point(lambda value: value * scale + (0.5 - float(low) * scale)).convert("L")
 

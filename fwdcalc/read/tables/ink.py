@@ -165,9 +165,8 @@ def _with_usual_strokes(ink: Matrix) -> Matrix:
 def _fitted(ink: Matrix, box: int) -> Matrix:
     size = [max(1, round(side * box / max(ink.shape))) for side in ink.shape[::-1]]
     small = np.asarray(_as_picture(ink).resize(size, Image.Resampling.LANCZOS), np.float64)
-    fitted: Matrix = np.rint(
-        np.clip(small / (0.9 * small.max() or 1), 0, 1) * WHITE
-    )  # as MNIST's, it saturates
+    shares = np.clip(small / (0.9 * small.max() or 1), 0, 1)  # it saturates, as MNIST's ink does
+    fitted: Matrix = np.rint(shares * WHITE)
     return fitted
 
 

@@ -37,7 +37,6 @@ def _records_as_rows(file: YamlFile, records: Sequence, network: Network, option
         values = {key.text: value for key, value in pairs}
         if values.keys() != set(names) or len(values) != len(pairs):
             raise file.error(record, "each record must have the keys of the first, once each")
-        rows.append(
-            Sequence([values[names[column]] for column in columns], record.line, record.column, False)
-        )
+        items = [values[names[column]] for column in columns]
+        rows.append(Sequence(items, record.line, record.column, False))
     return records._replace(items=rows)

@@ -70,10 +70,8 @@ def _plain_numbers(node: Node) -> Array | None:
         return None
     rows = [row.items for row in node.items if isinstance(row, Sequence)]
     is_flat = len(rows) < len(node.items)
-    texts = [
-        [each.text if type(each) is Scalar else "?" for each in row]
-        for row in ([node.items] if is_flat else rows)
-    ]
+    rows = [node.items] if is_flat else rows
+    texts = [[each.text if type(each) is Scalar else "?" for each in row] for row in rows]
     if any(re.search("[^-+.0-9eE]", "".join(row)) for row in texts):
         return None
     with suppress(ValueError):

@@ -32,9 +32,8 @@ def marks_json(marks: Marks, hide_answers: bool) -> dict[str, Any]:
 def gradescope_json(trace: Trace, marks: Marks, report: str, hide_answers: bool) -> dict[str, Any]:
     """A test for each step, under the whole report. Gradescope posts any score, so a held sheet gets none."""
     if marks.review:
-        reasons = "\n".join(
-            ["This sheet has no score until your teacher has looked at it.", *map(str, marks.review)]
-        )
+        lead = "This sheet has no score until your teacher has looked at it."
+        reasons = "\n".join([lead, *map(str, marks.review)])
         return gradescope_refusal("The sheet needs no review", reasons, marks.max_score)
     tests = []
     for quantity, group in groupby(marks.cells, lambda cell: cell.quantity):
@@ -55,21 +54,11 @@ def gradescope_refusal(test: str, reason: str, max_score: int) -> dict[str, Any]
 
 
 def _test(name: str, score: int, max_score: int, passed: bool, output: str) -> dict[str, Any]:
-    return {
-        "name": name,
-        "score": score,
-        "max_score": max_score,
-        "status": "passed" if passed else "failed",
-        "output": output,
-        "output_format": "text",
-    }
+    marks = {"score": score, "max_score": max_score, "status": "passed" if passed else "failed"}
+    return {"name": name, **marks, "output": output, "output_format": "text"}
 
 
 def _cell_json(cell: MarkedCell, hide_answers: bool) -> dict[str, Any]:
     place = {"quantity": str(cell.quantity), "sample": cell.sample, "neuron": cell.neuron}
-    return {
-        **place,
-        "given": cell.given,
-        **({} if hide_answers else {"true": cell.true}),
-        "verdict": cell.verdict,
-    }
+    true = {} if hide_answers else {"true": cell.true}
+    return {**place, "given": cell.given, **true, "verdict": cell.verdict}

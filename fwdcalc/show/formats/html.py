@@ -59,9 +59,8 @@ def _controls(form: AnswerForm, worksheet: str) -> Markup:
         tag("output", aria_live="off"),
         tag("p", not_kept, id="not-kept", class_="bad", hidden=""),
     ]
-    return tag(
-        "footer", joined(parts), id="answers", hidden="", data_student=form.student, data_problem=problem
-    )
+    about = {"data_student": form.student, "data_problem": problem}
+    return tag("footer", joined(parts), id="answers", hidden="", **about)
 
 
 def _figure(diagram: Diagram) -> list[Markup]:
@@ -69,15 +68,10 @@ def _figure(diagram: Diagram) -> list[Markup]:
     first, *others = diagram.samples
     choices = (tag("option", str(sample), value=sample) for sample in diagram.samples)
     picker = tag("label", "Sample ", tag("select", *choices, id="sample"), id="picker", hidden="")
-    outcomes = (
-        tag("p", text, class_="outcome strong", data_sample=n) for n, text in diagram.outcomes.items()
-    )
-    key = (
-        "A solid blue line is a positive weight, and a dashed orange line a negative one; thicker is larger."
-    )
-    caption = tag(
-        "figcaption", "Values for sample ", tag("span", str(first), id="showing"), ". ", key, class_="dim"
-    )
+    outcomes = [tag("p", s, class_="outcome strong", data_sample=n) for n, s in diagram.outcomes.items()]
+    key = "A solid blue line is a positive weight, and a dashed orange line a negative one."
+    showing = tag("span", str(first), id="showing")
+    caption = tag("figcaption", "Values for sample ", showing, f". {key} Thicker is larger.", class_="dim")
     invitation = "Point at a neuron or at a cell of a result, or reach it with Tab, to see what made it."
     parts = [
         tag("div", picker if others else "", joined(outcomes), id="outcomes"),
@@ -90,6 +84,5 @@ def _figure(diagram: Diagram) -> list[Markup]:
 
 def _readout(readout: Readout) -> Markup:
     layer, neuron, sample, blocks = readout
-    return tag(
-        "div", *map(element, blocks), hidden="", data_layer=layer, data_neuron=neuron, data_sample=sample
-    )
+    content = map(element, blocks)
+    return tag("div", *content, hidden="", data_layer=layer, data_neuron=neuron, data_sample=sample)

@@ -29,9 +29,8 @@ def element(block: Block, fillable: bool = False) -> Markup:
             return tag("div", class_="page-break")
         case blocks.Working(equations, title, sample):
             lines = joined(map(_equation, equations))
-            return tag(
-                "div", title and tag("p", title, class_="dim"), lines, class_="working", data_sample=sample
-            )
+            caption = title and tag("p", title, class_="dim")
+            return tag("div", caption, lines, class_="working", data_sample=sample)
         case blocks.Grids(grids, signs):
             panels = (
                 tag(
@@ -47,9 +46,8 @@ def element(block: Block, fillable: bool = False) -> Markup:
         case blocks.Table(columns, rows, align):
             head = (tag("th", name, class_=side) for name, side in zip(columns, align, strict=True))
             body = joined(tag("tr", *map(_entry, row, align)) for row in rows)
-            return tag(
-                "div", tag("table", tag("thead", tag("tr", *head)), tag("tbody", body)), class_="scroll"
-            )
+            table = tag("table", tag("thead", tag("tr", *head)), tag("tbody", body))
+            return tag("div", table, class_="scroll")
     return Markup()
 
 
@@ -63,11 +61,8 @@ def _equation(equation: Equation) -> Markup:
         steps.append(tag("span", joined(pieces, " "), class_="step"))
     if remark := HTML.remark(equation):
         steps.append(tag("span", Markup(remark), class_="step dim"))
-    parts = (
-        label and tag("span", label, class_="label"),
-        tag("var", Markup(HTML.write(left))),
-        tag("div", joined(steps, " ")),
-    )
+    name, letter = label and tag("span", label, class_="label"), tag("var", Markup(HTML.write(left)))
+    parts = name, letter, tag("div", joined(steps, " "))
     return tag("div", joined(parts, " "), class_="equation")
 
 

@@ -3,18 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from fwdcalc.show.document import (
-    Block,
-    Cell,
-    Document,
-    Grids,
-    Heading,
-    PageBreak,
-    Paragraph,
-    Table,
-    Tone,
-    Working,
-)
+from fwdcalc.show import document as blocks
+from fwdcalc.show.document import Block, Cell, Document, Table, Tone
 from fwdcalc.show.formats import tex_math
 from fwdcalc.show.text import printable
 
@@ -65,19 +55,19 @@ def render(document: Document) -> str:
 
 
 def _parts(block: Block) -> Iterator[str]:
-    if isinstance(block, Heading):
+    if isinstance(block, blocks.Heading):
         yield f"{_HEADINGS[block.level]}{{{_text(block.text)}}}"
-    elif isinstance(block, Paragraph):
+    elif isinstance(block, blocks.Paragraph):
         yield _text(block.text, block.tone)
-    elif isinstance(block, PageBreak):
+    elif isinstance(block, blocks.PageBreak):
         yield r"\clearpage"
-    elif isinstance(block, Working):
+    elif isinstance(block, blocks.Working):
         title = _text(block.title, "dim")
         for rows, before, _ in tex_math.equations(block):
             lead = r"\par ".join(filter(None, [title, _text(before)]))
             yield f"{lead or _NO_GAP}\n\\begin{{align*}}\n" + " \\\\\n".join(rows) + "\n\\end{align*}"
             title = ""
-    elif isinstance(block, Grids):
+    elif isinstance(block, blocks.Grids):
         for lines, _, after in tex_math.matrices(block):
             yield "\n".join(
                 [r"\smallskip\quad$", *lines, r"$\par\nopagebreak", _text(after, "dim") + r"\smallskip"]
@@ -88,10 +78,7 @@ def _parts(block: Block) -> Iterator[str]:
 
 def _table(table: Table) -> str:
     longest = [max(len(cell.text) for cell in column) for column in zip(*table.rows, strict=True)]
-    sides = (
-        "p{7cm}" if letters > _WIDEST_COLUMN else side
-        for letters, side in zip(longest, table.align, strict=True)
-    )
+    sides = ("p{7cm}" if n > _WIDEST_COLUMN else side for n, side in zip(longest, table.align, strict=True))
     header = " & ".join(map(_text, table.columns)) + r" \\ \hline"
     rows = (" & ".join(map(_cell, row)) + r" \\" for row in table.rows)
     if len(table.rows) <= tex_math.MAX_ROWS:  # a longtable's header lines up only at the second run

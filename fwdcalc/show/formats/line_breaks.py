@@ -34,8 +34,7 @@ def equation_lines(
         if lines and len(step) == 1 and step is steps[-1] and width(lines[-1] + step) <= room - 2:
             lines[-1] += step
         else:
-            fitted = runs(
-                [measure(piece) + 1 for piece in step], room + 1 if width(step) <= room else room - 1
-            )
+            most = room + 1 if width(step) <= room else room - 1
+            fitted = runs([measure(piece) + 1 for piece in step], most)
             lines += [step[start:stop] for start, stop in fitted]
     return lines

@@ -3,18 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from fwdcalc.show.document import (
-    Block,
-    Cell,
-    Document,
-    Grids,
-    Heading,
-    PageBreak,
-    Paragraph,
-    Table,
-    Tone,
-    Working,
-)
+from fwdcalc.show import document as blocks
+from fwdcalc.show.document import Block, Cell, Document, Table, Tone
 from fwdcalc.show.formats import tex_math
 from fwdcalc.show.text import printable
 
@@ -30,18 +20,18 @@ def render(document: Document) -> str:
 
 
 def _parts(block: Block) -> Iterator[str]:
-    if isinstance(block, Heading):
+    if isinstance(block, blocks.Heading):
         yield f"{'#' * block.level} {_text(block.text)}"
-    elif isinstance(block, Paragraph):
+    elif isinstance(block, blocks.Paragraph):
         yield _text(block.text, block.tone)
-    elif isinstance(block, PageBreak):
+    elif isinstance(block, blocks.PageBreak):
         yield '<div style="page-break-after: always"></div>'
-    elif isinstance(block, Working):
+    elif isinstance(block, blocks.Working):
         yield _text(block.title, "dim")
         for rows, before, _ in tex_math.equations(block):
             yield _text(before)
             yield "$$\n\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}\n$$"
-    elif isinstance(block, Grids):
+    elif isinstance(block, blocks.Grids):
         for lines, _, after in tex_math.matrices(block):
             # A line that starts with a minus sign could be taken for an item of a list.
             yield "\n".join(["$$", *lines, "$$"]).replace("\n-", "\n{-}")
@@ -59,8 +49,6 @@ def _cell(cell: Cell) -> str:
 
 def _text(text: str, tone: Tone = "plain") -> str:
     text = printable(text).strip().translate(_SPECIAL)
-    text = re.sub(
-        r"^([0-9]*)([.)](?= )|[-+=](?![0-9]))", r"\1\\\2", text
-    )  # what would start a list or a rule
+    text = re.sub(r"^([0-9]*)([.)](?= )|[-+=](?![0-9]))", r"\1\\\2", text)  # or it starts a list or a rule
     mark = _EMPHASIS.get(tone, "") if text else ""
     return f"{mark}{text}{mark}"

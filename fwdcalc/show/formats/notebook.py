@@ -24,13 +24,9 @@ _STYLES = {  # for each class; the colours can be read on a light page and on a 
 
 
 def render(document: Document) -> str:
-    smaller = (
-        each._replace(level=each.level + 2) if isinstance(each, Heading) else each for each in document
-    )
+    smaller = (b._replace(level=b.level + 2) if isinstance(b, Heading) else b for b in document)
     content = re.sub(r' class="([\w ]*)"', _with_style, joined(map(element, smaller)))
-    return tag(
-        "div", Markup(content), class_="tex2jax_ignore mathjax_ignore"
-    )  # or a name with $ is set as TeX
+    return tag("div", Markup(content), class_="tex2jax_ignore mathjax_ignore")  # or a $ would start TeX
 
 
 def _with_style(classes: re.Match[str]) -> str:

@@ -20,9 +20,8 @@ def tag(name: str, *content: str, **attributes: object) -> Markup:
 
 
 def joined(parts: Iterable[str], between: str = "\n") -> Markup:
-    return Markup(
-        between.join([each if isinstance(each, Markup) else escape(printable(each)) for each in parts])
-    )
+    safe = [each if isinstance(each, Markup) else escape(printable(each)) for each in parts]
+    return Markup(between.join(safe))
 
 
 @lru_cache(maxsize=4096)  # a page repeats a few of them thousands of times

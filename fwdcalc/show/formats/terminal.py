@@ -96,9 +96,8 @@ class _Page:
                 yield from self._working(block)
             case blocks.Drawings(drawings):
                 texts = ((self._label(caption, 32), *map(self._safe, lines)) for caption, lines in drawings)
-                yield from self._beside(
-                    [_Panel([[Segment(line)] for line in each]) for each in texts], _BETWEEN
-                )
+                panels = [_Panel([[Segment(line)] for line in each]) for each in texts]
+                yield from self._beside(panels, _BETWEEN)
             case Grids():
                 yield from self._grids(block)
             case blocks.Table():
@@ -164,9 +163,8 @@ class _Page:
         for sign, grid in zip(signs, block.grids, strict=False):
             indent = len(sign) + _AROUND_SIGN if sign else 0
             for part, lines in enumerate(self._parts(grid, self._width - indent)):
-                margins = [
-                    Segment((sign * (row == 3 and not part)).ljust(indent)) for row in range(len(lines))
-                ]
+                margins = [Segment(" " * indent)] * len(lines)
+                margins[3] = margins[3] if part else Segment(sign.ljust(indent))
                 yield _Panel([[margin, *line] for margin, line in zip(margins, lines, strict=True)])
 
     def _parts(self, grid: Grid, room: int) -> Iterator[list[list[Segment]]]:
@@ -188,14 +186,11 @@ class _Page:
 
     def _listing(self, listing: blocks.Table) -> Iterator[_Panel]:
         """A table of text. Its last column wraps; if it is still too wide, the columns are dealt out."""
-        rows = [
-            [Cell(name, "dim") for name in listing.columns],
-            *([*map(self._with_bar, row)] for row in listing.rows),
-        ]
+        rows = [[Cell(name, "dim") for name in listing.columns]]
+        rows += [[self._with_bar(cell) for cell in row] for row in listing.rows]
         if listing.align[-1] == "l" and listing.rows[0][-1].bar is None:
-            room = max(
-                24, self._width - sum(self._widest(each) + 2 for each in [*zip(*rows, strict=True)][:-1])
-            )
+            *before, _ = zip(*rows, strict=True)
+            room = max(24, self._width - sum(self._widest(each) + 2 for each in before))
             rows[1:] = [
                 [*(Cell("") if number else cell for cell in others), last._replace(text=line)]
                 for *others, last in rows[1:]

@@ -85,9 +85,7 @@ def equations(working: Working) -> Iterator[Display]:
         if simple:
             yield Display([row for equation in group for row in _rows(equation)])
         else:
-            yield from (
-                Display(_rows(equation._replace(label="")), f"{equation.label}:") for equation in group
-            )
+            yield from (Display(_rows(each._replace(label="")), f"{each.label}:") for each in group)
 
 
 def matrices(block: Grids) -> Iterator[Display]:
@@ -105,11 +103,8 @@ def matrices(block: Grids) -> Iterator[Display]:
                 bodies.append(_SIGNS[sign])
             names.append(rf"\text{{{_caption(part)}}}".replace(" → ", r"} \rightarrow \text{"))
             bodies.append(_matrix(part))
-        lines = [
-            rf"\begin{{array}}{{{'c' * len(names)}}}",
-            " & ".join(names).lstrip() + r" \\",
-            " & ".join(bodies),
-        ]
+        rows = [" & ".join(names).lstrip() + r" \\", " & ".join(bodies)]
+        lines = [rf"\begin{{array}}{{{'c' * len(names)}}}", *rows]
         yield Display([*lines, r"\end{array}"], after=_legend([part for _, part in parts[start:stop]]))
 
 
@@ -147,9 +142,8 @@ def _parts(grid: Grid) -> Iterator[Grid]:
 
 
 def _column_widths(grid: Grid) -> list[int]:
-    return [
-        2 + max(width(TEX.number(cell.text)) for cell in column) for column in zip(*grid.cells, strict=True)
-    ]
+    columns = zip(*grid.cells, strict=True)
+    return [2 + max(width(TEX.number(cell.text)) for cell in column) for column in columns]
 
 
 def _matrix_width(grid: Grid) -> int:
@@ -163,13 +157,8 @@ def _caption(grid: Grid) -> str:
 def _matrix(grid: Grid) -> str:
     def entry(text: str, row: int, column: int) -> str:
         if text == GAP:
-            return (
-                r"\cdots"
-                if grid.rows.numbers[row]
-                else r"\vdots"
-                if grid.columns.numbers[column]
-                else r"\ddots"
-            )
+            down = r"\vdots" if grid.columns.numbers[column] else r"\ddots"
+            return r"\cdots" if grid.rows.numbers[row] else down
         if text[0] == "_":
             return r"\rule{0pt}{3.5ex}\underline{\qquad\qquad\quad}"
         return TEX.number(text)

@@ -156,9 +156,8 @@ class Arithmetic(NamedTuple):
         if not isinstance(expression, Operation):
             return expression
         if expression.name != name:
-            return expression._replace(
-                operands=tuple(self._with_worked(name, e) for e in expression.operands)
-            )
+            operands = tuple(self._with_worked(name, each) for each in expression.operands)
+            return Operation(expression.name, operands)
         value = exact_value(expression.operands[0] if name == "exp" else expression)
         if value is None or (name == "exp" and abs(value) >= 700):
             return expression

@@ -18,9 +18,8 @@ class Case(NamedTuple):
 def formula_cases(activation: Activation, letter: Symbol) -> list[Case]:
     """Each branch of the formula, with z called by this letter."""
     names = {"z": letter}
-    return [
-        Case(when and substituted(when, names), substituted(then, names)) for when, then in _cases(activation)
-    ]
+    cases = _cases(activation)
+    return [Case(when and substituted(when, names), substituted(then, names)) for when, then in cases]
 
 
 def formula_at(activation: Activation, letter: Symbol, z: float, values: Mapping[str, Expression]) -> Case:

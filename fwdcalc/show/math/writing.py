@@ -22,7 +22,7 @@ class ExpressionWriter:
         if name == "+":
             return [self.bracketed(operands[0], "", first=True), *map(self._later_term, operands[1:])]
         if name == "×":
-            return [self.times.join(self.bracketed(factor, "+-/") for factor in operands)]
+            return [self.times.join(self.bracketed(factor, "+ - /") for factor in operands)]
         if name == "-":
             return ["-" + self._negated(operands[0])]
         if name == "/":
@@ -33,12 +33,10 @@ class ExpressionWriter:
             test, chosen, otherwise = (self.bracketed(each, "") for each in operands)
             return [f"{chosen}{self.words(' if ')}{test}{self.words(' else ')}{otherwise}"]
         if name in ("and", "or"):
-            return [
-                self.words(f" {name} ").join(
-                    self.write(each) if each[0] in COMPARISONS else f"({self.write(each)})"
-                    for each in operands
-                )
-            ]
+            tests = (
+                self.write(each) if each[0] in COMPARISONS else f"({self.write(each)})" for each in operands
+            )
+            return [self.words(f" {name} ").join(tests)]
         if name in COMPARISONS:
             left, right = (self.bracketed(each, "", first=True) for each in operands)
             return [f"{left} {self.comparison(name)} {right}"]
@@ -49,9 +47,7 @@ class ExpressionWriter:
     def bracketed(self, expression: Expression, weaker: str, first: bool = False) -> str:
         """Write it, in brackets if it is a test, a `weaker` operation, or negative and not `first`."""
         negative = isinstance(expression, Number) and expression.text.startswith("-") and not first
-        weak = isinstance(expression, Operation) and (
-            expression.name in weaker or expression.name in (*TESTS, "if")
-        )
+        weak = isinstance(expression, Operation) and expression.name in (*weaker.split(), *TESTS, "if")
         return f"({self.write(expression)})" if negative or weak else self.write(expression)
 
     def number(self, text: str) -> str:
@@ -76,7 +72,7 @@ class ExpressionWriter:
         return self.words("since " if equation.condition_met else "if ") + self.write(equation.condition)
 
     def quotient(self, top: Expression, bottom: Expression) -> str:
-        return f"{self.bracketed(top, '+')} / {self.bracketed(bottom, '+-×/')}"
+        return f"{self.bracketed(top, '+')} / {self.bracketed(bottom, '+ - × /')}"
 
     def power(self, base: str, exponent: Expression) -> str:
         return f"{base}^{self.bracketed(exponent, '+ - × / ^ exp')}"
@@ -92,7 +88,7 @@ class ExpressionWriter:
     def _negated(self, expression: Expression) -> str:
         """What follows a minus. `-(-3)^2` would look like two minuses that cancel, so it is `-((-3)^2)`."""
         text = self.write(expression)
-        return f"({text})" if text.startswith("(-") else self.bracketed(expression, "+-")
+        return f"({text})" if text.startswith("(-") else self.bracketed(expression, "+ -")
 
 
 PLAIN = ExpressionWriter()

@@ -24,14 +24,11 @@ def changes_section(grids: GridMaker) -> Document:
         text = f"{name} was {old}, and is now {new}." if old and new else f"{name} was replaced."
         page.append(Paragraph(text))
     with suppress(Overflow):  # which may be what the change has mended
-        earlier = without_noise(
-            checked_pass(network._replace(layers=network.unchanged), trace.raw, trace.samples)
-        )
+        unchanged = network._replace(layers=network.unchanged)
+        earlier = without_noise(checked_pass(unchanged, trace.raw, trace.samples))
         earlier, output = earlier._replace(targets=trace.targets), output_of(network)
-        pair = (
-            grids._replace(trace=earlier).values(output, "output before"),
-            grids.values(output, "output after"),
-        )
+        was = grids._replace(trace=earlier).values(output, "output before")
+        pair = was, grids.values(output, "output after")
         page.append(Grids([grid._replace(quantity=None) for grid in pair], ("→",)))
         if trace.has_loss and len(trace.samples) == grids.total:
             losses = earlier.value(LOSS).item(), trace.value(LOSS).item()
@@ -43,7 +40,6 @@ def changes_section(grids: GridMaker) -> Document:
 def _in_a_line(value: Matrix | Activation, decimals: int) -> str:
     if isinstance(value, Activation):
         return str(value)
-    rows = "; ".join(
-        ", ".join(sized(each, decimals) for each in row) for row in value[:MAX_SHOWN, :MAX_SHOWN].tolist()
-    )
+    shown = value[:MAX_SHOWN, :MAX_SHOWN].tolist()
+    rows = "; ".join(", ".join(sized(each, decimals) for each in row) for row in shown)
     return rows if value.size == 1 else f"[{rows}]" if value.size <= MAX_SHOWN else ""

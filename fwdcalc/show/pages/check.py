@@ -86,11 +86,8 @@ def how_sure(ties: Sequence[Mistake]) -> str:
 def cause_lines(ties: Sequence[Mistake]) -> list[str]:
     """A headline, what the simplest mistake is, and then each other that fits as well."""
     first, *others = ties
-    return [
-        f"{how_sure(ties)}: {first.id}",
-        first.message,
-        *(f"Or: {each.what} ({each.id})" for each in others),
-    ]
+    alternatives = (f"Or: {each.what} ({each.id})" for each in others)
+    return [f"{how_sure(ties)}: {first.id}", first.message, *alternatives]
 
 
 def _passed(marks: Marks) -> str:
@@ -110,9 +107,8 @@ def _verdict(trace: Trace, marks: Marks) -> Document:
     elif any(cell.score is None and cell.quantity != CLASS for cell in marks.cells):
         score = "Score {score} of {most} for the required values. In all: {tally}."
     score = score.format(score=marks.score, most=marks.max_score, tally=tally(marks.cells))
-    page: Document = [
-        Paragraph(f"? Held for review. {score}", "fair") if marks.review else Paragraph(f"✗ {score}", "bad")
-    ]
+    held, failed = Paragraph(f"? Held for review. {score}", "fair"), Paragraph(f"✗ {score}", "bad")
+    page: Document = [held if marks.review else failed]
     page += [Paragraph(str(reason)) for reason in marks.review]
     output = output_of(trace.network)
     if any(cell.quantity == output and cell.given is None for cell in marks.marked("missing")):
@@ -134,18 +130,14 @@ def _causes(marks: Marks, hide_answers: bool) -> Document:
         advice = " ".join(remarks)
     elif not hide_answers and all(map(_is_near_miss, marks.marked("wrong"))):
         advice = "Only the last digit is off: keep more digits along the way, and round once at the end."
-    return [
-        *page,
-        Heading("Unexplained", 3),
-        Paragraph(f"No common mistake is sure to be behind {which}. {advice}"),
-    ]
+    text = f"No common mistake is sure to be behind {which}. {advice}"
+    return [*page, Heading("Unexplained", 3), Paragraph(text)]
 
 
 def _is_near_miss(cell: MarkedCell) -> bool:
     """Whether the true value, rounded alike, differs by no more than 2 in the last of several decimals."""
-    return (decimals := _typed_decimals(cell)) >= 3 and abs(
-        float(cell.given or 0) - cell.true
-    ) <= 2.5 * 10.0**-decimals
+    decimals = _typed_decimals(cell)
+    return decimals >= 3 and abs(float(cell.given or 0) - cell.true) <= 2.5 * 10.0**-decimals
 
 
 def _first_wrong_step(trace: Trace, cell: MarkedCell, hide_answers: bool) -> Document:
@@ -193,9 +185,8 @@ def _consequences(trace: Trace, marks: Marks) -> Document:
     if wrong_too := steps_of(cell for cell in later if cell.verdict == "wrong"):
         said.append(f"Even going on from your {steps_of([first])}, there is more to mend in {wrong_too}.")
     elif any(cell.verdict == "carried" for cell in later):
-        said.append(
-            f"Your later steps follow correctly from your {steps_of([first])}: mend it, and rework them."
-        )
+        name = steps_of([first])
+        said.append(f"Your later steps follow correctly from your {name}: mend it, and rework them.")
     elif later:
         said.append("Your later steps are right.")
     if unpaid := [
@@ -212,11 +203,8 @@ def _consequences(trace: Trace, marks: Marks) -> Document:
 
 def _sheet(trace: Trace, cells: Sequence[MarkedCell]) -> Document:
     """Of a long sheet, the steps shown are the few with the worst cells. The others get a line."""
-    worst = (
-        cells
-        if len(cells) <= FEW_CELLS
-        else [each for each in _worst_first(cells) if each.verdict in ("wrong", "missing")]
-    )
+    faulty = [each for each in _worst_first(cells) if each.verdict in ("wrong", "missing")]
+    worst = cells if len(cells) <= FEW_CELLS else faulty
     chosen = list(dict.fromkeys(cell.quantity for cell in worst))[:MAX_SHOWN]
     shown = [cell for cell in cells if cell.quantity in chosen]
     page: Document = [
@@ -227,11 +215,8 @@ def _sheet(trace: Trace, cells: Sequence[MarkedCell]) -> Document:
     key = "   ".join(f"{mark} {meaning}" for verdict, (mark, _, meaning) in MARKS.items() if verdict in used)
     others = [cell for cell in cells if cell.quantity not in chosen]
     names = listed(dict.fromkeys(trace.network.notation.name(cell.quantity) for cell in others))
-    return (
-        page
-        + [Paragraph(key, "dim")] * bool(key)
-        + [Paragraph(f"In {names}: {tally(others)}.")] * bool(others)
-    )
+    page += [Paragraph(key, "dim")] if key else []
+    return [*page, Paragraph(f"In {names}: {tally(others)}.")] if others else page
 
 
 def _worst_first(cells: Sequence[MarkedCell]) -> list[MarkedCell]:
@@ -248,9 +233,8 @@ def _grid(trace: Trace, quantity: Quantity, cells: Sequence[MarkedCell]) -> Grid
     notation, axes, worst = trace.network.notation, quantity.step.axes, _worst_first(cells)
     samples = [f"sample {number}" for number in trace.samples] if "sample" in axes else [""]
     rows = axis((cell.sample for cell in worst), samples)
-    columns = axis(
-        (cell.neuron for cell in worst), trace.network.labels(quantity.layer) if "neuron" in axes else [""]
-    )
+    neurons = trace.network.labels(quantity.layer) if "neuron" in axes else [""]
+    columns = axis((cell.neuron for cell in worst), neurons)
     at: dict[tuple[int | None, int | None], MarkedCell] = {(cell.sample, cell.neuron): cell for cell in cells}
     by_column = [[at.get((row, column)) for row in rows.numbers] for column in columns.numbers]
     if notation.is_turned(quantity.step):
@@ -263,10 +247,8 @@ def _lined_up(column: Sequence[MarkedCell | None]) -> list[Cell]:
     parts = {cell: _as_shown(cell).partition(".") for cell in column if cell}
     longest = max((len(point + tail) for _, point, tail in parts.values()), default=0)
     texts = {cell: whole + (point + tail).ljust(longest) for cell, (whole, point, tail) in parts.items()}
-    return [
-        Cell(f"{texts[cell]} {MARKS[cell.verdict][0]}", MARKS[cell.verdict][1]) if cell else Cell(GAP, "dim")
-        for cell in column
-    ]
+    marked = {cell: Cell(f"{texts[cell]} {MARKS[cell.verdict][0]}", MARKS[cell.verdict][1]) for cell in texts}
+    return [marked[cell] if cell else Cell(GAP, "dim") for cell in column]
 
 
 def _corrections(trace: Trace, wrong: Sequence[MarkedCell]) -> Document:

@@ -117,12 +117,8 @@ def _factors(grids: GridMaker, number: int, sources: list[int], neurons: list[in
         Readout(number, None, sample, line(f"{input_line} {sample} of {input_name}", values, 1.0))
         for sample, values in zip(grids.trace.samples.tolist(), step.inputs, strict=True)
     ]
-    weights = [
-        Readout(
-            number, j + 1, None, line(f"{weights_line} {j + 1} of {weights_name}", step.W[:, j], step.b[j])
-        )
-        for j in neurons
-    ]
+    titles = {j: f"{weights_line} {j + 1} of {weights_name}" for j in neurons}
+    weights = [Readout(number, j + 1, None, line(titles[j], step.W[:, j], step.b[j])) for j in neurons]
     rows, columns = notation.in_order(inputs, weights)
     return rows + columns
 

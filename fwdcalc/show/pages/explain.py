@@ -54,11 +54,8 @@ def explain_page(exact: Trace, totals: Totals, focus: Focus) -> Document:
     unrounded = grids._replace(trace=exact)
     arithmetic = Arithmetic(trace, decimals, focus.full, focus.carried)
     lesson = Lesson(grids, arithmetic, len(trace.samples) if focus.full or focus.picture else 1, focus.hints)
-    layers = [
-        number
-        for number, layer in enumerate(network.layers, 1)
-        if focus.layer in (None, number) and (focus.neuron or 1) <= layer.neurons
-    ]
+    wide_enough = (number for number in network.numbers if (focus.neuron or 1) <= network.width(number))
+    layers = [number for number in wide_enough if focus.layer in (None, number)]
 
     page = title(network, totals.samples)
     if focus.picture:

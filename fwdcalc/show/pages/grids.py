@@ -70,9 +70,8 @@ class GridMaker(NamedTuple):
         if not layer.holds_bias:
             return self.values(received, whole=True)
         shown = self.columns(number - 1, whole=True)
-        values, axis = self._with_constant(
-            number, self.trace.value(received).T[shown], self.neurons(number - 1, shown), 1
-        )
+        by_input = self.trace.value(received).T[shown]
+        values, axis = self._with_constant(number, by_input, self.neurons(number - 1, shown), 1)
         title = self.notation.factors(number, layer)[0]
         shape = self.notation.factor_shapes(self.total, layer)[0]
         return self._grid(received, values.T, self.samples(), axis)._replace(title=title, shape=shape)
@@ -95,10 +94,8 @@ class GridMaker(NamedTuple):
         """The bias for every sample, with the copies dimmed."""
         bias, rows = self.values(bias_of(self.trace.network, number)), self.samples()
         bias = bias.transposed() if bias.turned else bias
-        copies = [
-            [cell._replace(tone="dim") if row else Cell(GAP, "dim") for cell in bias.cells[0]]
-            for row in rows.numbers[1:]
-        ]
+        dimmed = [cell._replace(tone="dim") for cell in bias.cells[0]]
+        copies = [dimmed if row else [Cell(GAP, "dim")] * len(dimmed) for row in rows.numbers[1:]]
         title, shape = f"{bias.title} broadcast", f"{bias.shape} → {self.shape(input_of(number + 1))}"
         grid = Grid(title, shape, rows, bias.columns, [*bias.cells, *copies], bias.note)
         return grid.transposed() if self.notation.in_columns else grid
@@ -108,9 +105,8 @@ class GridMaker(NamedTuple):
         axes, width = quantity.step.axes, self.trace.shape(quantity)[1]
         if "input" in axes:
             return self.notation.weights_shape(self.trace.network.layers[quantity.layer - 1])
-        return (
-            self.notation.shape(self.total, width) if "sample" in axes else self.notation.vector_shape(width)
-        )
+        is_vector = "sample" not in axes
+        return self.notation.vector_shape(width) if is_vector else self.notation.shape(self.total, width)
 
     def product_shapes(self, number: int) -> str:
         """`(3, 2) @ (2, 4) → (3, 4)`."""
@@ -147,9 +143,8 @@ class GridMaker(NamedTuple):
             for row in rows.numbers
         ]
         largest = float(np.abs(values).max())
-        note = (
-            f"not zeros: up to {scientific(largest, 1)} in size" if vanishes(largest, self.decimals) else ""
-        )
+        is_tiny = vanishes(largest, self.decimals)
+        note = f"not zeros: up to {scientific(largest, 1)} in size" if is_tiny else ""
         grid = Grid(self.notation.name(quantity), self.shape(quantity), rows, columns, cells, note, quantity)
         return grid.transposed() if self.notation.is_turned(quantity.step) else grid
 

@@ -61,9 +61,8 @@ def inspect_json(survey: Survey, findings: Sequence[Finding]) -> dict[str, Any]:
     for layer, gathered in zip(survey.network.layers, survey.statistics.layers, strict=True):
         shapes = {"W": list(layer.weights.shape), "b": [layer.neurons]}
         activation = activation_json(layer.activation)
-        layers.append(
-            {"name": layer.name or None, **activation, "shapes": shapes, "parameters": layer.parameters}
-        )
+        name = layer.name or None
+        layers.append({"name": name, **activation, "shapes": shapes, "parameters": layer.parameters})
         if survey.samples:
             layers[-1] |= {"Z": gathered.Z.overall(), "A": gathered.A.overall()}
             layers[-1]["histogram"] = gathered.histogram.counts(BINS)
@@ -81,9 +80,8 @@ def inspect_json(survey: Survey, findings: Sequence[Finding]) -> dict[str, Any]:
 def _finding_json(finding: Finding) -> dict[str, Any]:
     fields = {"id": finding.id, "layer": finding.layer, "message": finding.message}
     equivalent = finding.equivalent
-    return (
-        {**fields, "W": equivalent.weights.tolist(), "b": equivalent.bias.tolist()} if equivalent else fields
-    )
+    merged = {"W": equivalent.weights.tolist(), "b": equivalent.bias.tolist()} if equivalent else {}
+    return {**fields, **merged}
 
 
 def _values(survey: Survey, decimals: int) -> Table:
@@ -101,9 +99,7 @@ def _values(survey: Survey, decimals: int) -> Table:
 
 def _picture(histogram: Histogram) -> str:
     counts = histogram.counts(BINS)
-    return "".join(
-        _BARS[math.ceil(len(_BARS) * count / max(counts)) - 1] if count else "·" for count in counts
-    )
+    return "".join(_BARS[math.ceil(len(_BARS) * n / max(counts)) - 1] if n else "·" for n in counts)
 
 
 def _equivalent(layer: Layer, notation: Notation) -> Grids:

@@ -15,23 +15,17 @@ def loss_section(grids: GridMaker, totals: Totals) -> Document:
     network = grids.trace.network
     assert network.loss and totals.loss is not None
     loss, source = network.loss, source_of_p(network)
-    term = PLAIN.write(
-        loss.term(Symbol("p" if source else network.notation.letter(output_of(network).step)), Symbol("t"))
-    )
+    letter = "p" if source else network.notation.letter(output_of(network).step)
+    term = PLAIN.write(loss.term(Symbol(letter), Symbol("t")))
     if network.layers[-1].neurons > 1:
-        sentences = [
-            f"A sample's loss is {loss.how_combined} of {term} over its outputs, where t is the target."
-        ]
+        each = f"{loss.how_combined} of {term} over its outputs"
     else:
-        sentences = [
-            f"A sample's loss is {'half of ' * (loss.divisor(1) == 2)}{term}, where t is the target."
-        ]
-    sentences += [source] * bool(source) + [f"The loss is the {loss.reduction} of the samples' losses."] * (
-        totals.run > 1
-    )
+        each = f"half of {term}" if loss.divisor(1) == 2 else term
+    over_samples = f"The loss is the {loss.reduction} of the samples' losses." if totals.run > 1 else ""
+    sentences = [f"A sample's loss is {each}, where t is the target.", source, over_samples]
     return [
         Heading(f"Loss: {loss.name}"),
-        Paragraph(" ".join(sentences)),
+        Paragraph(" ".join(filter(None, sentences))),
         Grids(target_grids(grids) + [grids.values(LOSSES)] * (totals.run > 1)),
         Paragraph(f"loss = {sized(totals.loss, grids.decimals)}", "strong"),
     ]
@@ -48,8 +42,5 @@ def source_of_p(network: Network) -> str:
     last = network.layers[-1].activation
     if not (g := network.loss and network.loss.squashing(last)):
         return ""
-    return (
-        f"The outputs are taken as logits, so p is their {g.name}."
-        if last == LINEAR
-        else "The outputs are ln p already."
-    )
+    of_logits = f"The outputs are taken as logits, so p is their {g.name}."
+    return of_logits if last == LINEAR else "The outputs are ln p already."

@@ -42,9 +42,8 @@ def question(trace: Trace, quantity: Quantity) -> Document:
         return [asked, *total, Working(_lesson(trace).arithmetic.definition(quantity))]
     if len(network.layers) == 1:
         return [asked]
-    inputs = (
-        _lesson(trace._replace(on_paper=True)).grids if number > 1 or network.normalize else _given(trace)
-    )
+    is_worked = number > 1 or network.normalize
+    inputs = _lesson(trace._replace(on_paper=True)).grids if is_worked else _given(trace)
     numbers = Grids([inputs.inputs(number), *_given(trace).parameters(number)])
     return [layer_heading(network, number), numbers, asked]
 
@@ -54,10 +53,8 @@ def hint(trace: Trace, quantity: Quantity, j: int) -> Document:
     section = LayerSection(_lesson(trace), quantity.layer, set())
     rule = section.activation_rule() if quantity.recipe(trace.network).activation else section.sum_rule()
     arithmetic = section.arithmetic
-    equation, *_ = (
-        *arithmetic.total_of_exponentials(quantity, 0, "the sum"),
-        arithmetic.worked(quantity, 0, j, section.labels[j]),
-    )
+    totals = arithmetic.total_of_exponentials(quantity, 0, "the sum")
+    equation = totals[0] if totals else arithmetic.worked(quantity, 0, j, section.labels[j])
     is_the_answer = isinstance(equation.sides[1], Number)
     first_step = equation._replace(sides=equation.sides[:2], signs=equation.signs[:1], size=None)
     return rule if is_the_answer else [*rule, Working([first_step])]
@@ -102,11 +99,8 @@ def unreadable(trace: Trace, quantity: Quantity, reason: str) -> Document:
 
 
 def summary(steps: int, first_try: int, solved: int, left: int) -> Document:
-    others = {
-        "right at a later try": solved - first_try,
-        "shown": steps - solved - left,
-        "not answered": left,
-    }
+    shown = steps - solved - left
+    others = {"right at a later try": solved - first_try, "shown": shown, "not answered": left}
     rest = listed(f"{count} {what}" for what, count in others.items() if count)
     text = f"{first_try} of {steps} steps right at the first try" + (f"; {rest}." if rest else ".")
     return [Heading("Result"), Paragraph(text, "good" if solved == steps else "fair")]

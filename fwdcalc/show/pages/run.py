@@ -57,9 +57,8 @@ def _layer(grids: GridMaker, number: int) -> Document:
 def _left_out(grids: GridMaker) -> Document:
     samples, remarks = grids.trace.samples.tolist(), []
     if len(samples) == 1 < grids.total:
-        remarks.append(
-            f"Only sample {samples[0]} of {grids.total:,} is shown; shapes are those of the whole pass."
-        )
+        text = f"Only sample {samples[0]} of {grids.total:,} is shown; shapes are those of the whole pass."
+        remarks.append(text)
     if not grids.full and (max(grids.trace.network.sizes) > MAX_SHOWN or 1 < len(samples) < grids.total):
         remarks.append("Rows and columns are left out at each …, and --full shows them.")
     return [Paragraph(remark, "dim") for remark in remarks]

@@ -94,9 +94,9 @@ class LayerSection:
         neurons = self.neurons if layer.hand_sized or full else self.neurons[:LONG_SUMS]
         left_out = []
         if layer.inputs > MAX_TERMS and not full:
+            rest = f"{layer.inputs - LARGEST:,}"
             left_out.append(
-                f"Each sum shows its {LARGEST} largest products, then the total of the other "
-                f"{layer.inputs - LARGEST:,}."
+                f"Each sum shows its {LARGEST} largest products, then the total of the other {rest}."
             )
         if len(neurons) < layer.neurons and not self.grids.neuron:
             left_out.append(f"Only {len(neurons)} of the {layer.neurons:,} sums are worked here.")
@@ -116,9 +116,7 @@ class LayerSection:
         if has_minus_z and (worked[:, self.neurons] < 0).any() and self._is_new("minus z"):
             words.append(f"Where {z} is negative, -{z} is positive.")
         if activation.whole_row and any(map(exponent_shift, worked)):
-            words.append(
-                f"To keep those in range, the largest {z} may be taken off each first; that cancels out."
-            )
+            words.append(f"To keep those in range, the largest {z} may be taken off each; that cancels out.")
         return [*_said(words), Working(self.arithmetic.definition(self._own(A)))]
 
     def activations(self) -> Document:
@@ -142,9 +140,8 @@ class LayerSection:
         product = self.grids.step(self._own(Z if self.layer.holds_bias else XW))
         words = []
         if self.notation.transposes_weights and self._is_new("transposing"):
-            words.append(
-                f"{self._name(WEIGHTS)}.T is {self._name(WEIGHTS)} transposed: its rows are now columns."
-            )
+            weights = self._name(WEIGHTS)
+            words.append(f"{weights}.T is {weights} transposed: its rows are now columns.")
         if self.layer.holds_bias and self._is_new("constant"):
             words.append(f"{self.notation.name(input_of(self.number))} gains the constant 1, for the bias.")
         if self._is_new("product"):
@@ -176,9 +173,8 @@ class LayerSection:
             return [Paragraph(f"The layer is linear, so {self._name(A)} is {z} itself.")]
         words = []
         if self._is_new(("applied", activation.whole_row)):
-            part = (
-                f"{self.notation.sample_line} of {z} as a whole" if activation.whole_row else f"cell of {z}"
-            )
+            line = self.notation.sample_line
+            part = f"{line} of {z} as a whole" if activation.whole_row else f"cell of {z}"
             words.append(f"Last, {activation.symbol} is applied to each {part}.")
         return [*_said(words), Grids([self.grids.step(self._own(A))])]
 
@@ -205,9 +201,7 @@ def _effect(activation: Activation, z: str) -> str:
     if activation == LINEAR:
         return f"A linear layer gives each {z} as it is."
     if activation.whole_row:
-        result = (
-            "probabilities, which add up to 1" if activation.probability else "logarithms of probabilities"
-        )
+        result = "probabilities, which add up to 1" if activation.probability else "the logs of probabilities"
         return f"Here {name} turns a sample's sums into {result}. S is the total of their exponentials."
     if activation.threshold:
         return f"Here {name} asks only whether {z} is above or below 0."

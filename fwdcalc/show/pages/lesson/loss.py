@@ -17,16 +17,14 @@ def worked_loss(lesson: Lesson, unrounded: Trace, totals: Totals) -> Document:
         return []
     page: Document = [Heading(f"Loss: {loss.name}"), Paragraph(_in_words(lesson, loss.entropy == "classes"))]
     if not np.isfinite(lesson.trace.losses).all():
-        page.append(
-            Paragraph("The rounded outputs give no finite loss, so it is worked from the unrounded ones.")
-        )
+        text = "The rounded outputs give no finite loss, so it is worked from the unrounded ones."
+        page.append(Paragraph(text))
         lesson = lesson.of(unrounded)
     arithmetic, shown, every = lesson.arithmetic, len(lesson.trace.samples), all_of(totals.run)
     page += [Grids(target_grids(lesson.grids)), Working(arithmetic.definition(LOSSES))]
     if lesson.network.sizes[-1] > MAX_TERMS and loss.entropy != "classes" and not arithmetic.full:
-        page.append(
-            Paragraph(f"The sum shows its {LARGEST} largest terms, then the total of the rest.", "dim")
-        )
+        text = f"The sum shows its {LARGEST} largest terms, then the total of the rest."
+        page.append(Paragraph(text, "dim"))
     page += lesson.for_each_sample(lambda row: [arithmetic.worked(LOSSES, row, 0)])
     if lesson.worked < shown:
         page.append(Grids([lesson.grids.values(LOSSES)]))
@@ -44,10 +42,7 @@ def _in_words(lesson: Lesson, is_of_classes: bool) -> str:
     outputs, targets = numbered(network.prefix(len(network.layers)), count), numbered("t", count)
     several = "The loss is one number for how far a sample's outputs, {}, are from their targets, {}."
     one = "The loss is one number for how far a sample's output, {}, is from its target, {}."
-    sentences = [
-        (one if count == 1 else several).format(outputs, targets),
-        "Smaller is better.",
-        "A target of 0 adds nothing." * is_of_classes,
-        source_of_p(network),
-    ]
+    lead = (one if count == 1 else several).format(outputs, targets)
+    zeros = "A target of 0 adds nothing." if is_of_classes else ""
+    sentences = [lead, "Smaller is better.", zeros, source_of_p(network)]
     return " ".join(filter(None, sentences))

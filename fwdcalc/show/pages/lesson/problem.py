@@ -12,11 +12,7 @@ from fwdcalc.show.shown import MAX_SHOWN
 def problem_section(grids: GridMaker, layers: list[int]) -> Document:
     """The input of the first of these layers, and the weights of each; none of their results."""
     given = grids.given() if layers[0] == 1 else [grids.values(input_of(layers[0]), whole=True)]
-    page: Document = [
-        Heading("The problem"),
-        Paragraph(_task(grids, layers)),
-        Grids(list(map(as_copy, given))),
-    ]
+    page: Document = [Heading("The problem"), Paragraph(_task(grids, layers)), Grids([*map(as_copy, given)])]
     page.append(Paragraph(_how_to_read_weights(grids, layers[0])))
     for number in layers:
         page += _parameters(grids, number)
@@ -96,8 +92,7 @@ def _parameters(grids: GridMaker, number: int) -> Document:
         return [Paragraph(f"{text} {weights.title} {weights.shape} is too large to print whole.")]
     if network.file_notation.weight_rows == network.notation.weight_rows:
         return [Paragraph(text), Grids([weights, *bias])]
-    written = weights.transposed()._replace(
-        title=f"{weights.title} as written", shape=network.file_notation.weights_shape(layer)
-    )
+    shape = network.file_notation.weights_shape(layer)
+    written = weights.transposed()._replace(title=f"{weights.title} as written", shape=shape)
     text += " Its weights were written the other way round, so they are transposed first."
     return [Paragraph(text), Grids([written, weights, *bias], ("→", "")[: 1 + len(bias)])]

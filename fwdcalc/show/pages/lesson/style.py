@@ -27,9 +27,8 @@ class Lesson(NamedTuple):
 
     def of(self, trace: Trace) -> "Lesson":
         """The same style, for another pass."""
-        return self._replace(
-            grids=self.grids._replace(trace=trace), arithmetic=self.arithmetic._replace(trace=trace)
-        )
+        grids, arithmetic = self.grids._replace(trace=trace), self.arithmetic._replace(trace=trace)
+        return self._replace(grids=grids, arithmetic=arithmetic)
 
     def for_each_sample(self, equations: Callable[[int], list[Equation]]) -> Document:
         """The same step for each sample that is worked. `equations` is given its row."""
