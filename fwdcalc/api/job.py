@@ -89,6 +89,7 @@ class Job:
         if not self.has_inputs:
             example = abridged(["0.5"] * self.network.width(0), ",")
             hint = f"add `--input {example}` or `--input rows.csv`, or put `inputs` in the network file"
+            hint = f"give `inputs=[{example}]`" if self.network.origin == "dict" else hint
             raise InputError("there are no inputs to send through the network", hint=hint)
         self.totals, blocks = Totals(), self._blocks()
         targets = None

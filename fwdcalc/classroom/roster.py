@@ -91,6 +91,8 @@ def _evident_column(table: CsvFile) -> tuple[int, list[Row]]:
         candidates = _id_columns(header, columns) if len(columns) > 1 else [0]
         if len(candidates) == 1:
             return candidates[0], rows
+    if len(rows) == 1 and not header:
+        raise InputError("the roster has only one line", table.place(rows[0]), hint="put one ID on each line")
     header = header or table.from_header[0]
     message = "it is not certain which column of the roster holds the students' IDs"
     hint = f"add --id-column with {listed(map(quoted, header.cells), 12, 'or')}, or with a column's number"
@@ -140,6 +142,9 @@ def _counts_up(cells: list[str]) -> bool:
 def _plain_list(table: CsvFile) -> list[Row]:
     """The students of a single column, whose first line may be a heading that is not known."""
     first, *rest = cells = [row.cell(0) for row in table.rows]
+    if "  " in cells[-1]:
+        hint = "put commas or tabs between them"
+        raise InputError("these columns are lined up with spaces", table.place(table.rows[-1]), hint=hint)
     if _stands_out(cells) and not re.fullmatch("[a-z]+", first):  # which is a login, such as ada
         if not all(cell.isdecimal() or _EMAIL.fullmatch(cell) for cell in rest):
             hint = f"if it is a heading, add --id-column {quoted(first)}; if not, put a line `id` above it"

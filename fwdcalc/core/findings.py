@@ -124,9 +124,8 @@ def linear_collapse(survey: Survey) -> Iterator[Symptom]:
         first, last = indexes[0], indexes[-1] + 1
         merged = layers[first]
         for layer in layers[first + 1 : last + 1]:
-            merged = Layer(
-                merged.weights @ layer.weights, merged.bias @ layer.weights + layer.bias, layer.activation
-            )
+            weights, bias = merged.weights @ layer.weights, merged.bias @ layer.weights + layer.bias
+            merged = Layer(weights, bias, layer.activation)
         names = [f"W{index + 1}" for index in range(first, last + 1)]
         product = " @ ".join(names[::-1] if survey.network.notation.is_turned(WEIGHTS) else names)
         evidence = (
@@ -134,9 +133,8 @@ def linear_collapse(survey: Survey) -> Iterator[Symptom]:
             f"equal one layer, whose W is {product}."
         )
         finite = np.isfinite(merged.weights).all() and np.isfinite(merged.bias).all()
-        yield Symptom(
-            first + 1, evidence, "Put an activation such as relu between them.", merged if finite else None
-        )
+        remedy = "Put an activation such as relu between them."
+        yield Symptom(first + 1, evidence, remedy, merged if finite else None)
 
 
 def softmax_single_neuron(survey: Survey) -> Iterator[Symptom]:

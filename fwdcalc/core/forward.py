@@ -18,8 +18,8 @@ def dense(layer: Layer, inputs: Matrix) -> LayerTrace:
 def forward(network: Network, raw: Matrix) -> Trace:
     """Send the rows of `raw` through every layer."""
     x = inputs = network.normalize(raw) if network.normalize else raw
-    steps = []
+    layer_traces = []
     for layer in network.layers:
-        steps.append(dense(layer, inputs))
-        inputs = steps[-1].A
-    return Trace(network, np.arange(1, len(raw) + 1), raw, x, tuple(steps))
+        layer_traces.append(dense(layer, inputs))
+        inputs = layer_traces[-1].A
+    return Trace(network, np.arange(1, len(raw) + 1), raw, x, tuple(layer_traces))

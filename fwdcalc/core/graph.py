@@ -11,7 +11,7 @@ import numpy as np
 from fwdcalc.core.arrays import Array, Mask, Matrix
 from fwdcalc.core.expression import Expression, Symbol
 from fwdcalc.core.noise import EPSILON
-from fwdcalc.core.steps import Quantity, in_order, loss_steps, output_of
+from fwdcalc.core.steps import Quantity, X, in_order, loss_steps, output_of
 from fwdcalc.core.trace import Trace
 
 StepValues = Mapping[Quantity, Array]
@@ -19,6 +19,10 @@ StepMasks = Mapping[Quantity, Mask]
 
 # To set a term's operands side by side, each is laid along the axes (samples, inputs, neurons).
 AXIS = {"sample": -3, "input": -2, "neuron": -1}
+
+
+def count(cells: StepMasks) -> int:
+    return sum(int(each.sum()) for each in cells.values())
 
 
 def along_axes(quantity: Quantity, source: Quantity, values: Array) -> Array:
@@ -40,14 +44,14 @@ class Graph:
         self.given = {source: trace.value(source) for source in used if source not in self.recipes}
 
     def walk(
-        self, carry_on: Callable[[Quantity, Array], Array], start: StepValues | None = None
+        self, pass_on: Callable[[Quantity, Array], Array], start: StepValues | None = None
     ) -> Iterator[tuple[Quantity, Array]]:
-        """Each step with its values. What is carried on to the next is up to `carry_on`."""
+        """Each step with its values. What is passed on to the next is up to `pass_on`."""
         values = dict(start or {})
         for quantity in self.order:
             result = self.work(quantity, values)
             yield quantity, result
-            values[quantity] = carry_on(quantity, result)
+            values[quantity] = pass_on(quantity, result)
 
     def work(self, quantity: Quantity, values: StepValues) -> Array:
         """Work out one step properly, from these values of its sources and from those that are given."""
@@ -55,10 +59,9 @@ class Graph:
 
     def operands(self, quantity: Quantity, values: StepValues) -> dict[str, Array]:
         """A step's sources under their letters, each with the three axes (samples, inputs, neurons)."""
-        sources = zip(
-            self.recipes[quantity].sources.items(), self._source_values(quantity, values), strict=True
-        )
-        return {letter: along_axes(quantity, source, matrix) for (letter, source), matrix in sources}
+        sources, matrices = self.recipes[quantity].sources, self._source_values(quantity, values)
+        pairs = zip(sources, matrices, strict=True)
+        return {letter: along_axes(quantity, sources[letter], matrix) for letter, matrix in pairs}
 
     def _source_values(self, quantity: Quantity, values: StepValues) -> list[Array]:
         found = [values[each] if each in values else self.given[each] for each in self.sources[quantity]]
@@ -76,25 +79,31 @@ class Graph:
         recipe = self.recipes[quantity]
         return recipe.term(*map(Symbol, recipe.sources))
 
-    def up_to(self, last: Quantity | None) -> Sequence[Quantity]:
-        return self.order[: self.order.index(last) + 1] if last else []
+    def up_to(self, last: Quantity) -> Sequence[Quantity]:
+        return self.order[: self.order.index(last) + 1]
+
+    def layer_of(self, quantity: Quantity) -> int:
+        """The layer that a step counts in. The inputs count in the first, and the loss in the last."""
+        return quantity.layer or (1 if quantity == X else self.output.layer)
 
     def is_rounded_by_hand(self, quantity: Quantity) -> bool:
         """Whether a person would stop at this step, and so might round it."""
         return not (self.is_copied(quantity) or self.recipes[quantity].summed_over)
 
     def is_copied(self, quantity: Quantity) -> bool:
-        """Whether a step only repeats what is given, as X does where there is no scaling."""
-        return len(self.sources[quantity]) == 1 and not quantity.step.asked and not quantity.layer
+        """Whether a step only repeats what is given."""
+        return quantity == X and not self.trace.network.normalize
 
     def reached(self, quantity: Quantity, cells: StepMasks) -> Mask:
         """The cells of a step that are made from any of these cells of its sources."""
         recipe, reached = self.recipes[quantity], np.zeros(self.trace.shape(quantity), dtype=bool)
         for source in cells.keys() & self.sources[quantity]:
-            axis = (
-                0 if recipe.summed_over == "sample" else 1 if recipe.summed_over or recipe.whole_row else ()
-            )
-            reached |= cells[source].any(axis=axis, keepdims=True)
+            if recipe.summed_over == "sample":  # from every sample
+                reached |= cells[source].any()
+            elif recipe.summed_over or recipe.whole_row:  # from the whole of its own sample
+                reached |= cells[source].any(axis=1, keepdims=True)
+            else:  # from the one cell in its own place
+                reached |= cells[source]
         return reached
 
     @cached_property
@@ -108,9 +117,8 @@ class Graph:
         """About how far errors in the given values move each cell, if each step adds a share of its own."""
         errors = dict(given)
         for quantity in self.order:
-            moves = [
-                self.moved(quantity, each, errors[each]) for each in self.sources[quantity] if each in errors
-            ]
+            erring = (source for source in self.sources[quantity] if source in errors)
+            moves = [self.moved(quantity, source, errors[source]) for source in erring]
             own = each_step * np.abs(self.trace.value(quantity))
             errors[quantity] = np.nan_to_num(own + np.sqrt(sum(move**2 for move in moves)), posinf=0)
         return errors
@@ -123,8 +131,9 @@ class Graph:
             return np.sqrt(recipe.function(*(values**2 for values in (true | {source: error}).values())))
         if recipe.activation and recipe.activation.can_tie:
             return np.zeros(1)
-        # Errors all one way can cancel, as in a softmax, and so can errors that alternate: both are tried.
-        signs = np.array([1, -1]).reshape(2, 1, 1) ** np.arange(error.shape[-1])
+        # Otherwise it is a finite difference. Errors that are all one way cancel in a softmax.
+        all_one_way, alternating = np.ones(error.shape[-1]), (-1.0) ** np.arange(error.shape[-1])
+        signs = np.stack([all_one_way, alternating])[:, np.newaxis]
         scale = np.clip(1e-7 * np.abs(true[source]).max() / (error.max() or 1), 1, 1e9)  # to rise above noise
         nudged = recipe.function(*(true | {source: true[source] + scale * signs * error}).values())
         move: Array = np.abs(nudged - recipe.function(*true.values())).max(axis=0) / scale

@@ -41,9 +41,7 @@ class Layer(NamedTuple):
         """W, with a row for the bias if it is written there."""
         if not self.holds_bias:
             return self.weights
-        return np.vstack(
-            [self.bias, self.weights] if self.bias_form == "first" else [self.weights, self.bias]
-        )
+        return np.insert(self.weights, 0 if self.bias_form == "first" else self.inputs, self.bias, axis=0)
 
     def with_written_weights(self, matrix: Matrix) -> "Layer":
         if not self.holds_bias:

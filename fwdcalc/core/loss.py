@@ -11,14 +11,13 @@ from fwdcalc.core.expression import Expression, Number, Operation, add, multiply
 from fwdcalc.errors import InputError, quoted, suggestion
 
 Reduction = Literal["mean", "sum"]
+_SQUASHINGS = {"classes": "softmax", "binary": "sigmoid"}  # what makes probabilities for each entropy
 
 
 class Loss(NamedTuple):
     name: str
-    power: int = 2  # of each output's distance from its target, unless this is an entropy
-    how_combined: Literal["the sum", "the mean", "half the sum"] = (
-        "the sum"  # how a sample's terms make its loss
-    )
+    power: Literal[1, 2] = 2  # of each output's distance from its target, unless this is an entropy
+    how_combined: Literal["the sum", "the mean", "half the sum"] = "the sum"  # of a sample's terms
     entropy: Literal["", "classes", "binary"] = ""  # of one choice among classes, or of yes and no
     aliases: tuple[str, ...] = ()
     reduction: Reduction = "mean"  # how the samples' losses make the loss
@@ -28,7 +27,7 @@ class Loss(NamedTuple):
         """What one output adds to its sample's loss. A target of 1 or 0 leaves one half of an entropy."""
         if not self.entropy:
             gap = subtract(a, t)
-            return Operation("^", (gap, Number("2"))) if self.power == 2 else Operation("abs", (gap,))
+            return Operation("abs", (gap,)) if self.power == 1 else Operation("^", (gap, Number("2")))
         zero, one = Number("0"), Number("1")
         yes, no = Operation("ln", (a,)), Operation("ln", (subtract(one, a),))
         if self.entropy == "classes":
@@ -43,7 +42,7 @@ class Loss(NamedTuple):
     def squashing(self, last: Activation) -> Activation | None:
         """The function that makes an entropy's probabilities from the output, if it is not those already."""
         if self.entropy and last == LINEAR:  # the outputs are logits
-            return activation_named("softmax" if self.entropy == "classes" else "sigmoid")
+            return activation_named(_SQUASHINGS[self.entropy])
         if self.entropy and last.whole_row and not last.probability:  # they are logarithms
             return Activation(np.exp, "exp(z)", torch="")
         return None
@@ -83,8 +82,7 @@ class Loss(NamedTuple):
 
     def refuse_unlike_keras(self, last: Activation) -> None:
         """After other activations Keras clips or rescales the outputs, and its backends disagree on how."""
-        wanted = "softmax" if self.entropy == "classes" else "sigmoid"
-        if self.keras_name and last != activation_named(wanted):
+        if self.keras_name and last != activation_named(wanted := _SQUASHINGS[self.entropy]):
             raise InputError(
                 f"after {last.name}, Keras's {self.keras_name} is not the entropy that fwdcalc works",
                 hint=f"end with {wanted}; or name the loss {self.name}, which takes linear outputs as "

@@ -23,9 +23,8 @@ Origin = Literal["file", "dict", "--set"]  # how a network was given, which its 
 def other_layout_hint(notation: Notation, origin: Origin) -> str:
     """How to say that the weights are the other way round from this notation."""
     other, row = notation.other_weight_rows
-    return (
-        f"if each row of the weights is {row}, {how_to_state(notation._replace(weight_rows=other), origin)}"
-    )
+    way = how_to_state(notation._replace(weight_rows=other), origin)
+    return f"if each row of the weights is {row}, {way}"
 
 
 def how_to_state(notation: Notation, origin: Origin) -> str:

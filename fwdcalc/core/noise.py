@@ -28,7 +28,7 @@ def decimals_of(values: Array) -> Array:
 
 
 @np.errstate(all="ignore")
-def on_paper(values: Array, decimals: Array, error: Array) -> Array:
+def denoised(values: Array, decimals: Array, error: Array) -> Array:
     """Values that truly have these decimals, without their error wherever that is certain."""
     rounded = np.rint(values * 10.0**decimals) / 10.0**decimals
     certain = (error < 10.0**-decimals / 2) & (np.abs(rounded - values) <= error)
@@ -40,7 +40,7 @@ def on_paper(values: Array, decimals: Array, error: Array) -> Array:
 def tidy(result: Array, of_terms: Array | float = 0.0) -> Array:
     """One operation's result without its noise. A sum has the noise of the size `of_terms` too."""
     size = np.abs(result) + of_terms
-    return on_paper(result, 12 - np.floor(np.log10(size)), 4 * EPSILON * size)
+    return denoised(result, 12 - np.floor(np.log10(size)), 4 * EPSILON * size)
 
 
 def tidy_sum(first: Array, second: Array) -> Array:
@@ -54,14 +54,14 @@ def sum_on_paper(
     size = (EPSILON * np.abs(inputs)) @ np.abs(weights) + EPSILON * np.abs(bias)
     error = (len(weights) + 2) * size + drift
     of_products = decimals_of(inputs).max(axis=1, keepdims=True) + decimals_of(weights).max(axis=0)
-    return on_paper(total, np.maximum(of_products, decimals_of(bias)), error)
+    return denoised(total, np.maximum(of_products, decimals_of(bias)), error)
 
 
 def normalized_on_paper(raw: Matrix, subtract: Vector, divide: Vector) -> Matrix:
     """(raw - subtract) / divide, where 100.1 - 100 is 0.1, and not 0.09999999999999432."""
     decimals = np.maximum(decimals_of(raw), decimals_of(subtract))
-    x = on_paper(raw - subtract, decimals, 2 * EPSILON * np.maximum(np.abs(raw), np.abs(subtract))) / divide
-    return on_paper(x, decimals_of(x), 4 * EPSILON * np.abs(x))
+    x = denoised(raw - subtract, decimals, 2 * EPSILON * np.maximum(np.abs(raw), np.abs(subtract))) / divide
+    return denoised(x, decimals_of(x), 4 * EPSILON * np.abs(x))
 
 
 def without_noise(trace: Trace) -> Trace:

@@ -93,6 +93,8 @@ def log_chance(source: str, row: list[float], j: int, a: float, of_yes: bool) ->
     """ln p for output j, or ln (1 - p). The `source` of p is a softmax or a sigmoid of z, or a itself."""
     if source == "output":
         return math.log(a if of_yes else 1 - a)
+    # A sigmoid is the softmax of [z, 0]. Then ln p = ln Σ e^chosen - ln Σ e^logits, and each ln Σ is
+    # found as a logit less its own log_softmax.
     logits = [row[j], *(row[:j] + row[j + 1 :] if source == "softmax" else [0.0])]
     chosen = logits[:1] if of_yes else logits[1:]
     return log_softmax(logits)[logits.index(max(chosen))] - max(log_softmax(chosen))

@@ -41,9 +41,7 @@ class Spread:
         mean, between = _moments(self.means, np.abs(self.means).max())
         within = math.hypot(*(self.deviations / math.sqrt(len(self.deviations))))
         figures = (float(mean), math.hypot(within, between), self.lows.min(), self.highs.max())
-        return {
-            name: float(each) + 0.0 for name, each in zip(("mean", "std", "min", "max"), figures, strict=True)
-        }
+        return dict(zip(("mean", "std", "min", "max"), (float(each) + 0.0 for each in figures), strict=True))
 
 
 class Histogram:

@@ -69,8 +69,9 @@ class Quantity(NamedTuple):
 
 def _scaling(network: "Network", _: int) -> Recipe:
     def term(raw: Expression, minus: Expression, by: Expression) -> Expression:
-        top = raw if minus == Number("0") else subtract(raw, minus)
-        return top if by == Number("1") else divide(top, by)
+        assert network.normalize
+        top = subtract(raw, minus) if network.normalize.subtract.any() else raw
+        return divide(top, by) if (network.normalize.divide != 1).any() else top
 
     if not network.normalize:
         return Recipe({"raw": RAW}, lambda raw: raw, lambda raw: raw)

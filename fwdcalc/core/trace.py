@@ -58,8 +58,11 @@ class Trace(NamedTuple):
         return loss.accurately(last.layer.activation, last.Z, last.A, self.targets).ravel()
 
     def value(self, quantity: Quantity) -> Matrix:
-        """Any step's matrix. One that the pass does not keep is worked out from its sources."""
-        for owner in (self, self.layers[quantity.layer - 1], self.network.normalize):
+        """Any step's matrix. A step is kept under its own name, or else is worked out from its sources.
+
+        The trace keeps the inputs and the targets, a layer keeps its own steps, and `normalize` the scales.
+        """
+        for owner in (self, self.layers[quantity.layer - 1] if quantity.layer else self.network.normalize):
             if (kept := getattr(owner, quantity.step.name, None)) is not None:
                 matrix: Matrix = kept.reshape(self.shape(quantity)) if kept.ndim == 1 else kept
                 return matrix

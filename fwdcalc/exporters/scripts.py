@@ -61,7 +61,7 @@ class ScriptWriter:
     def settling_functions(self) -> list[str]:
         if not self._last_tie:
             return []
-        used: list[Callable[..., Array]] = [noise.decimals_of, noise.on_paper, noise.sum_on_paper]
+        used: list[Callable[..., Array]] = [noise.decimals_of, noise.denoised, noise.sum_on_paper]
         used += [noise.normalized_on_paper] if self._network.normalize else []
         used += [noise.tidy, noise.tidy_sum] if "tidy" in "".join(self.own_functions()) else []
         about = (

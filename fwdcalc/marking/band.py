@@ -4,7 +4,7 @@ Every product, sum, exponential and quotient may or may not have been rounded to
 An interval is an array whose first axis holds its low and its high end.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import product
 from typing import NamedTuple
@@ -14,7 +14,7 @@ import numpy as np
 from fwdcalc.core.arrays import Array, Mask
 from fwdcalc.core.expression import Expression, Operation, Symbol, evaluate
 from fwdcalc.core.formula import JUMPS
-from fwdcalc.core.graph import AXIS, Graph
+from fwdcalc.core.graph import AXIS, Graph, StepValues
 from fwdcalc.core.own_activation import ON_ARRAYS, as_on_paper
 from fwdcalc.core.steps import Quantity, Recipe
 from fwdcalc.marking.written import Digits, WrittenStep
@@ -36,19 +36,19 @@ class Band(NamedTuple):
     drifted: bool = False  # it has come through a step that the sheet does not show
 
     def unseen(self, digits: Digits) -> "Band":
-        """The band as carried on from a step that is not shown, which may have kept one decimal fewer."""
+        """The band as passed on from a step that is not shown, which may have kept one decimal fewer."""
         most = np.minimum(MAX_DRIFT_UNITS * digits.unit, MAX_DRIFT * np.fmax(1, np.abs(self.centre)))
         coarser = _to_nearest(self.ends, np.minimum(10 * digits.unit, 0.01))
         ends = hull(*_rounded_any_way(self.ends, digits), *coarser)
         return Band(self.centre, np.clip(ends, self.centre - most, self.centre + most), drifted=True)
 
     def seen(self, step: WrittenStep, taken: Mask, digits: Digits) -> "Band":
-        """The band as carried on where the values written are `taken`: as they are, or with more digits."""
+        """The band as passed on where the written values are `taken`, perhaps with digits not shown."""
         values, unit = step.values, np.minimum(step.unit, digits.unit)
-        in_calculator = np.clip(self.ends, values - step.unit, values + step.unit)
-        unknown = np.stack([values - unit, values + unit])[:, np.newaxis]
-        fuller = np.where(self.holds(step, digits), in_calculator, unknown)
-        ends = np.where(taken, hull(values, *fuller), self.unseen(digits).ends)
+        as_worked = np.clip(self.ends, values - step.unit, values + step.unit)
+        within_one_unit = np.stack([values - unit, values + unit])[:, np.newaxis]
+        with_hidden_digits = np.where(self.holds(step, digits), as_worked, within_one_unit)
+        ends = np.where(taken, hull(values, *with_hidden_digits), self.unseen(digits).ends)
         return Band(np.where(taken, values, self.centre), ends)
 
     def holds(self, step: WrittenStep, digits: Digits) -> Mask:
@@ -65,30 +65,40 @@ class Band(NamedTuple):
 def band_of(graph: Graph, quantity: Quantity, bands: Mapping[Quantity, Band], digits: Digits) -> Band:
     """The band of a step before it is written down, from the bands of its sources."""
     before = {source: bands[source] for source in graph.sources[quantity] if source in bands}
-    centre = graph.work(quantity, {source: band.centre for source, band in before.items()})
-    if not before:  # it is made from what is given, in one version
+    if not before:  # it is made from what is given, which is exact and has one version
         first = graph.sources[quantity][0]
         given = graph.given[first][np.newaxis]
-        before, centre = {first: Band(given, np.stack([given, given]))}, centre[np.newaxis]
+        before = {first: Band(given, np.stack([given, given]))}
+    centre = graph.work(quantity, {source: band.centre for source, band in before.items()})
     drifted, recipe = any(band.drifted for band in before.values()), graph.recipes[quantity]
-
     if recipe.is_product and not graph.trace.network.layers[quantity.layer - 1].hand_sized:
+        # Nobody rounds the products of a large layer one by one, so only its inputs' widths count.
         widths = (graph.moved(quantity, source, np.ptp(band.ends, axis=0)) for source, band in before.items())
-        reach = 2 * sum(widths)  # nobody rounds the products of such a layer one by one
+        reach = 2 * sum(widths)
         return Band(centre, np.stack([centre - reach, centre + reach]), drifted)
+    ends = _possible_values(graph, quantity, _corners(before), digits, drifted)
+    return Band(centre, hull(np.where(np.isfinite(centre), centre, np.nan), *ends), drifted)
 
-    # Each source is tried at both of its ends. One value serves wherever the term has that source.
-    corners = zip(*product(*(band.ends for band in before.values())), strict=True)
-    at_corners = dict(zip(before, map(np.stack, corners), strict=True))
+
+def _corners(bands: Mapping[Quantity, Band]) -> dict[Quantity, Array]:
+    """A corner is one choice of the low or the high end for each source. They lie along a new first axis."""
+    corners = list(product(*(band.ends for band in bands.values())))
+    return {source: np.stack([corner[index] for corner in corners]) for index, source in enumerate(bands)}
+
+
+def _possible_values(
+    graph: Graph, quantity: Quantity, corners: StepValues, digits: Digits, drifted: bool
+) -> Iterable[Array]:
+    """Some values of a step, among which are its least and its greatest."""
+    recipe, term, operands = graph.recipes[quantity], graph.term(quantity), graph.operands(quantity, corners)
     if recipe.activation and recipe.activation.is_exact and recipe.activation.increasing:
-        return Band(centre, hull(centre, *graph.work(quantity, at_corners)), drifted)
+        return graph.work(quantity, corners)  # it has nothing to round, and its ends are at the corners
     intervals = _Intervals(recipe, Digits(*(each[:, np.newaxis] for each in digits)))
-    operands = graph.operands(quantity, at_corners)
     if recipe.summed_over:
-        results = [intervals.sum(intervals.rounded(graph.term(quantity), operands), drifted)]
+        ends = list(intervals.sum(intervals.rounded(term, operands), drifted))
     else:
-        results = [corner for each in intervals.each_way(graph.term(quantity), operands) for corner in each]
-    return Band(centre, hull(centre, *(end[..., 0, :] for result in results for end in result)), drifted)
+        ends = [corner for way in intervals.each_way(term, operands) for end in way for corner in end]
+    return [end.squeeze(AXIS["input"]) for end in ends]
 
 
 class _Intervals(NamedTuple):
@@ -114,30 +124,24 @@ class _Intervals(NamedTuple):
         return evaluate(term, self._names(operands), self._operations())
 
     def sum(self, terms: Interval, drifted: bool) -> Interval:
-        """The sum of a step's terms, each at its own corner: (2, versions, samples, inputs, neurons)."""
+        """The sum of a step's terms, each at its own worst corner. The result has no axis of corners."""
         assert self.recipe.summed_over
         axis = AXIS[self.recipe.summed_over]
-        if (divisor := self.recipe.divisor(terms.shape[axis])) != 1:  # each may be divided by itself
+        if (divisor := self.recipe.divisor(terms.shape[axis])) != 1:  # each term may be divided by itself
             terms = _rounded_any_way(terms / divisor, self.digits)
-        low, high = np.nansum(hull(*terms[0], *terms[1]), axis, keepdims=True)  # 0 × ln 0 counts as 0
-        middles = np.nan_to_num(terms.mean(axis=0))
-
-        # The roundings of steps that are not shown do not all push one way, so they add as squares.
-        radii = np.ptp(middles, axis=0) / 2 * drifted
-        unlikely = radii.sum(axis, keepdims=True) - np.sqrt((radii**2).sum(axis, keepdims=True))
-        # To significant figures, a running total can lose a digit that its terms have.
-        totals = np.delete(middles.mean(axis=0).cumsum(axis), 0, axis)
-        figure = _unit_of_figures(np.minimum(np.abs(totals), 1), self.digits.figures)
-        lost = np.where(figure > self.digits.unit, np.abs(np.rint(totals / figure) * figure - totals), 0)
-        spare = lost.sum(axis, keepdims=True) - unlikely
-        return np.stack([low - spare, high + spare])
+        low, high = hull(*terms[0], *terms[1]).sum(axis, keepdims=True)
+        by_corner = hull(*terms.mean(axis=0))  # of each term, but for its own rounding
+        wider = _lost_in_running_totals(by_corner.mean(axis=0), axis, self.digits)
+        narrower = _cancelled(np.ptp(by_corner, axis=0) / 2, axis) if drifted else 0
+        return np.stack([low - wider + narrower, high + wider - narrower])
 
     def _names(self, operands: dict[str, Array]) -> dict[str, Interval]:
         names = {letter: _point(values) for letter, values in operands.items()}
         if self.recipe.whole_row:  # a neuron's share is least when its own z is low and the others' are high
             powers = self._operate("exp", *names.values())
             others = powers.sum(axis=-1, keepdims=True) - powers
-            names["S"] = _rounded_any_way(powers + others[:, ::-1], self.digits, any_size=True)
+            at_the_opposite_corner = others[:, ::-1]
+            names["S"] = _rounded_any_way(powers + at_the_opposite_corner, self.digits, any_size=True)
         return names
 
     def _operations(self) -> dict[str, partial[Interval]]:
@@ -156,7 +160,24 @@ class _Intervals(NamedTuple):
         result = hull(*(operation(*ends) for ends in product(*operands)))
         if can_tie and name in JUMPS:  # nothing lies between the two sides of a jump
             return np.where(np.ptp(result, axis=(0, 1)) == 0, result, np.nan)
+        if name == "×":  # a target of 0 leaves out its logarithm, even of 0
+            result = np.where((operands[0] == 0).all(axis=0) | (operands[1] == 0).all(axis=0), 0, result)
         return np.where(np.isinf(result) & (name == "ln"), np.nan, result)
+
+
+def _cancelled(errors: Array, axis: int) -> Array:
+    """How much of the terms' errors cancels in their sum. Independent errors add as squares."""
+    cancelled: Array = errors.sum(axis, keepdims=True) - np.sqrt((errors**2).sum(axis, keepdims=True))
+    return cancelled
+
+
+def _lost_in_running_totals(terms: Array, axis: int, digits: Digits) -> Array:
+    """What a sum can lose when it is kept to significant figures, as its total outgrows its terms."""
+    totals = np.delete(terms.cumsum(axis), 0, axis)
+    figure = _unit_of_figures(np.minimum(np.abs(totals), 1), digits.figures)
+    lost = np.where(figure > digits.unit, np.abs(np.rint(totals / figure) * figure - totals), 0)
+    in_all: Array = lost.sum(axis, keepdims=True)
+    return in_all
 
 
 def _point(values: Array | float) -> Interval:
@@ -169,18 +190,24 @@ def _rounded_any_way(ends: Interval, digits: Digits, any_size: bool = False) -> 
     A term of a sum keeps the figures of a number below 10, or the sum could not have its decimals.
     """
     figure = _unit_of_figures(ends if any_size else np.minimum(np.abs(ends), 1), digits.figures)
+    in_figures = _to_nearest(ends, figure)
+    return hull(*_to_decimals(ends, digits.unit), *in_figures)
+
+
+def _to_decimals(ends: Interval, unit: Array) -> Interval:
+    """Widen an interval to all that it may be cut short to, or be rounded to in one step or in several."""
     outwards = np.array([-1.0, 1.0]).reshape(2, *[1] * (ends.ndim - 1))
     reach = ends * outwards  # so that both ends are widened by making them larger
-    in_decimals = np.floor(reach / digits.unit + np.where(reach < 0, 1 - _HAIR, _ROUNDED_TWICE)) * digits.unit
-    in_figures = np.floor(reach / figure + 0.5 + _HAIR) * figure
-    widened: Interval = np.fmax(reach, np.fmax(in_decimals, in_figures)) * outwards
+    rounded = np.floor(reach / unit + np.where(reach < 0, 1 - _HAIR, _ROUNDED_TWICE)) * unit
+    widened: Interval = np.fmax(reach, rounded) * outwards
     return widened
 
 
 def _to_nearest(ends: Interval, unit: Array) -> Interval:
     """Each end rounded to the nearest unit, and outwards at a tie."""
     low, high = ends / unit + 0.5
-    return np.stack([np.floor(low - _HAIR) * unit, np.floor(high + _HAIR) * unit])
+    rounded: Interval = np.stack([np.floor(low - _HAIR), np.floor(high + _HAIR)]) * unit
+    return rounded
 
 
 def _unit_of_figures(values: Array, figures: Array) -> Array:

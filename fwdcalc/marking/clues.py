@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fwdcalc.core.graph import Graph, StepMasks
+from fwdcalc.core.graph import Graph, StepMasks, count
 from fwdcalc.core.network import Network
 from fwdcalc.core.noise import decimals_of
 from fwdcalc.core.steps import PARAMETERS, Quantity
 from fwdcalc.marking.diagnosis import Cause
 from fwdcalc.marking.hypotheses import MAX_LAYERS, Hypotheses, predictions
+from fwdcalc.marking.mistakes.sums import weights_transposed
 from fwdcalc.marking.verdicts import Attempt
 from fwdcalc.marking.written import WrittenStep, WrittenSteps, roundness
 
@@ -45,18 +46,20 @@ def doubtful_layout(network: Network, named: Sequence[Cause]) -> Iterator[str]:
     """If every square layer looks transposed, the network may be at fault and not the student."""
     square = {number for number, layer in enumerate(network.layers, 1) if layer.is_transposable}
     throughout = (each for cause in named if cause.is_throughout for each in cause.mistakes)
-    turned = {layer for each in throughout if each.id == "weights-transposed" for layer in each.layers}
+    turned = {layer for each in throughout if each.id == weights_transposed.id for layer in each.layers}
     if square and square <= turned:
         hint = network.other_layout_hint
         yield f"Every square layer looks transposed, so the network may be at fault: {hint}."
 
 
 def offered(causes: Sequence[Cause], unexplained: int) -> Iterator[str]:
-    """The errors that give some of the same values, where none is sure enough to be named."""
+    """The errors that give half of the same values or more, where none is sure enough to be named."""
     for cause in (each for each in causes if not each.is_named):
-        count = sum(int(cells.sum()) for cells in cause.cells.values())
-        lead = "This would fit." if count == unexplained else f"This would fit {count} of the {unexplained}."
-        yield f"{lead} {' Or: '.join(each.what for each in cause.mistakes)}"
+        fitted, errors = count(cause.cells), " Or: ".join(each.what for each in cause.mistakes)
+        if fitted == unexplained:
+            yield f"Here is an error that would fit. {errors}"
+        elif 2 * fitted >= unexplained:
+            yield f"Here is an error that would fit {fitted} of the {unexplained}. {errors}"
 
 
 def clues(attempt: Attempt, unexplained: StepMasks) -> Iterator[str]:
@@ -97,9 +100,8 @@ def _printed_weights(attempt: Attempt) -> Iterator[str]:
     if decimals not in PRINTED_DECIMALS:
         return
     parameters = {quantity: values for quantity, values in graph.given.items() if quantity.step in PARAMETERS}
-    drift = graph.errors_from(
-        {quantity: (values != 0) * 10.0**-decimals for quantity, values in parameters.items()}
-    )
+    errors = {quantity: (values != 0) * 10.0**-decimals for quantity, values in parameters.items()}
+    drift = graph.errors_from(errors)
     gaps = {quantity: np.abs(step.values - graph.trace.value(quantity)) for quantity, step in written.items()}
     if all((gaps[each] <= drift[each] + step.unit)[step.shown].all() for each, step in written.items()):
         widest = max(float(gaps[each][step.shown].max()) for each, step in written.items())

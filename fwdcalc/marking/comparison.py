@@ -69,7 +69,8 @@ class Comparison:
         margins += self._unit * np.where(is_exact, 0.5, 1.5)
         agrees = (np.abs(self._values - predicted.mean(axis=0)) <= margins) | (self._values == in_calculator)
 
-        moves = predicted - self._predicted([_NO_MISTAKE])
+        without = self._predicted([_NO_MISTAKE])
+        moves = np.where(np.isfinite(predicted) | np.isfinite(without), predicted - without, 0)
         changes = ~(np.abs(moves).min(axis=0) <= self._slack + self._unit / 100)  # so NaN is a change
         reach = 2 * np.abs(self._values - self._expected)
         is_near = changes & (np.abs(moves[0]) <= reach)
@@ -121,21 +122,20 @@ class Comparison:
         size = max(1, MAX_CELLS // (len(self._graph.trace.X) * max(self._graph.trace.network.sizes)))
         batches = [np.empty((0, ways, len(self.cells)))]
         for batch in (variants[start : start + size] for start in range(0, len(variants), size)):
-            worked = predictions(self._graph, batch, self._carried_on, ways)
+            worked = predictions(self._graph, batch, self._passed_on, ways)
             shown = islice((each for step, each in worked if step in self._written), len(self._written))
-            batches.append(
-                self.in_a_row([np.broadcast_to(each, (len(batch), *each.shape[1:])) for each in shown])
-            )
+            for_each = [np.broadcast_to(values, (len(batch), *values.shape[1:])) for values in shown]
+            batches.append(self.in_a_row(for_each))
         return np.concatenate(batches).swapaxes(0, 1)
 
-    def _carried_on(self, quantity: Quantity, values: Array) -> Array:
+    def _passed_on(self, quantity: Quantity, values: Array) -> Array:
         """The first way keeps every digit, as a calculator does. The last goes on from what is on paper."""
-        carried = values.copy()
+        passed = values.copy()
         if quantity in self._digits and self._graph.is_rounded_by_hand(quantity):
             unit = self._digits[quantity].unit
-            carried[:, 1:] = np.rint(values[:, 1:] / unit) * unit
+            passed[:, 1:] = np.rint(values[:, 1:] / unit) * unit
         if step := self._written.get(quantity):
             is_in_calculator = np.abs(values - step.values) < step.unit
             is_in_calculator[:, -1] = False
-            return np.where(step.shown & ~is_in_calculator, step.values, carried)
-        return carried
+            return np.where(step.shown & ~is_in_calculator, step.values, passed)
+        return passed

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fwdcalc.core.arrays import Mask
-from fwdcalc.core.graph import StepMasks
+from fwdcalc.core.graph import StepMasks, count
 from fwdcalc.core.steps import Quantity
 from fwdcalc.marking.comparison import Comparison
 from fwdcalc.marking.digits import digit_slips, short_values
@@ -39,10 +39,10 @@ def diagnose(attempt: Attempt, hypotheses: Hypotheses, min_decimals: int) -> lis
     comparison, (known, unsolved) = Comparison(attempt), _worth_testing(attempt, hypotheses)
     fits = [*short_values(attempt, comparison, min_decimals), *fits_beyond_chance(comparison, known)]
     causes = _causes(comparison, fits)
-    if any(cells.any() for cells in unexplained(attempt, causes).values()):
+    if count(unexplained(attempt, causes)):
         fitted = [*comparison.solved(unsolved), *digit_slips(attempt)]
         causes = _causes(comparison, [*fits, *fits_beyond_chance(comparison, fitted)])
-    return sorted(causes, key=lambda cause: [not cells.any() for cells in cause.cells.values()])
+    return sorted(causes, key=_first_step)
 
 
 def cells_of(attempt: Attempt, causes: Sequence[Cause]) -> dict[Quantity, Mask]:
@@ -57,6 +57,10 @@ def unexplained(attempt: Attempt, causes: Sequence[Cause]) -> dict[Quantity, Mas
     """The wrong cells that have no named cause."""
     named = cells_of(attempt, [cause for cause in causes if cause.is_named])
     return {quantity: wrong & ~named[quantity] for quantity, wrong in attempt.wrong.items()}
+
+
+def _first_step(cause: Cause) -> int:
+    return next(index for index, cells in enumerate(cause.cells.values()) if cells.any())
 
 
 def _worth_testing(attempt: Attempt, hypotheses: Hypotheses) -> tuple[list[Hypothesis], list[Unsolved]]:
@@ -82,21 +86,18 @@ def _causes(comparison: Comparison, fits: Iterable[Fit]) -> list[Cause]:
     causes, left = list[Cause](), sorted(fits, key=lambda fit: (-fit.cells.sum(), fit.rank))
     while left and len(causes) < MAX_CAUSES:
         best = left[0]
-        highest = {Rank.MISUNDERSTANDING: Rank.SLIP}.get(best.rank, best.rank)  # of the rivals worth a word
-        causes.append(
-            _cause(
-                comparison, [fit for fit in left if (fit.cells == best.cells).all() and fit.rank <= highest]
-            )
-        )
+        highest = Rank.SLIP if best.rank == Rank.MISUNDERSTANDING else best.rank  # that is worth a mention
+        rivals = [fit for fit in left if (fit.cells == best.cells).all() and fit.rank <= highest]
+        causes.append(_cause(comparison, rivals))
         left = [fit for fit in left if not (fit.cells & best.cells).any()]
     return causes
 
 
 def _cause(comparison: Comparison, rivals: Sequence[Fit]) -> Cause:
     """What some fits of the same cells come to. The simplest of them decide whether it is named."""
-    best, cells, count = rivals[0], comparison.by_step(rivals[0].cells), rivals[0].cells.sum()
+    best, cells = rivals[0], comparison.by_step(rivals[0].cells)
     simplest = [fit for fit in rivals if fit.rank == best.rank]
-    is_alone = are_few(comparison.wrong_in_steps_of(best.cells) - count, count)
+    is_alone = are_few(comparison.wrong_in_steps_of(best.cells) - count(cells), count(cells))
     is_named = is_alone and all(fit.hypothesis.kind.has_id for fit in simplest)
     is_named &= len(_in_words(simplest)) <= MAX_NAMED
     if best.rank == Rank.CONVENTION:  # it was spared the test of chance, so it must show in its own layer

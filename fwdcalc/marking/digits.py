@@ -22,9 +22,9 @@ def digit_slips(attempt: Attempt) -> Iterator[Hypothesis]:
     for quantity, wrong in attempt.wrong.items():
         step = attempt.written[quantity]
         if wrong.sum() == 1 and (tries := _slips_as_near(step, wrong)):
-            sentence = "In {place}, a value of {step} had one digit wrong, or two swapped."
+            sentence = "A value of {step} had one digit wrong, or two swapped."
             way = variant(sentence, _as_written(quantity, step), step=attempt.graph.name(quantity))
-            yield Hypothesis(digit_slip, (quantity.layer or 1,), way, tries)
+            yield Hypothesis(digit_slip, (attempt.graph.layer_of(quantity),), way, tries)
 
 
 def short_values(attempt: Attempt, comparison: Comparison, min_decimals: int) -> Iterator[Fit]:
@@ -37,7 +37,7 @@ def short_values(attempt: Attempt, comparison: Comparison, min_decimals: int) ->
         is_rounded = np.abs(step.values - step.expected) <= 10.0**-step.typed_decimals / 2 + step.slack
         are_all_short = (step.typed_decimals[step.shown] < min_decimals).all()
         short[quantity] = attempt.wrong[quantity] & is_rounded & ~step.is_whole & are_all_short
-    if layers := sorted({quantity.layer or 1 for quantity, cells in short.items() if cells.any()}):
+    if layers := sorted({attempt.graph.layer_of(each) for each, cells in short.items() if cells.any()}):
         sentence = "In {place}, values were written with fewer than the {decimals} decimals needed."
         hypothesis = Hypothesis(too_few_digits, tuple(layers), variant(sentence, decimals=min_decimals))
         yield Fit(hypothesis, comparison.in_a_row(list(short.values())).astype(bool))
@@ -45,9 +45,8 @@ def short_values(attempt: Attempt, comparison: Comparison, min_decimals: int) ->
 
 def _slips_as_near(step: WrittenStep, cell: Mask) -> int:
     """0 if a value is no slip of a digit. Else how many such slips would have been up to twice as wrong."""
-    value, expected, unit, decimals = (
-        each[cell].item() for each in (step.values, step.expected, step.unit, step.decimals)
-    )
+    value, expected = step.values[cell].item(), step.expected[cell].item()
+    unit, decimals = step.unit[cell].item(), step.decimals[cell].item()
     if not 0 <= decimals <= 15:
         return 0
     meant = [expected, expected - unit, expected + unit] if step.needed_rounding[cell] else [expected]

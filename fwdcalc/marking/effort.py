@@ -14,13 +14,16 @@ MAX_FOR_ONE_MATCH = 3  # among more values, a single one that is sound may be so
 
 
 def trivial_cells(attempt: Attempt) -> dict[Quantity, Mask]:
-    """The cells that take no work from this writer's values, since those are all 0, or saturate it."""
+    """The cells that take no work from this writer's own values.
+
+    If negating those changes nothing, they are all 0. If doubling them does not, they saturate the step.
+    """
     negated, doubled, trivial = _with_sources_times(attempt, -1), _with_sources_times(attempt, 2), {}
     for quantity, step in attempt.written.items():
         g = attempt.graph.recipes[quantity].activation
         can_saturate = bool(g and (g.whole_row or g.flat_beyond))
         is_saturated = can_saturate & step.is_whole & step.fits(doubled[quantity])
-        trivial[quantity] = (negated[quantity] == step.expected) | is_saturated
+        trivial[quantity] = np.isclose(negated[quantity], step.expected, rtol=0, atol=1e-12) | is_saturated
     return trivial
 
 
@@ -36,7 +39,8 @@ def worked_cells(attempt: Attempt, causes: Sequence[Cause]) -> dict[Quantity, Ma
         if 2 * explained[quantity].sum() > wrong.sum():  # among guesses, a few may fit by luck
             took_inputs = (step.values != 0) & ~step.fits(from_nothing[quantity])
             is_sound |= explained[quantity] & took_inputs
-        worked[quantity] = _beyond_its_source(attempt, quantity, is_sound) & (not is_flat)
+        can_count = not is_flat and not attempt.graph.is_copied(quantity)
+        worked[quantity] = _beyond_its_source(attempt, quantity, is_sound) & can_count
     return worked
 
 
@@ -60,7 +64,10 @@ def unworked_start(attempt: Attempt, causes: Sequence[Cause]) -> Quantity | None
 
 
 def _beyond_its_source(attempt: Attempt, quantity: Quantity, is_sound: Mask) -> Mask:
-    """Anyone's z can go through a sigmoid. So an a whose z is shown counts only if that z was miscopied."""
+    """Anyone's z can go through a sigmoid, so an a whose z is shown is no work of its own.
+
+    But a right a beside a wrong z shows that the true z was worked, and then miscopied.
+    """
     graph, source = attempt.graph, attempt.graph.sources[quantity][0]
     if source not in attempt.written or graph.recipes[quantity].is_product:
         return is_sound

@@ -55,10 +55,8 @@ def fits_beyond_chance(comparison: Comparison, hypotheses: Sequence[Hypothesis])
             is_rival &= have_ids | (not fit.hypothesis.kind.has_id)
             predictions = np.unique(outcomes.moves[is_rival][:, fit.cells].round(9), axis=0)
             guesses = len(predictions) + (tries[is_rival] - 1).sum() + 1
-            places = (
-                comparison.wrong_in_steps_of(fit.cells) / fit.cells.sum()
-            )  # where it could have been lucky
-            chance = guesses * places / _choices(comparison, fit, outcomes.choices[index])
+            places = comparison.wrong_in_steps_of(fit.cells) / fit.cells.sum()  # to have been lucky in
+            chance = guesses * places / _combinations(comparison, fit, outcomes.choices[index])
             if chance <= MAX_CHANCE or fit.rank == Rank.CONVENTION:
                 yield fit
 
@@ -81,7 +79,7 @@ def _fits(
     comparison: Comparison, hypothesis: Hypothesis, reproduces: Mask, contradicts: Mask
 ) -> Iterator[Fit]:
     """A hypothesis on the whole sheet; or, if that contradicts it, in each sample or cell where it holds."""
-    kind, rows = hypothesis.kind, comparison.rows
+    kind, rows, has_several_samples = hypothesis.kind, comparison.rows, comparison.rows.any()
     if not (contradicts & ~comparison.wrong).any() and are_few(contradicts.sum(), reproduces.sum()):
         yield Fit(hypothesis, reproduces)
     elif not kind.is_of_code:  # a program treats every sample alike
@@ -92,12 +90,11 @@ def _fits(
         for index in np.flatnonzero(reproduces & kind.in_one_cell).tolist():
             quantity, row, column = comparison.cells[index]
             if hypothesis.layers == (quantity.layer,):
-                yield Fit(
-                    hypothesis, np.arange(len(rows)) == index, row + 1 if rows.any() else None, column + 1
-                )
+                sample = row + 1 if has_several_samples else None
+                yield Fit(hypothesis, np.arange(len(rows)) == index, sample, column + 1)
 
 
-def _choices(comparison: Comparison, fit: Fit, of_each_cell: Vector) -> float:
+def _combinations(comparison: Comparison, fit: Fit, of_each_cell: Vector) -> float:
     """How many sets of values the cells could have. A slip in an earlier layer is one choice in a sample."""
     first_step, _, _ = comparison.cells[fit.cells.argmax()]
     if not fit.hypothesis.kind.is_slip or first_step.layer == fit.hypothesis.layers[0]:

@@ -56,15 +56,14 @@ class Hypotheses:
     """The hypotheses of one pass. A layer's are made when first needed, and kept for the next sheet."""
 
     def __init__(self, graph: Graph, kinds: Sequence[MistakeKind] = KINDS) -> None:
-        self._trace, self._start, self._kinds = graph.trace, graph.order[0], kinds
+        self._trace, self._layer_of, self._kinds = graph.trace, graph.layer_of, kinds
         self.layers = sorted({quantity.layer for quantity in graph.order} - {0})
         self._activations = tuple(dict.fromkeys(step.layer.activation for step in graph.trace.layers))
         self.in_layer = cache(self._in_layer)
 
     def about(self, steps: Collection[Quantity]) -> list[Hypothesis | Unsolved]:
         """The hypotheses for these steps' layers. Of many layers, only the first and last few count."""
-        first, last = self.layers[0], self.layers[-1]
-        layers = sorted({each.layer or (first if each == self._start else last) for each in steps})
+        first, layers = self.layers[0], sorted({*map(self._layer_of, steps)})
         if len(layers) > MAX_LAYERS:
             layers = layers[: MAX_LAYERS // 2] + layers[-MAX_LAYERS // 2 :]
         before = {layer - 1 for layer in layers if layer > first}  # which may hand on the wrong step
@@ -114,12 +113,12 @@ def _in_all(same: Sequence[Hypothesis]) -> Hypothesis:
 def predictions(
     graph: Graph,
     variants: Sequence[Variant],
-    carry_on: Callable[[Quantity, Array], Array] = lambda _, values: values,
+    pass_on: Callable[[Quantity, Array], Array] = lambda _, values: values,
     ways: int = 1,
 ) -> Iterator[tuple[Quantity, Array]]:
     """Work the pass with each mistake, all at once. Each step is (variants, ways, samples, neurons).
 
-    `carry_on` gives what the next steps receive, by each of so many ways. Until some mistake changes
+    `pass_on` gives what the next steps receive, by each of so many ways. Until some mistake changes
     a step, its first axis has size 1, and that one copy serves them all.
     """
     missteps: dict[Quantity, list[tuple[int, Misstep]]] = defaultdict(list)
@@ -128,20 +127,19 @@ def predictions(
             missteps[misstep.quantity].append((index, misstep))
 
     def received(index: int, source: Quantity) -> Array:
-        return (
-            carried[source][min(index, len(carried[source]) - 1)]
-            if source in carried
-            else graph.trace.value(source)
-        )
+        if source not in passed:
+            return graph.trace.value(source)
+        values: Array = passed[source][index if len(passed[source]) > 1 else 0]
+        return values
 
-    carried: dict[Quantity, Array] = {}
+    passed: dict[Quantity, Array] = {}
     for quantity in graph.order:
-        values = np.array(graph.work(quantity, carried), ndmin=4)
+        values = np.array(graph.work(quantity, passed), ndmin=4)
         copies = len(variants) if quantity in missteps else len(values)
         values = np.broadcast_to(values, (copies, ways, *values.shape[2:])).copy()
         for index, (_, source, function) in missteps.get(quantity, ()):
             values[index] = function(graph.settled(quantity, received(index, source)))
         yield quantity, values
-        carried[quantity] = carry_on(quantity, values)
-        if len(carried) > _STEPS_KEPT:
-            del carried[next(iter(carried))]
+        passed[quantity] = pass_on(quantity, values)
+        if len(passed) > _STEPS_KEPT:
+            del passed[next(iter(passed))]

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fwdcalc.core.graph import Graph
+from fwdcalc.core.graph import Graph, count
 from fwdcalc.core.sheet import Review, Sheet
 from fwdcalc.errors import listed
 from fwdcalc.marking import clues, effort, scores
@@ -32,8 +32,7 @@ class Marker:
     @property
     def max_score(self) -> int:
         """What a sheet that could not be read would have been marked out of."""
-        counted = scores.counted_cells(self.graph, Sheet({}), self.rules)
-        return sum(int(cells.sum()) for cells in counted.values())
+        return count(scores.counted_cells(self.graph, Sheet({}), self.rules))
 
     def _judged(self, sheet: Sheet) -> Attempt:
         """The verdicts are lenient even under strict rules, since rounding is no mistake to look for."""
@@ -46,7 +45,8 @@ class Marker:
         values = {quantity: step.values for quantity, step in attempt.written.items()}
         square = [quantity for quantity, each in values.items() if len(each) == len(each.T) > 1]
         pairs = [(values[quantity], self.trace.value(quantity)) for quantity in square]
-        gain = sum(np.nansum(np.abs(given - true) - np.abs(given.T - true)) for given, true in pairs)
+        gains = (np.abs(given - true) - np.abs(given.T - true) for given, true in pairs)
+        gain = sum(each[np.isfinite(each)].sum() for each in gains)
         if self.rules.strict or not attempt.wrong_count or not gain > 0:
             return sheet, attempt
         names, line = listed(map(self.graph.name, square)), self.trace.network.notation.sample_line
@@ -58,14 +58,12 @@ class Marker:
 
     def _scored(self, sheet: Sheet, attempt: Attempt, causes: list[Cause]) -> Marks:
         rules, notes, review = self.rules, list(sheet.notes), list(sheet.review)
-        if rules.strict and (count := sum(int(step.rounded.sum()) for step in attempt.verdicts.values())):
-            notes.append(f"Strict marking refuses values that are off only by rounding: {count} here.")
+        if rules.strict and (refused := sum(int(step.rounded.sum()) for step in attempt.verdicts.values())):
+            notes.append(f"Strict marking refuses values that are off only by rounding: {refused} here.")
             attempt = judge(self.graph, attempt.written, rules)
         asked = rules.asked_decimals
-        if penalty := bool(asked and scores.has_too_few_decimals(attempt.written, asked)):
-            notes.append(
-                f"The exercise asks for {asked} decimals, and this sheet has fewer. That costs one mark."
-            )
+        if penalty := bool(asked and scores.has_too_few_decimals(attempt, asked)):
+            notes.append(f"The exercise asks for {asked} decimals. This sheet has fewer, which costs a mark.")
         cells = scores.marked_cells(attempt, sheet, causes, rules)
         if any(cell.score for cell in cells) and (start := effort.unworked_start(attempt, causes)):
             name = self.graph.name(start)
@@ -74,13 +72,12 @@ class Marker:
 
     def _explained(self, marks: Marks, attempt: Attempt, causes: list[Cause]) -> Marks:
         named, left = [cause for cause in causes if cause.is_named], unexplained(attempt, causes)
-        count = sum(int(cells.sum()) for cells in left.values())
         doubts = () if self.rules.is_exercise else clues.doubtful_layout(self.trace.network, named)
         return marks._replace(
             causes=tuple(cause.mistakes for cause in named),
-            unexplained=count,
+            unexplained=count(left),
             clues=tuple(clues.clues(attempt, left)),
-            fits=tuple(clues.offered(causes, count)),
+            fits=tuple(clues.offered(causes, count(left))),
             notes=(*marks.notes, *doubts),
         )
 

@@ -47,20 +47,18 @@ def replays(graph: Graph, written: WrittenSteps, min_decimals: int, coarsest: in
     order, trace = graph.up_to(next(reversed(written))), graph.trace
     habits = _habits(min_decimals, most=max(1, MAX_CELLS // (len(trace.X) * max(trace.network.sizes))))
     last_layer, reproduced = max(quantity.layer for quantity in order), {}
-    carried: dict[Quantity, Array] = {}
+    passed: dict[Quantity, Array] = {}
     for quantity in order:
-        values = _worked(graph, quantity, carried, habits)
+        values = _worked(graph, quantity, passed, habits)
         if step := written.get(quantity):
             same = reproduced[quantity] = step.fits(values)
             values = np.where(step.shown & (~same | habits.retypes), step.values, values)
         if graph.is_rounded_by_hand(quantity):
-            is_sum = any(
-                graph.recipes[each].is_product for each in graph.sources[quantity] if each in carried
-            )
+            is_sum = not graph.recipes[quantity].activation and quantity.layer
             by_layer = habits.sums if is_sum else habits.results
             decimals = by_layer[..., min(last_layer - quantity.layer, VARIED_LAYERS - 1)]
             values = _cut(values, decimals, habits.rounding)
-        carried[quantity] = values
+        passed[quantity] = values
 
     given = sum(step.shown.sum() for step in written.values())
     missed = given - sum(cells.sum(axis=(1, 2), keepdims=True) for cells in reproduced.values())
@@ -69,11 +67,11 @@ def replays(graph: Graph, written: WrittenSteps, min_decimals: int, coarsest: in
     return {quantity: cells & is_credible for quantity, cells in reproduced.items()}
 
 
-def _worked(graph: Graph, quantity: Quantity, carried: StepValues, habits: Habit) -> Array:
+def _worked(graph: Graph, quantity: Quantity, passed: StepValues, habits: Habit) -> Array:
     """One step by each habit, with its products or its exponentials rounded."""
     recipe, g = graph.recipes[quantity], graph.recipes[quantity].activation
-    values = np.broadcast_to(graph.work(quantity, carried), (len(habits.e), *graph.trace.shape(quantity)))
-    operands = graph.operands(quantity, carried)
+    values = np.broadcast_to(graph.work(quantity, passed), (len(habits.e), *graph.trace.shape(quantity)))
+    operands = graph.operands(quantity, passed)
     if recipe.is_product and graph.trace.network.layers[quantity.layer - 1].hand_sized:
         terms = evaluate(graph.term(quantity), operands, ON_ARRAYS)
         sums: Array = _cut(terms, habits.products[..., np.newaxis], _NEAREST).sum(axis=AXIS["input"])

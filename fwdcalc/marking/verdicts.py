@@ -1,8 +1,8 @@
 """A verdict on each value written: right, rounded, carried or wrong.
 
-The working is followed in three versions at once. One has every value that is not right mended, one
-takes the sheet as it stands, and one mends only the wrong values, which may have been miscopied
-from a calculator that went on with the right ones.
+From its first fault, the working is followed in three versions at once. One mends every value that is
+not accepted, one takes the sheet as it stands, and one mends only the wrong values, which may have been
+miscopied from a calculator that went on with the right ones.
 """
 
 from functools import cache, partial
@@ -11,12 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fwdcalc.core.arrays import Mask, Matrix
-from fwdcalc.core.graph import Graph
+from fwdcalc.core.graph import Graph, count
 from fwdcalc.core.steps import Quantity
 from fwdcalc.marking.band import Band, band_of
 from fwdcalc.marking.replay import replays
 from fwdcalc.marking.results import Rules, Verdict
 from fwdcalc.marking.written import WrittenStep, WrittenSteps, digits_kept
+
+_ALL_MENDED = 0  # the first version
 
 
 class StepVerdicts(NamedTuple):
@@ -45,7 +47,7 @@ class Attempt(NamedTuple):
 
     @property
     def wrong_count(self) -> int:
-        return sum(int(cells.sum()) for cells in self.wrong.values())
+        return count(self.wrong)
 
 
 def judge(graph: Graph, written: WrittenSteps, rules: Rules) -> Attempt:
@@ -73,7 +75,7 @@ def _judged_by_bands(graph: Graph, written: WrittenSteps, rules: Rules) -> dict[
 
         step, true = written[quantity], graph.trace.value(quantity)
         in_band = band.holds(step, digits[quantity])
-        near_true = in_band[0] | step.fits(true) | _is_within(step, true, rules.tolerance)
+        near_true = in_band[_ALL_MENDED] | step.fits(true) | _is_within(step, true, rules.tolerance)
         follows = in_band.any(axis=0) | _is_within(step, step.expected, rules.tolerance)
         if (step.shown & ~near_true & ~follows).any():
             follows |= _best_replay(replayed()[quantity], near_true | follows)
@@ -86,7 +88,8 @@ def _judged_by_bands(graph: Graph, written: WrittenSteps, rules: Rules) -> dict[
         verdicts[quantity] = StepVerdicts(right, rounded, carried, step.shown & ~accepted & ~carried)
 
         spoilt[quantity] = np.where(step.shown, ~accepted, is_spoilt)
-        versions = [accepted, step.shown, accepted | carried] if spoilt[quantity].any() else [accepted]
+        all_mended, as_it_stands, wrong_mended = accepted, step.shown, accepted | carried  # the values taken
+        versions = [all_mended, as_it_stands, wrong_mended] if spoilt[quantity].any() else [all_mended]
         bands[quantity] = band.seen(step, np.stack(versions), digits[quantity])
     return verdicts
 

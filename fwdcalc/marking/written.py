@@ -16,7 +16,7 @@ MAX_SLACK = 5e-4  # of a value's size: where float32 would do worse, it is no wa
 MIN_FIGURES = 3  # nobody works to fewer significant figures
 WHOLE_DECIMALS = 3  # the most that a whole number is padded to: people do write 0.9996 as 1
 PRINTED_FIGURES = 8  # values this long were printed by a program, which never writes 0.9996 as 1
-MAX_DECIMALS = 300  # a float has no digits beyond
+UNLIMITED = 300  # as a number of decimals or figures, since a float has none beyond
 
 
 class WrittenStep(NamedTuple):
@@ -104,25 +104,28 @@ def written_steps(graph: Graph, sheet: Sheet, min_decimals: int) -> WrittenSteps
 
 
 def digits_kept(graph: Graph, written: WrittenSteps) -> dict[Quantity, Digits]:
-    """How finely each step was worked, going by the values that needed rounding: 0.75 may be exact.
-
-    A value counts as no coarser than its step, since it may have lost a trailing zero; and a step with
-    only one such value as no coarser than the sheet. A step not shown has the digits of the next that is.
-    """
+    """How finely each step was worked. A step that is not shown has the digits of the next that is."""
     rounded = {quantity: step.needed_rounding for quantity, step in written.items()}
-    of_sheet = _usual_decimals(written, rounded, default=MAX_DECIMALS)
+    of_sheet = _usual_decimals(written, rounded, default=UNLIMITED)
     figures = [each for quantity, step in written.items() for each in step.figures[rounded[quantity]]]
+    of_steps = {quantity: _decimals_of_step(step, of_sheet) for quantity, step in written.items()}
 
-    digits, of_step, of_cells, layer = {}, of_sheet, np.zeros((1, 1)), 0
-    for quantity in reversed(graph.up_to(next(reversed(written), None))):
-        if step := written.get(quantity):
-            own, layer = step.decimals[rounded[quantity]].tolist(), quantity.layer
-            of_step = median_high(own) if len(own) > 1 else max([of_sheet, *own])
-            of_cells = np.maximum(of_step, np.nan_to_num(step.decimals, posinf=0))
-        decimals = np.minimum(of_cells if quantity.layer == layer else np.full((1, 1), of_step), MAX_DECIMALS)
-        kept = np.clip(decimals, MIN_FIGURES, max([MIN_FIGURES, *figures]))
-        digits[quantity] = Digits(decimals, kept if figures else kept + MAX_DECIMALS)
+    digits, shown = {}, next(reversed(written))
+    for quantity in reversed(graph.up_to(shown)):
+        shown = quantity if quantity in written else shown
+        decimals = np.full((1, 1), of_steps[shown])
+        if quantity.layer == shown.layer:  # a value with more decimals than its step was worked to those
+            decimals = np.maximum(decimals, np.nan_to_num(written[shown].decimals, posinf=0))
+        decimals = np.minimum(decimals, UNLIMITED)
+        least, most = (MIN_FIGURES, max(MIN_FIGURES, *figures)) if figures else (UNLIMITED, UNLIMITED)
+        digits[quantity] = Digits(decimals, np.clip(decimals, least, most))
     return digits
+
+
+def _decimals_of_step(step: WrittenStep, of_sheet: float) -> float:
+    """The usual decimals of the values that needed rounding. One alone may have lost a trailing zero."""
+    decimals: list[float] = step.decimals[step.needed_rounding].tolist()
+    return median_high(decimals) if len(decimals) > 1 else max([of_sheet, *decimals])
 
 
 def roundness(values: Array, within: Array) -> Array:
@@ -159,18 +162,13 @@ def _is_scientific(answer: Answer | None, min_decimals: int) -> bool:
 
 def _with_zeros_restored(written: WrittenSteps, min_decimals: int) -> WrittenSteps:
     """Among longer values, `0` stands for 0.000, and so not for 0.004."""
-    bare = {
-        quantity: step.is_whole & (step.typed_decimals < step.decimals) for quantity, step in written.items()
-    }
+    bare = {each: step.is_whole & (step.typed_decimals < step.decimals) for each, step in written.items()}
     others = {quantity: step.needed_rounding & ~bare[quantity] for quantity, step in written.items()}
-    is_printed = any(step.figures.max() >= PRINTED_FIGURES for step in written.values())
-    padded = (
-        PRINTED_FIGURES if is_printed else min(WHOLE_DECIMALS, _usual_decimals(written, others, default=0))
-    )
-    return {
-        quantity: step._replace(decimals=np.where(bare[quantity], max(padded, min_decimals), step.decimals))
-        for quantity, step in written.items()
-    }
+    padded = max(min_decimals, min(WHOLE_DECIMALS, _usual_decimals(written, others, default=0)))
+    if any(step.figures.max() >= PRINTED_FIGURES for step in written.values()):
+        padded = max(min_decimals, PRINTED_FIGURES)
+    decimals = {each: np.where(bare[each], padded, step.decimals) for each, step in written.items()}
+    return {quantity: step._replace(decimals=decimals[quantity]) for quantity, step in written.items()}
 
 
 def _usual_decimals(written: WrittenSteps, cells: dict[Quantity, Mask], default: float) -> float:

@@ -53,7 +53,7 @@ def read_layers(arrays: ArrayReader, node: Node, notation: Notation, origin: Ori
     for number, each in enumerate(written, 1):
         layer, keys = each.layer(notation), each.keys
         try:
-            _refuse_misfit(layer, number, layers[-1].neurons if layers else layer.inputs, notation)
+            _refuse_misfit(layer, number, layers[-1].neurons if layers else layer.inputs, notation, origin)
             if key := each.bias_key:
                 wanted = f"W{number} {notation.weights_shape(layer)} has {counted(layer.neurons, 'neuron')}"
                 bias = arrays.vector(keys[key], layer.neurons, f"the {key} of layer {number}", wanted)
@@ -84,7 +84,7 @@ def _written(arrays: ArrayReader, node: Node, number: int) -> _FileLayer:
     return _FileLayer(keys, arrays.array(keys["weights"]), "threshold" if "threshold" in keys else form)
 
 
-def _refuse_misfit(layer: Layer, number: int, given: int, notation: Notation) -> None:
+def _refuse_misfit(layer: Layer, number: int, given: int, notation: Notation, origin: Origin) -> None:
     if not layer.inputs:
         raise InputError(f"layer {number} has a bias for each neuron, and no other weight")
     if layer.inputs != given:
@@ -92,7 +92,7 @@ def _refuse_misfit(layer: Layer, number: int, given: int, notation: Notation) ->
             f"layer {number} has weights for {counted(layer.inputs, 'input')}, "
             f"but layer {number - 1} gives {counted(given, 'value')}",
             detail=notation.misfit(number, layer, "samples", given),
-            hint=bias_hint(layer, given)
+            hint=bias_hint(layer, given, origin, number)
             or f"each neuron of layer {number} needs one weight for each neuron of layer {number - 1}",
         )
 

@@ -130,7 +130,8 @@ def _features(file: YamlFile, node: Node, network: Network) -> tuple[str, ...]:
     if len(names) != first.inputs:
         found, wanted = counted(len(names), "name"), counted(first.inputs, "input")
         message = f"`features` has {found}, but layer 1 has {wanted}"
-        hint = network.other_layout_hint if len(names) == first.neurons else bias_hint(first, len(names))
+        hint = bias_hint(first, len(names), network.origin)
+        hint = network.other_layout_hint if len(names) == first.neurons else hint
         raise file.error(node, message, hint=hint)
     if len({name.strip().casefold() for name in names}) < len(names):
         raise file.error(node, "`features` has a name twice", hint="names pick columns, in any letter case")

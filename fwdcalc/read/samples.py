@@ -10,7 +10,7 @@ import numpy as np
 
 from fwdcalc.core.arrays import Array, Matrix
 from fwdcalc.core.layer import Layer
-from fwdcalc.core.network import Network
+from fwdcalc.core.network import Network, Origin
 from fwdcalc.core.notation import SamplesIn
 from fwdcalc.errors import InputError, counted
 
@@ -96,7 +96,7 @@ def misfit(samples: int | None, given: int, network: Network, samples_in: Sample
         ways.append(f"if each {other[:-1]} is a sample, use `--samples-in {other}` or `samples_in: {other}`")
     if given == first.neurons and all(one.inputs == two.neurons for one, two in pairwise(network.layers)):
         ways.append(network.other_layout_hint)
-    ways += filter(None, [bias_hint(first, given)])
+    ways += filter(None, [bias_hint(first, given, network.origin)])
     if not samples_in and given == 2 * first.inputs:
         ways.append("put `;` between samples, and write a decimal comma as a point")
     return InputError(
@@ -108,10 +108,11 @@ def misfit(samples: int | None, given: int, network: Network, samples_in: Sample
     )
 
 
-def bias_hint(layer: Layer, given: int) -> str:
+def bias_hint(layer: Layer, given: int, origin: Origin, number: int = 1) -> str:
     """A hint for a layer that is given one value too few, or one too many."""
     if layer.inputs == given + 1 and layer.bias_form == "apart" and not layer.bias.any():
-        return "if one weight of each neuron is its bias, say which with `bias: first` or `bias: last`"
+        way = {"file": "`bias: {}`", "dict": '`"bias": "{}"`', "--set": f"`--set b{number}={{}}`"}[origin]
+        return f"if one weight of each neuron is its bias, add {way.format('first')} or {way.format('last')}"
     if layer.inputs == given - 1 and layer.holds_bias:
         return f"`bias: {layer.bias_form}` supplies the constant 1 itself, and uses up one weight"
     return ""

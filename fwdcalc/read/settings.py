@@ -55,7 +55,10 @@ def network_set(settings: Sequence[Setting], notation: Notation | None) -> Netwo
     for key, number, position, value, place in settings:
         if position or key in layers.setdefault(number, {}):
             raise InputError("with no network, set each of W, b and g once, and whole", place)
-        layers[number][key] = _as_in_a_file(value) if key == _KEYS["g"] else value
+        is_file = value.lower().endswith((".npy", ".npz", ".csv"))
+        layers[number][key] = (
+            _as_in_a_file(value) if key == _KEYS["g"] else {"file": value} if is_file else value
+        )
     for number in range(1, len(layers) + 1):
         if _KEYS["w"] not in layers.get(number, {}):
             hint = f"add `--set W{number}=...`, or name a network"

@@ -59,6 +59,8 @@ def test_read(write, roster, id_column, students):
         ("id\nMüller".encode("cp1252"), "UTF-8"),
         (b"PK\x03\x04\0\0", "save it as CSV"),
         ("Email\n", "no students"),
+        ("ada,bo,cy\n", "one ID on each line"),
+        ("id   name\nx17  Ada\nx18  Bo\n", "lined up with spaces"),
     ],
 )
 def test_a_bad_roster_writes_nothing(cli, write, roster, cause):

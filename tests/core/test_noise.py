@@ -9,7 +9,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from fwdcalc import forward
-from fwdcalc.core.noise import decimals_of, on_paper, without_noise
+from fwdcalc.core.noise import decimals_of, denoised, without_noise
 from tests.strategies import networks
 
 decimals = st.builds(Decimal.scaleb, st.integers(-999, 999).map(Decimal), st.integers(-3, 0))
@@ -40,7 +40,7 @@ def test_short_decimals_come_out_exactly_as_on_paper(numbers):
     [(0.3004, 0.0004999, 0.3), (0.3004, 0.0006, 0.3004), (0.3004, 0.0003, 0.3004), (-0.2996, 0.00045, -0.3)],
 )
 def test_a_value_moves_only_where_one_decimal_is_within_its_error(value, error, shown):
-    assert on_paper(np.array(value), np.array(3.0), np.array(error)) == shown
+    assert denoised(np.array(value), np.array(3.0), np.array(error)) == shown
 
 
 @pytest.mark.parametrize(

@@ -135,7 +135,7 @@ def test_another_layers_weights():
 def test_an_uncommon_error_is_offered_and_no_common_one_is_blamed(step, way, said):
     marks = mark(worked(**{step: way}))
     assert (marks.mistakes, marks.unexplained) == ((), len(marks.marked("wrong")))
-    assert marks.fits[0].startswith(f"This would fit. In layer {step[1]}, ")
+    assert marks.fits[0].startswith(f"Here is an error that would fit. In layer {step[1]}, ")
     assert said in marks.fits[0]
 
 

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fwdcalc import check, forward
+from tests.marking.paper import mark, named, network, one_layer, sigmoid, worked
 
 FRUIT = "softmax --loss cross_entropy --targets apple,banana,plum"  # 0.093485, 0.059069 and 0.179828
 
@@ -84,3 +85,24 @@ def test_rounding_every_term_passes_and_a_slip_does_not(seed, loss, rounding, sh
     shown = f"A1: {'; '.join(' '.join(map(str, row)) for row in outputs)}\n" * shows_output
     assert check(net, f"{shown}loss: {total}\n").passed
     assert not check(net, f"{shown}loss: {total + Decimal('0.05')}\n").passed
+
+
+@pytest.mark.parametrize(("z", "sheet"), [(9, "A1: 1.00\nloss: 999.99\n"), (40, "loss: 0.00\n")])
+def test_an_output_that_rounds_to_1_does_not_let_any_entropy_pass(z, sheet):
+    net = one_layer([[1]], "sigmoid", [z]) | {
+        "loss": "bce",
+        "targets": [[0]],
+    }  # -ln(1 - sigmoid(z)) is near z
+    assert check(net, sheet).cells[-1].verdict == "wrong"
+    assert check(net, f"loss: {z}.00\n").passed
+
+
+def test_a_slip_in_the_loss_is_not_blamed_on_a_layer():
+    (mistake,) = check("loss", "out2: 0.7514 0.7729\nloss: 0.2894\n").mistakes
+    assert mistake.what.startswith("A value of loss had one digit wrong")
+
+
+def test_mistakes_that_leave_zeros_can_be_tried_under_an_entropy():
+    net = network(loss="bce", targets=[[1, 0], [0, 1]])
+    steps = worked(A2=lambda z: sigmoid(z) * [1, 0])
+    assert named(mark(steps, net)) == [("loop-cut-short", 2)]

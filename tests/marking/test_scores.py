@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from fwdcalc import check
 from tests.marking.paper import B1, B2, W1, W2, X, mark, named, network, one_layer, plus, verdicts, worked
 
 
@@ -309,3 +310,25 @@ def test_showing_the_working_costs_no_more_than_the_output_alone():
     assert scored(steps, require="output") == scored({"A2": steps["A2"]}) == (3, 4)
     steps = worked(Z1=lambda x: x @ W1)
     assert scored(steps, require="output") == scored({"A2": steps["A2"]}) == (0, 4)
+
+
+def test_nothing_is_carried_from_a_value_that_is_not_a_number():
+    marks = mark(worked() | {"A1": [["nan"] * 3] * 2, "Z2": [B2, B2]})
+    assert verdicts(marks, "Z2") == "wrong wrong wrong wrong"
+
+
+def test_copying_the_inputs_is_no_work():
+    made_up = {"Z1": [[1.1, 2.2, -1.3]], "A1": [[0.7503, 0.9002, 0.2142]]}
+    assert check("two-three-one", {"X": [[0.5, 0.8]], **made_up}, require="all").score == 0
+
+
+def test_a_wrong_zero_does_not_also_cost_the_mark_for_decimals():
+    steps = {name: [["0"] * len(row) for row in rows] for name, rows in worked().items()}
+    marks = mark(steps | {"Z1": worked()["Z1"]}, asked_decimals=4)
+    assert (marks.score, marks.notes) == (6, ())
+
+
+@pytest.mark.parametrize("odd", ["9.99", "inf", "nan"])
+def test_one_odd_value_does_not_stop_a_square_step_from_being_read_transposed(odd):
+    net = one_layer([[0.2, -0.5], [0.4, 0.1]], inputs=[[1, 2], [3, -1]], bias=[0.1, 0.2])
+    assert scored({"A1": [["1.1", "0.3"], ["-0.1", odd]]}, net) == (3, 4)

@@ -80,3 +80,10 @@ def test_a_hint_suits_how_the_network_was_given(cli, write):
     assert "set `weight_rows: neurons`" in cli("run", write("n.yaml", f"layers: {layers}")).refusal
     with pytest.raises(InputError, match='"weight_rows": "neurons"'):
         load({"layers": layers})
+
+
+def test_weights_from_a_file_with_their_bias_in_it(cli, write):
+    write("w.csv", "10\n1\n2\n")
+    line = "run --set W1=w.csv -i 3,4 --get output"
+    assert "`--set b1=first`" in cli(line).refusal
+    assert cli(f"{line} --set b1=first").out == "21\n"

@@ -31,18 +31,23 @@ _COMMON = tuple(each for each in CATALOGUE if each.common)
 
 @mistake("Put every z through the activation.", in_one_cell=True, is_basic=True)
 def activation_skipped(at: InLayer) -> Variants:
-    yield from unactivated(at) if at.layer.activation != LINEAR else ()
+    for neuron, function in unactivated(at):
+        if neuron:
+            yield rare("In {place}, neuron {neuron} was not activated.", at.a(function), neuron=neuron)
+        else:
+            yield variant("In {place}, the activation was not applied.", at.a(function))
 
 
-def unactivated(at: InLayer) -> Iterator[Variant]:
-    """Z is taken for A: in the whole layer, or in one of a few hidden neurons."""
+def unactivated(at: InLayer) -> Iterator[tuple[int | None, Function]]:
+    """Each way to take Z for A, with the one hidden neuron that it is about; None for the whole layer."""
 
     def but_for(j: int, z: Array) -> Array:
         return replaced(at.layer.activation(z), (..., j), z[..., j])
 
-    yield variant("In {place}, the activation was not applied.", at.a(unchanged))
-    for j in range(at.layer.neurons) if 1 < at.layer.neurons <= FEW and not at.is_last else ():
-        yield rare("In {place}, neuron {neuron} was not activated.", at.a(partial(but_for, j)), neuron=j + 1)
+    if at.layer.activation != LINEAR:
+        yield None, unchanged
+        if 1 < at.layer.neurons <= FEW and not at.is_last:
+            yield from ((j + 1, partial(but_for, j)) for j in range(at.layer.neurons))
 
 
 @mistake("Apply it once.", in_one_cell=True, is_basic=True)
@@ -112,15 +117,14 @@ def softmax_whole_batch(at: InLayer) -> Variants:
         yield variant("In {place}, the softmax shared one sum among all the samples.", over_all)
 
 
-@mistake("Books differ here. If yours does, set the activation's `at_zero`.", is_convention=True)
+@mistake("Books differ here.", is_convention=True)
 def threshold_tie(at: InLayer) -> Variants:
     if (g := at.layer.activation).threshold:
         below, above = g(np.array([-1.0, 1.0])).tolist()
         for value in sorted({below, above, (below + above) / 2} - {g.value}):
             other = g._replace(value=value)
-            advice = (
-                f"Books differ here. If yours does, {at.trace.network.activation_hint(at.number, other)}."
-            )
+            hint = at.trace.network.activation_hint(at.number, other)
+            advice = f"Books differ here. If yours does, {hint}."
             sentence = "In {place}, a z of exactly 0 gave {value:g}."
             yield variant(sentence, at.a(other), advice=advice, value=value)
 

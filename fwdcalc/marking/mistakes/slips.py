@@ -36,30 +36,22 @@ def term_sign(at: InLayer) -> Variants:
 @mistake("A product has as many decimals as its two factors together.", is_slip=True)
 def decimal_point(at: InLayer) -> Variants:
     yield from one_product_times(at, 10, "In {place}, neuron {neuron}'s term for {x} is ten times too large.")
-    yield from one_product_times(
-        at, 0.1, "In {place}, neuron {neuron}'s term for {x} is ten times too small."
-    )
+    small = "In {place}, neuron {neuron}'s term for {x} is ten times too small."
+    yield from one_product_times(at, 0.1, small)
 
 
 @mistake("Check each number that you copied against the problem.", is_slip=True)
 def number_miscopied(at: InLayer) -> Variants:
     def weight(i: int, j: int, value: float) -> Variant:
         sentence = "In {place}, neuron {neuron}'s weight for {x} was taken as {value:.12g}, not {true:.12g}."
-        return variant(
-            sentence,
-            at.with_weight(i, j, value),
-            neuron=j + 1,
-            x=at.input_name(i),
-            value=value,
-            true=weights[i, j],
-        )
+        misstep, x = at.with_weight(i, j, value), at.input_name(i)
+        return variant(sentence, misstep, neuron=j + 1, x=x, value=value, true=weights[i, j])
 
     def bias(j: int, value: float) -> Variant:
         sentence = "In {place}, neuron {neuron}'s {bias} was taken as {value:.12g}, not {true:.12g}."
         misstep, sign = at.with_bias(replaced(biases, j, value)), -1 if at.has_threshold else 1
-        return variant(
-            sentence, misstep, neuron=j + 1, bias=at.bias_word, value=sign * value, true=sign * biases[j]
-        )
+        numbers = {"value": sign * value, "true": sign * biases[j]}
+        return variant(sentence, misstep, neuron=j + 1, bias=at.bias_word, **numbers)
 
     def one_input(row: int, i: int, value: float) -> Variant:
         misstep = at.product(lambda x: replaced(x, (..., row, i), value) @ weights)
@@ -75,9 +67,8 @@ def number_miscopied(at: InLayer) -> Variants:
         yield from (bias(j, each) for each in _beside(biases, j) | {true / 10, true * 10} - {0})
         yield FreeNumber(true, partial(bias, j), of_weights)
     for (row, i), true in np.ndenumerate(at.inputs):
-        yield FreeNumber(
-            true, partial(one_input, row, i), of_inputs, input_of(at.number) if at.number > 1 else None
-        )
+        copied_from = input_of(at.number) if at.number > 1 else None
+        yield FreeNumber(true, partial(one_input, row, i), of_inputs, copied_from)
 
 
 @mistake("Keep the neurons in the same order in every step.", is_slip=True)
@@ -109,9 +100,8 @@ def swapped(j: int, k: int, values: Array) -> Array:
 
 def one_product_times(at: InLayer, factor: float, sentence: str) -> Variants:
     for i, j in np.argwhere(at.layer.weights).tolist():
-        yield variant(
-            sentence, at.with_weight(i, j, factor * at.layer.weights[i, j]), neuron=j + 1, x=at.input_name(i)
-        )
+        misstep = at.with_weight(i, j, factor * at.layer.weights[i, j])
+        yield variant(sentence, misstep, neuron=j + 1, x=at.input_name(i))
 
 
 def _one_bias_times(at: InLayer, factor: float, sentence: str) -> Variants:

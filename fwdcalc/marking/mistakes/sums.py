@@ -13,6 +13,7 @@ from fwdcalc.marking.mistakes.record import (
     Misstep,
     Variant,
     Variants,
+    composed,
     mistake,
     rare,
     unchanged,
@@ -99,16 +100,16 @@ def bias_multiplied(at: InLayer) -> Variants:
 
 @mistake("The next layer's input is the values after the activation.", is_basic=True)
 def z_passed_on(at: InLayer) -> Variants:
-    if not at.is_last and at.layer.activation != LINEAR:
-        weights = at.trace.network.layers[at.number].weights
-        product, z = Quantity(XW, at.number + 1), Quantity(Z, at.number)
-        for each in unactivated(at):
-            handed_on = Misstep(product, z, lambda values, g=each.missteps[0].function: g(values) @ weights)  # type: ignore[misc]
-            sentence = "In {place}, {z} was handed on to the next layer in place of {a}."
-            if each.is_rare:
-                sentence = "In {place}, neuron {neuron}'s {z} was handed on in place of its {a}."
-            yield Variant(
-                sentence, (handed_on,), {**each.fields, "z": at.name(Z), "a": at.name(A)}, each.is_rare
+    for neuron, function in () if at.is_last else unactivated(at):
+        following, names = at._replace(number=at.number + 1), {"z": at.name(Z), "a": at.name(A)}
+        product = following.with_weights(following.layer.weights)
+        misstep = Misstep(product.quantity, Quantity(Z, at.number), composed(product.function, function))
+        if neuron:
+            sentence = "In {place}, neuron {neuron}'s {z} was handed on in place of its {a}."
+            yield rare(sentence, misstep, neuron=neuron, **names)
+        else:
+            yield variant(
+                "In {place}, {z} was handed on to the next layer in place of {a}.", misstep, **names
             )
 
 

@@ -193,8 +193,8 @@ def _consequences(trace: Trace, marks: Marks) -> Document:
         cell for cell in marks.cells if cell.score == 0 and cell.verdict not in ("wrong", "missing")
     ]:
         said.append(
-            f"No mark goes to {counted(len(unpaid), 'value')} in {steps_of(unpaid)}: a carried value must "
-            "take real work on this problem's own numbers, after an error that has cost a mark."
+            f"No mark goes to {counted(len(unpaid), 'value')} in {steps_of(unpaid)}. A carried value earns "
+            "none if it took no work on this problem's numbers, or if the error before it has cost nothing."
         )
     if any(cell.score for cell in marks.marked("wrong")):
         said.append("A slip costs one mark, however many values it spoils.")
