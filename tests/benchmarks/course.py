@@ -44,8 +44,8 @@ def main(folder):
         commands |= {f"set {count}": [*_IN_A_NEW_FOLDER, *setting], f"grade {count}": [FWDCALC, *grading]}
     costs = in_turn(commands, 3, folder)
     for work, name, peer, target in (
-        ("exercise for 200 students / one run", "set 200", "run", "≤ 30"),
-        ("exercise --like for 200 students / one run", "like", "run", "≤ 30"),
+        ("exercise for 200 students / one run", "set 200", "run", "≤ 12"),
+        ("exercise --like for 200 students / one run", "like", "run", "≤ 12"),
         ("grade their zip, and fill the export / one check", "grade 200", "check", "≤ 15"),
         ("exercise for 2,000 / for 200", "set 2000", "set 200", "≤ 11"),
         ("grade 2,000 / 200", "grade 2000", "grade 200", "≤ 11"),

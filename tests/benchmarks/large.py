@@ -97,12 +97,12 @@ def main(folder):
         return costs["ours"].megabytes, costs["peer"].megabytes
 
     memory = compare(
-        "60,000 rows, .npy to .npy / ONNX Runtime", run("60000.npy"), script(ONNX_RUNTIME), "≤ 0.8"
+        "60,000 rows, .npy to .npy / ONNX Runtime", run("60000.npy"), script(ONNX_RUNTIME), "≤ 0.5"
     )
     np.testing.assert_allclose(np.load(folder / "ours-60000.npy"), np.load(folder / "theirs.npy"), atol=1e-12)
     report("  peak memory, in MB", *memory, "≤ 100 MB")
-    compare("60,000 rows / only reading and X @ W1", run("60000.npy"), script(NUMPY + FLOOR), "near 1.15")
-    compare("  with normalising", run("60000.npy", net="scaled.yaml"), script(NUMPY + FLOOR), "near 1.15")
+    compare("60,000 rows / only reading and X @ W1", run("60000.npy"), script(NUMPY + FLOOR), "≤ 1.2")
+    compare("  with normalising", run("60000.npy", net="scaled.yaml"), script(NUMPY + FLOOR), "none")
     compare("60,000 rows / PyTorch", run("60000.npy"), script(NUMPY + TORCH), "none")
     report(
         "  peak memory, in MB",

@@ -16,7 +16,7 @@ _STYLES = {  # for each class; the colours can be read on a light page and on a 
     "l": "text-align: left",
     "working": "margin: 0.5em 1em",
     "equation": "display: flex; gap: 0.35em",
-    "grids": "display: flex; flex-wrap: wrap; gap: 0 2em",
+    "grids": "display: flex; flex-wrap: wrap; gap: 0 2em; align-items: start",
     "signed": "display: flex; gap: 1em; align-items: center",
     "matrix": "white-space: pre; text-align: right; margin: 0.25em 0",
     "drawing": "display: inline-block; line-height: 1.1; margin: 0.5em",
