@@ -60,6 +60,12 @@ class Comparison:
         """How many cells are wrong in the steps that these cells are in."""
         return int(self.wrong[np.isin(self._steps, self._steps[chosen])].sum())
 
+    def shows_step_before(self, chosen: Mask) -> bool:
+        """Whether the sheet has the step before the first of these cells, unless none is asked for."""
+        first, _, _ = self.cells[chosen.argmax()]
+        before = [each for each in self._graph.order[: self._graph.order.index(first)] if each.step.asked]
+        return not before or before[-1] in self._written
+
     def test(self, hypotheses: Sequence[Hypothesis]) -> Outcomes:
         """A value agrees with a hypothesis if it is within rounding of either way of carrying, or between."""
         predicted = self._predicted([each.variant for each in hypotheses])

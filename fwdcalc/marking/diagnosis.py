@@ -99,7 +99,7 @@ def _cause(comparison: Comparison, rivals: Sequence[Fit]) -> Cause:
     simplest = [fit for fit in rivals if fit.rank == best.rank]
     is_alone = are_few(comparison.wrong_in_steps_of(best.cells) - count(cells), count(cells))
     is_named = is_alone and all(fit.hypothesis.kind.has_id for fit in simplest)
-    is_named &= len(_in_words(simplest)) <= MAX_NAMED
+    is_named &= len(_in_words(simplest)) <= MAX_NAMED and any(fit.is_sure for fit in simplest)
     if best.rank == Rank.CONVENTION:  # it was spared the test of chance, so it must show in its own layer
         is_named &= any(cells[step].any() for step in cells if step.layer in best.hypothesis.layers)
     mistakes = _in_words([fit for fit in rivals if fit.hypothesis.kind.has_id or not is_named])

@@ -12,6 +12,7 @@ from fwdcalc.marking.comparison import Comparison
 from fwdcalc.marking.hypotheses import Hypothesis
 
 MAX_CHANCE = 1 / 3  # that some hypothesis would have reproduced any other values about as wrong
+MAX_CHANCE_UNSEEN = 1 / 30  # to be sure of a slip where steps are not shown, in which far more can go wrong
 
 
 class Rank(IntEnum):
@@ -30,6 +31,7 @@ class Fit(NamedTuple):
     cells: Mask  # in the row of a `Comparison`
     sample: int | None = None  # the one sample that it holds for, if it fails in another
     neuron: int | None = None  # and the one neuron
+    is_sure: bool = True
 
     @property
     def rank(self) -> Rank:
@@ -58,7 +60,8 @@ def fits_beyond_chance(comparison: Comparison, hypotheses: Sequence[Hypothesis])
             places = comparison.wrong_in_steps_of(fit.cells) / fit.cells.sum()  # to have been lucky in
             chance = guesses * places / _combinations(comparison, fit, outcomes.choices[index])
             if chance <= MAX_CHANCE or fit.rank == Rank.CONVENTION:
-                yield fit
+                is_unseen_slip = fit.rank >= Rank.SLIP and not comparison.shows_step_before(fit.cells)
+                yield fit._replace(is_sure=chance <= MAX_CHANCE_UNSEEN or not is_unseen_slip)
 
 
 def are_few(missed: int, reproduced: int) -> bool:
