@@ -4,10 +4,16 @@ from functools import cached_property
 
 import numpy as np
 
-from fwdcalc.core.arrays import Vector
+from fwdcalc.core.arrays import Mask, Vector
 from fwdcalc.core.trace import Trace
 from fwdcalc.read.answers.cells import number_answer
 from fwdcalc.read.answers.rows import tokens
+
+
+def are_among(known: Vector, values: Vector, decimals: list[int]) -> Mask:
+    """Which values, at their decimals, are the rounding of a known number. `known` is sorted."""
+    halves = 0.51 * 10.0 ** -np.minimum(12, decimals)
+    return np.searchsorted(known, values - halves) < np.searchsorted(known, values + halves)
 
 
 class Problem:
@@ -18,9 +24,8 @@ class Problem:
         """Whether most numbers on a line are none of the problem's. A copy may be rounded, or have a slip."""
         answers = [each for each in map(number_answer, tokens(text)) if each and each.value is not None]
         sizes = np.abs([each.value or 0.0 for each in answers])
-        halves = np.array([0.51 * 10.0 ** -min(12, max(2, each.decimals or 0)) for each in answers])
-        ends = np.searchsorted(self.sizes, [sizes - halves, sizes + halves])
-        return bool(2 * (ends[0] == ends[1]).sum() > len(answers))
+        are_copies = are_among(self.sizes, sizes, [max(2, each.decimals or 0) for each in answers])
+        return bool(2 * (~are_copies).sum() > len(answers))
 
     @cached_property
     def sizes(self) -> Vector:

@@ -8,7 +8,7 @@ import numpy as np
 from fwdcalc.core.sheet import Review, Sheet
 from fwdcalc.errors import listed, quoted
 from fwdcalc.read.answers.cells import number_answer
-from fwdcalc.read.answers.copies import Problem
+from fwdcalc.read.answers.copies import Problem, are_among
 from fwdcalc.read.text.pasted import Line
 
 _POINTED = r"(?:(?<![\d.])\d+|(?<![^\s(\[-]))\.\d+(?:e-?\d{1,3})?%?"
@@ -28,8 +28,7 @@ def with_unplaced(sheet: Sheet, lines: Sequence[Line], problem: Problem) -> Shee
         values = np.array(
             [answer.value, -answer.value] if minus == "- " else [-answer.value if minus else answer.value]
         )
-        half = 0.51 * 10.0 ** -min(12, answer.decimals or 0)
-        return bool((np.searchsorted(known, values - half) < np.searchsorted(known, values + half)).any())
+        return bool(are_among(known, values, [answer.decimals or 0]).any())
 
     review = []
     for line in lines:
