@@ -53,9 +53,9 @@ class Band(NamedTuple):
 
     def holds(self, step: WrittenStep, digits: Digits) -> Mask:
         """Where the value written could have come from this band, rounded to decimals or to figures."""
-        low, high = self.ends / digits.unit  # its last digit may go either way, unless it fits already
-        rounded = np.floor(low + _HAIR) * digits.unit, np.ceil(high - _HAIR) * digits.unit
-        nearest = np.clip(step.values, *hull(*self.ends, *rounded))
+        units = np.clip(self.centre, *self.ends) / digits.unit  # the centre's last digit may go either way
+        either_way = np.floor(units + _HAIR) * digits.unit, np.ceil(units - _HAIR) * digits.unit
+        nearest = np.clip(step.values, *hull(*_to_decimals(self.ends, digits.unit), *either_way))
         figure = _unit_of_figures(step.values, digits.figures)
         is_in_figures = np.abs(np.rint(step.values / figure) * figure - step.values) <= step.noise
         holds: Mask = step.fits(nearest) | (is_in_figures & (np.abs(step.values - nearest) <= figure / 2))

@@ -21,6 +21,7 @@ FRUIT = "softmax --loss cross_entropy --targets apple,banana,plum"  # 0.093485, 
         ("loss", "out2: 0.75 0.77\nloss: 0.2980", "right right rounded", 3, []),  # (0.74² + 0.22²) / 2
         ("loss", "J = 0.2984", "right", 1, []),
         ("loss", "loss: 0.2995", "wrong", 0, []),
+        ("loss", "loss: 0.32", "wrong", 0, None),  # outputs of 0.76 and 0.76 give only 0.28 + 0.03
         ("loss", "loss: 0.5967", "wrong", 0, ["loss-factor"]),
         ("loss", "loss: 0.1492", "wrong", 0, ["loss-factor"]),
         ("loss", "out2: 0.7514 0.4\nloss: 0.4489", "right wrong carried", 2, None),
