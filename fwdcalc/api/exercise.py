@@ -29,6 +29,7 @@ from fwdcalc.classroom.drawing import (
 from fwdcalc.classroom.folder import (
     ALL_WORKSHEETS,
     FILLED_IN,
+    HAND_OUT,
     LIKE,
     PARTS,
     RECORD,
@@ -38,14 +39,16 @@ from fwdcalc.classroom.folder import (
     record_text,
     student_paths,
 )
-from fwdcalc.classroom.roster import read_roster
+from fwdcalc.classroom.roster import read_roster, students_by_name
 from fwdcalc.core.network import Backward
+from fwdcalc.core.sheet import student_key
 from fwdcalc.core.totals import totals_of
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError, counted, listed, note
 from fwdcalc.exporters.network_file import blank_sheet, network_files
 from fwdcalc.read.files import decoded
 from fwdcalc.show.formats import SUFFIXES, render_as
+from fwdcalc.show.formats.hand_out import hand_out
 from fwdcalc.show.pages.explain import Focus, explain_page
 from fwdcalc.show.pages.worksheet import all_worksheets_page, worksheet_page
 
@@ -87,7 +90,7 @@ def exercise(
     asked = {"loss": loss, "backward": backward, "learning_rate": learning_rate}
     pages = {"notation": notation, "pages": format}
     plan = plan_exercise(folder, {**options, **others, **asked, **pages}, like, force)
-    settings, record = plan.settings, _with_roster(plan, roster, "" if id_column is None else str(id_column))
+    record = _with_roster(plan, roster, "" if id_column is None else str(id_column))
 
     problems: dict[str, Trace] = {}
     files: dict[Path, str | bytes] = {}
@@ -102,12 +105,14 @@ def exercise(
             progress(counted(done, "exercise"), done / len(record.students))
     _note_twins(problems)
 
-    together, unedited = _all_worksheets(folder, settings), _unedited(plan)
-    if plan.earlier and together.exists() and not force and together not in unedited:
-        note(f"{together} was edited, so it is left as it is. Remove it and run this again to update it.")
-    else:
-        files[together] = render_as(settings.pages, all_worksheets_page(problems, settings.decimals))
-        record = record._replace(checksum=_checksum(files[together]))
+    unedited = _unedited(plan)
+    for path, text in _files_for_all(plan, record, problems).items():
+        if plan.earlier and path.exists() and not force and path not in unedited:
+            note(f"{path} was edited, so it is left as it is. Remove it and run this again to update it.")
+        elif path.name == HAND_OUT:
+            files[path], record = text, record._replace(hand_out=_checksum(text))
+        else:
+            files[path], record = text, record._replace(checksum=_checksum(text))
     if plan.like and (not plan.earlier or "like" in plan.changed):
         files[folder / LIKE] = like_text(plan.like)
     files[folder / RECORD] = record_text(record)  # last, so that it never tells of files that are not there
@@ -135,8 +140,30 @@ def _with_roster(plan: Plan, roster: Path | None, id_column: str) -> Record:
         if id_column:
             raise InputError("--id-column names a column of the roster", hint="add `--students FILE`")
         return record._replace(students=record.students or {ONE_PERSON: ""})
-    numbers = read_roster(roster, id_column, record.id_column)
-    return enrolled(record, numbers, plan.force)._replace(id_column=id_column or record.id_column)
+    numbers, names = read_roster(roster, id_column, record.id_column)
+    record = enrolled(record, numbers, plan.force)._replace(id_column=id_column or record.id_column)
+    by_key = {student_key(student): each for student, each in names.items()}
+    names = {
+        each: by_key.get(student_key(each)) or record.other_names.get(each, []) for each in record.students
+    }
+    return record._replace(other_names=names)
+
+
+def _files_for_all(plan: Plan, record: Record, problems: Mapping[str, Trace]) -> dict[Path, str]:
+    """Every worksheet in one file to print; and for a class, in one file to post."""
+    settings = plan.settings
+    to_print = render_as(settings.pages, all_worksheets_page(problems, settings.decimals))
+    files = {_all_worksheets(plan.folder, settings): to_print}
+    if list(problems) != [ONE_PERSON]:
+        names = students_by_name({student: record.other_names.get(student, []) for student in problems})
+        if shut_out := sorted(problems.keys() - names.values()):
+            note(f"{listed(shut_out)} cannot open {HAND_OUT}, since each name of theirs is also another's")
+        nameless = {
+            each: worksheet_page(trace, "", settings.decimals, True) for each, trace in problems.items()
+        }
+        salt = hashlib.sha256(f"salt {settings.seed}".encode()).hexdigest()[:32]  # so a rerun changes nothing
+        files[plan.folder / HAND_OUT] = hand_out(nameless, names, salt)
+    return files
 
 
 def _drawer(plan: Plan) -> ProblemDrawer:
@@ -186,12 +213,13 @@ def _named(trace: Trace, student: str, plan: Plan) -> Trace:
 def _student_files(plan: Plan, student: str, trace: Trace, is_new: bool) -> dict[Path, str]:
     """The files to write for a student. Only force replaces an earlier problem's, and not its network."""
     settings = plan.settings
-    focus = Focus(carried=settings.decimals, full=True, picture=settings.pages == "html")
+    decimals, is_html = settings.decimals, settings.pages == "html"
+    focus = Focus(carried=decimals, full=True, picture=is_html)
     origin = f"The exercise of {student}."  # without the seed, from which everyone's could be drawn
-    task = f"Answers of {student}. Put a number in place of each _, with {settings.decimals} decimals."
+    task = f"Answers of {student}. Put a number in place of each _, with {decimals} decimals."
     network, worksheet, sheet, solution = _paths(plan.folder, settings, student)
     writers: dict[Path, Callable[[], str]] = {
-        worksheet: lambda: render_as(settings.pages, worksheet_page(trace, student, settings.decimals)),
+        worksheet: lambda: render_as(settings.pages, worksheet_page(trace, student, decimals, is_html)),
         sheet: lambda: blank_sheet(trace, [task], student),
         solution: lambda: render_as(settings.pages, explain_page(trace, totals_of(trace), focus)),
     }
@@ -243,11 +271,12 @@ def _checksum(content: str | bytes) -> str:
 
 
 def _unedited(plan: Plan) -> list[Path]:
-    """The file of all worksheets, if it is still as it was written."""
+    """The files of all worksheets that are still as they were written."""
     if not plan.earlier:
         return []
-    path = _all_worksheets(plan.folder, plan.earlier.settings)
-    return [path] if path.is_file() and _checksum(path.read_bytes()) == plan.earlier.checksum else []
+    to_print = _all_worksheets(plan.folder, plan.earlier.settings)
+    checksums = {to_print: plan.earlier.checksum, plan.folder / HAND_OUT: plan.earlier.hand_out}
+    return [path for path, old in checksums.items() if path.is_file() and _checksum(path.read_bytes()) == old]
 
 
 def _note_twins(problems: Mapping[str, Trace]) -> None:
@@ -268,4 +297,4 @@ def _what_next(plan: Plan, students: Collection[str], drawn: Sequence[str]) -> s
         start = f"Added {listed(drawn)}, and kept" if drawn else "Nobody is new. Kept"
         done = f"{start} the {counted(kept, 'problem')} set before.\n"
     command = shlex.join(["grade", str(plan.folder), "FOLDER"])
-    return f"{done}Hand out worksheets/ and sheets/, then mark with:\n  fwdcalc {command}\n"
+    return f"{done}Post {HAND_OUT} or hand out worksheets/, then mark with:\n  fwdcalc {command}\n"

@@ -18,9 +18,8 @@ from fwdcalc.api.load import Net
 from fwdcalc.api.losses import loss_given
 from fwdcalc.api.result import Result
 from fwdcalc.core.arrays import freeze
-from fwdcalc.core.forward import forward
 from fwdcalc.core.graph import Graph, order_of
-from fwdcalc.core.initialisers import draw_network, with_targets
+from fwdcalc.core.initialisers import draw_problem, with_targets
 from fwdcalc.core.network import Network
 from fwdcalc.core.noise import without_noise
 from fwdcalc.core.sheet import Address, Answers, Sheet, answer_values
@@ -35,7 +34,6 @@ from fwdcalc.show.document import Document
 from fwdcalc.show.pages import practice as pages
 
 MAX_PARAMETERS = 500  # nobody works more by hand
-MAX_DRAWS = 100
 _STEPS_BACK = 3  # of those answered before a step, that are marked along with it
 _SIZES = re.compile(r"\d+(\s*(->|[-,x×→])\s*\d+)+")
 
@@ -173,17 +171,12 @@ def _is_sizes(net: object) -> bool:
 def _fresh_network(
     sizes: str, activation: str | Sequence[str], seed: int | None, has_a_loss: bool, loss: str | None
 ) -> Network:
-    """Draw weights in tenths, if possible with no layer that gives only zeros and so leaves no work."""
     whole_number("seed", seed, 0)
     shape = parse_sizes(sizes, MAX_PARAMETERS)
     activations = parse_activations(",".join(as_names(activation)), len(shape) - 1)
     seed = int(np.random.default_rng().integers(100_000)) if seed is None else seed
     rng = np.random.default_rng(seed)
-    for _ in range(MAX_DRAWS):
-        network = draw_network(shape, activations, "hand", rng, 1)
-        assert isinstance(network.inputs, np.ndarray)
-        if all(step.A.any() for step in forward(network, network.inputs).layers):
-            break
+    network = draw_problem(shape, activations, rng)
     network = with_targets(network, rng, loss_given(loss) if loss else None) if has_a_loss else network
     return network._replace(name="practice", description=f"A fresh problem, drawn with seed {seed}.")
 

@@ -14,11 +14,13 @@ from fwdcalc.read.yaml.tree import Node
 
 PARTS = ("networks", "worksheets", "sheets", "solutions")
 RECORD, LIKE, ALL_WORKSHEETS = "exercise.yaml", "like.yaml", "all-worksheets"
+HAND_OUT = "hand-out.html"
 FILLED_IN = "filled-in"  # where answers are kept when their sheet makes way for a new one
 LONGEST_ID = 100  # bytes
 RECORD_FORMAT = 1
 MAX_RECORD_BYTES = 16 * MEGABYTE
 _OPTIONAL = ("like", "loss", "backward", "learning_rate", "id_column")  # in a record only if they are set
+_TEXTS = ("id_column", "checksum", "hand_out")
 _RESTORE = "put it back as `fwdcalc exercise` wrote it"
 
 # Files are handed out to students' own machines, so Windows's rules hold everywhere.
@@ -48,6 +50,8 @@ class Record(NamedTuple):
     students: dict[str, str]  # whose files `exercise` wrote; each with the course system's number, if known
     id_column: str = ""
     checksum: str = ""  # of all-worksheets as it was written, which tells whether it has been edited
+    hand_out: str = ""  # and that of the hand-out
+    other_names: Mapping[str, list[str]] = {}  # by which each student can open it
 
     @property
     def numbers(self) -> dict[str, str]:
@@ -68,7 +72,7 @@ def student_networks(folder: Path) -> dict[str, Path]:
 
 def own_files(folder: Path) -> list[Path]:
     """The files and folders that `exercise` writes there."""
-    named = (folder / name for name in (*PARTS, RECORD, LIKE, FILLED_IN))
+    named = (folder / name for name in (*PARTS, RECORD, LIKE, HAND_OUT, FILLED_IN))
     return [*named, *folder.glob(f"{ALL_WORKSHEETS}.*")]
 
 
@@ -111,9 +115,12 @@ def record_text(record: Record) -> str:
         "# Written by `fwdcalc exercise`, which takes from here each option that it is not given.",
         *(f"{key}: {written(value)}" for key, value in fields.items() if value or key not in _OPTIONAL),
         f"checksum: {written(record.checksum)}  # of all-worksheets, to tell if it was edited",
+        *[f"hand_out: {written(record.hand_out)}"] * bool(record.hand_out),
         "students:  # each with the course system's number for them, if the roster gave one",
         *(f"  {written(student)}: {written(number)}" for student, number in record.students.items()),
     ]
+    names = [f"  {written(student)}: {written(each)}" for student, each in record.other_names.items() if each]
+    lines += ["other_names:  # by which each can open the hand-out", *names] * bool(names)
     return "\n".join(lines) + "\n"
 
 
@@ -139,8 +146,10 @@ def read_record(folder: Path) -> Record | None:
     values = {key: _value(file, key, fields[key]) for key in Settings._fields if key in fields}
     students = file.pairs(fields["students"], "`students`")
     numbers = {_student(file, name): file.text(number, "a student's number") for name, number in students}
-    others = {key: file.text(fields[key], f"`{key}`") for key in ("id_column", "checksum") if key in fields}
-    return Record(Settings(**values), numbers, **others)
+    others = {key: file.text(fields[key], f"`{key}`") for key in _TEXTS if key in fields}
+    lists = file.pairs(fields["other_names"], "`other_names`") if "other_names" in fields else []
+    other_names = {student.text: list(file.names(node, "other_names")) for student, node in lists}
+    return Record(Settings(**values), numbers, **others, other_names=other_names)
 
 
 def _value(file: YamlFile, key: str, node: Node) -> Any:

@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from fwdcalc.classroom.folder import LONGEST_ID, can_name_a_file
 from fwdcalc.classroom.systems import system_export
@@ -49,8 +52,13 @@ _NOT_IDS = _words(
 _KNOWN = _IDS | _OTHER_IDS | _NOT_IDS
 
 
-def read_roster(path: Path, id_column: str = "", earlier_column: str = "") -> dict[str, str]:
-    """Each student's ID, with the course system's number for them if the roster is its export.
+class Roster(NamedTuple):
+    numbers: dict[str, str]  # each student's ID, with the course system's number if this is its export
+    other_names: dict[str, list[str]]  # their logins, addresses and student numbers
+
+
+def read_roster(path: Path, id_column: str = "", earlier_column: str = "") -> Roster:
+    """Read a class list.
 
     The `earlier_column` serves for `id_column` in a roster that has it.
     """
@@ -66,7 +74,24 @@ def read_roster(path: Path, id_column: str = "", earlier_column: str = "") -> di
         raise InputError("the roster has no students", Place(table.name), hint="put one ID on each line")
     if len(entries) > MAX_STUDENTS:
         raise InputError(f"the roster is over the limit of {MAX_STUDENTS:,} students", Place(table.name))
-    return {student: number for student, number, _ in entries}
+    numbers, above = {student: number for student, number, _ in entries}, entries[0][2].line
+    headings = (each for row in table.rows[:_MAX_TITLES] if row.line < above for each in enumerate(row.cells))
+    columns = {column for column, heading in headings if _bare(heading) in _OTHER_IDS | {"studentid"}}
+
+    def other_names(student: str, row: Row) -> list[str]:
+        cells = (cell for column, cell in enumerate(row.cells) if column in columns or _EMAIL.fullmatch(cell))
+        return [cell for cell in dict.fromkeys(cells) if cell not in ("", student) and cell.isprintable()]
+
+    return Roster(numbers, {student: other_names(student, row) for student, _, row in entries})
+
+
+def students_by_name(names: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """The student whom each ID or other name stands for, in lower case. A shared name stands for none."""
+    owners = defaultdict(set)
+    for student, others in names.items():
+        for name in (student, *others):
+            owners[unicodedata.normalize("NFKC", name).strip().lower()].add(student)
+    return {name: students.pop() for name, students in owners.items() if len(students) == 1}
 
 
 def _entries(table: CsvFile, id_column: str, earlier_column: str) -> list[tuple[str, str, Row]]:

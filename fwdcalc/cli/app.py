@@ -19,6 +19,7 @@ COMMANDS = {
     "explain": ("passes", "explain", "Work through a pass"),
     "check": ("passes", "check", "Work through a pass"),
     "practice": ("passes", "practice", "Work through a pass"),
+    "web": ("web", "web", "Work through a pass"),
     "exercise": ("teaching", "exercise", "Teach a class"),
     "grade": ("teaching", "grade", "Teach a class"),
     "examples": ("networks", "examples", "Find, make and examine networks"),

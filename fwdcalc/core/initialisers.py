@@ -9,12 +9,14 @@ from numpy.random import Generator
 
 from fwdcalc.core.activations import Activation
 from fwdcalc.core.arrays import Array
+from fwdcalc.core.forward import forward
 from fwdcalc.core.layer import Layer
 from fwdcalc.core.loss import Loss, loss_named
 from fwdcalc.core.network import Network, Targets
 from fwdcalc.errors import Place
 
 Initialiser = Literal["hand", "xavier", "kaiming", "zeros"]
+MAX_DRAWS = 100
 _DECIMALS = 6  # enough for any use, and short enough to read
 
 
@@ -59,6 +61,18 @@ def draw_network(
     layers = tuple(INITIALISERS[init](rng, *shape)._replace(activation=g) for shape, g in shapes)
     inputs = tenths(rng, samples, sizes[0]) if init == "hand" else None
     return Network(layers, name="-".join(map(str, sizes)), inputs=inputs)
+
+
+def draw_problem(
+    sizes: Sequence[int], activations: Sequence[Activation], rng: Generator, samples: int = 1
+) -> Network:
+    """Draw numbers in tenths, if possible with no layer that gives only zeros and so leaves no work."""
+    for _ in range(MAX_DRAWS):
+        network = draw_network(sizes, activations, "hand", rng, samples)
+        assert isinstance(network.inputs, np.ndarray)
+        if all(step.A.any() for step in forward(network, network.inputs).layers):
+            break
+    return network
 
 
 def with_targets(network: Network, rng: Generator, loss: Loss | None = None) -> Network:

@@ -45,6 +45,7 @@ def network_files(
         return [f"{indent}{key}:{remark}", *(f"{indent}  - {row}" for row in number_rows(values))]
 
     lines = [*comment_lines(remarks), f"name: {_text(network.name)}"]
+    lines += [f"description: {_text(network.description)}"] * bool(network.description)
     for key, names in (("features", network.features), ("classes", network.classes)):
         if names:
             lines.append(f"{key}: [{', '.join(map(_text, names))}]")

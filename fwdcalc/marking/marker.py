@@ -77,7 +77,8 @@ class Marker:
         pairs = [(values[quantity], self.trace.value(quantity)) for quantity in square]
         gains = (np.abs(given - true) - np.abs(given.T - true) for given, true in pairs)
         gain = sum(each[np.isfinite(each)].sum() for each in gains)
-        if self.rules.strict or sheet.working or not attempt.wrong_count or not gain > 0:
+        is_as_meant = self.rules.strict or self.rules.has_boxes or sheet.working
+        if is_as_meant or not attempt.wrong_count or not gain > 0:
             return sheet, attempt
         names, line = listed(map(self.graph.name, square)), self.trace.network.notation.sample_line
         note = f"You wrote {names} transposed. That is accepted, but give one {line} for each sample."

@@ -20,6 +20,7 @@ class Rules(NamedTuple):
     asked_decimals: int | None = None  # by the exercise; a sheet with fewer loses one mark
     is_exercise: bool = False  # `exercise` wrote the network, so its file cannot be at fault
     hide_answers: bool = False  # no message may give a true value
+    has_boxes: bool = False  # each value was typed in a box of its own, so no step can be transposed
     asks_for_gradients: bool = True  # if the pass has any; or else the sheet went on to them unasked
 
 

@@ -18,7 +18,7 @@ from fwdcalc.read.layers import read_layers
 from fwdcalc.read.samples import as_samples, bias_hint
 from fwdcalc.read.text.numbers import parse_number
 from fwdcalc.read.yaml.keys import YamlFile
-from fwdcalc.read.yaml.tree import MAX_YAML_BYTES, Mapping, Node, Sequence
+from fwdcalc.read.yaml.tree import MAX_YAML_BYTES, Mapping, Node
 
 KEYS = (
     *("name", "description", "features", "classes", "weight_rows", "samples_in", "symbols"),
@@ -29,7 +29,7 @@ SPELLINGS = {"x": "inputs", "input": "inputs", "normalise": "normalize", "target
 
 
 def read_network(
-    net: "str | abc.Mapping[str, object]",
+    net: "str | abc.Mapping[str, object] | YamlFile",
     samples_in: SamplesIn | None = None,
     with_inputs: bool = True,
     origin: Origin = "dict",
@@ -40,7 +40,9 @@ def read_network(
     targets apply to those.
     """
     path = network_path(net) if isinstance(net, str) and not is_network_text(net) else None
-    if isinstance(net, str):
+    if isinstance(net, YamlFile):
+        file, origin = net, "file"
+    elif isinstance(net, str):
         file = _opened(path) if path else YamlFile(net.encode(errors="replace"), "the network")
         origin = "file"
     else:
@@ -55,7 +57,7 @@ def read_network(
     notation = Notation(weight_rows or "inputs", samples_in or stated or "rows")
     if "symbols" in keys:
         with placed(file.place(keys["symbols"])):
-            notation = notation._replace(symbols=checked_symbols(_labels(file, keys["symbols"], "symbols")))
+            notation = notation._replace(symbols=checked_symbols(file.names(keys["symbols"], "symbols")))
 
     network = Network(
         layers=read_layers(file, keys["layers"], notation, origin),
@@ -117,14 +119,8 @@ def _fits_either_way(network: Network) -> bool:
     return square and any(layer.is_transposable for layer in network.layers)
 
 
-def _labels(file: YamlFile, node: Node, key: str) -> tuple[str, ...]:
-    if not isinstance(node, Sequence):
-        raise file.error(node, f"`{key}` must be a list of names", hint=f"write `{key}: [first, second]`")
-    return tuple(file.text(item, f"each name in `{key}`") for item in node.items)
-
-
 def _features(file: YamlFile, node: Node, network: Network) -> tuple[str, ...]:
-    names = _labels(file, node, "features")
+    names = file.names(node, "features")
     first = network.layers[0]
     if len(names) != first.inputs:
         found, wanted = counted(len(names), "name"), counted(first.inputs, "input")
@@ -138,7 +134,7 @@ def _features(file: YamlFile, node: Node, network: Network) -> tuple[str, ...]:
 
 
 def _classes(file: YamlFile, node: Node, network: Network) -> tuple[str, ...]:
-    names, wanted = _labels(file, node, "classes"), class_count(network)
+    names, wanted = file.names(node, "classes"), class_count(network)
     with placed(file.place(node)):
         refuse_classless(network, hint="end with a sigmoid, or give each class its own neuron")
     if len(names) != wanted:
@@ -190,7 +186,7 @@ def _inputs(file: YamlFile, node: Node, network: Network) -> Matrix | RowFile:
     if isinstance(node, Mapping):
         path, keys = file.reference(node, "columns")
         if "key" not in keys and path.suffix.lower() != ".npz":
-            return RowFile(path, _labels(file, keys["columns"], "columns") if keys else ())
+            return RowFile(path, file.names(keys["columns"], "columns") if keys else ())
     array = file.array(node, network.width(0))
     with placed(file.place(node)):
         return as_samples(array, network, network.file_notation.samples_in)

@@ -1,6 +1,6 @@
 """A document is a list of blocks. It holds what a page says, and nothing about how that looks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from fwdcalc.core.steps import Quantity
@@ -36,7 +36,7 @@ class PageBreak(NamedTuple):
 
 
 class AnswerForm(NamedTuple):
-    """Lets the blank cells of the page be typed in, and saved as a student's sheet. Only HTML can."""
+    """Ends a page whose blank cells can be typed in, and saved as a student's sheet. Only HTML has one."""
 
     student: str
 
@@ -45,11 +45,12 @@ class Cell(NamedTuple):
     text: str
     tone: Tone = "plain"
     bar: float | None = None  # a share from 0 to 1, drawn before the text
+    box: str = ""  # on the live page, the name of the box that holds the text
 
     @property
     def is_blank(self) -> bool:
         """Whether it is a line to write an answer on."""
-        return self.text.startswith("_")
+        return self.text.startswith("_") and not self.box
 
 
 class Axis(NamedTuple):
@@ -117,10 +118,23 @@ class Drawings(NamedTuple):
     drawings: dict[str, list[str]]  # under each caption, lines of block characters, all of one length
 
 
+Point: TypeAlias = tuple[float, float]  # in per cent of a picture, from its top left corner
+
+
+class NeuronValue(NamedTuple):
+    """What a neuron gives for one sample."""
+
+    text: str
+    strength: float = 0.0  # from -1 to 1, among the rest of the layer
+    on_curve: Point | None = None  # its z and its a
+    wins: bool = False  # it is the predicted class
+
+
 class Neuron(NamedTuple):
     number: int
     label: str
-    values: dict[int, tuple[str, float]]  # by sample: as text, and from -1 to 1 among the rest of the layer
+    bias: str
+    values: dict[int, NeuronValue]  # by sample
 
 
 class Edge(NamedTuple):
@@ -136,6 +150,9 @@ class Column(NamedTuple):
     titles: tuple[str, str]  # its name, and what it is
     neurons: list[Neuron | None]  # None for the gap
     edges: list[Edge]
+    curve: list[Point]  # of the activation, if it has one
+    origin: Point = (50, 50)  # where the curve's axes cross
+    images: Mapping[int, list[list[float]]] = {}  # by sample: the ink of each pixel, from 0 to 1
 
 
 class Readout(NamedTuple):
@@ -152,7 +169,8 @@ class Diagram(NamedTuple):
 
     columns: list[Column]
     outcomes: dict[int, str]  # by sample: what the network makes of it
-    readouts: list[Readout]
+    hides_answers: bool
+    readouts: Sequence[Readout] = ()
 
 
 Block: TypeAlias = (

@@ -112,7 +112,9 @@ class Keyed:
         group = Group({**label, "is_firm": True}, {})
         for number, row in enumerate(rows):
             first = number * len(row)
-            group.results += [Result(_answer(cell), row=number, cell=n) for n, cell in enumerate(row, first)]
+            group.results += [
+                Result(typed_answer(cell), row=number, cell=n) for n, cell in enumerate(row, first)
+            ]
         fit = fit_of(self.cells, group, self._narrowed)
         if not fit or fit.spot.cells[0][0] == CLASS or fit.spot.layout not in ("", "transposed"):
             return None
@@ -145,7 +147,7 @@ class Keyed:
                 self.cells.claim(cell, result, is_firm=True)
 
 
-def _answer(cell: Piece) -> Answer:
+def typed_answer(cell: Piece) -> Answer:
     text = plain(cell.text)
     if text.lower() in ("", "null", "~") or not text.strip("_"):
         return Answer("_" if "_" in text else "null", None, None, cell.line)

@@ -34,6 +34,11 @@ class YamlFile(tree.YamlTree):
             raise self.error(node, f"{what} must be text", hint="put it in quotes")
         return node.text
 
+    def names(self, node: Node, key: str) -> tuple[str, ...]:
+        if not isinstance(node, Sequence):
+            raise self.error(node, f"`{key}` must be a list of names", hint=f"write `{key}: [first, second]`")
+        return tuple(self.text(item, f"each name in `{key}`") for item in node.items)
+
     def choice(self, keys: dict[str, Node], key: str, words: tuple[Word, ...]) -> Word | None:
         """Which of these words a key has, if it is there."""
         if key not in keys:

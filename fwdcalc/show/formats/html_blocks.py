@@ -3,19 +3,21 @@
 All text is escaped, unless it is `Markup` that was made here.
 """
 
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache, partial
 from html import escape
 
 from fwdcalc.core.expression import Expression
-from fwdcalc.core.steps import asked_in
+from fwdcalc.core.steps import Z
 from fwdcalc.show import document as blocks
 from fwdcalc.show.document import Block, Cell, Grid
 from fwdcalc.show.math.equations import Equation
 from fwdcalc.show.math.writing import ExpressionWriter
+from fwdcalc.show.shown import runs
 from fwdcalc.show.text import printable
 
 ROOM = 76  # the width of a page, in digits; a wider matrix is split between its columns
+PHONE_ROOM = 42  # and of a phone, on which page.css folds a wider one
 WIDEST_LABEL = 11  # in digits; page.css wraps a longer one
 
 
@@ -23,7 +25,7 @@ class Markup(str):
     """HTML that is safe as it stands. Anything that is made from it by hand is plain text again."""
 
 
-def tag(name: str, *content: str, **attributes: object) -> Markup:
+def tag(name: str, /, *content: str, **attributes: object) -> Markup:
     """`class_` is `class`, `data_row` is `data-row`, and None leaves an attribute out."""
     written = "".join([_attribute(key, str(value)) for key, value in attributes.items() if value is not None])
     return Markup(f"<{name}{written}>" + ("" if name == "input" else f"{joined(content, '')}</{name}>"))
@@ -99,49 +101,84 @@ def _entry(cell: Cell, side: str) -> Markup:
     return tag("td", *bar, cell.text, class_=f"{side} {cell.tone}")
 
 
-def _parts(grid: Grid) -> Iterator[Grid]:
+def _widths(grid: Grid) -> tuple[int, list[int]]:
+    """How many digits wide the row labels are, and each column."""
+
     def width(label: str) -> int:
         return min(len(label.encode(errors="replace")), WIDEST_LABEL)  # a wide letter has several bytes
 
+    def text(cell: Cell) -> int:
+        return max(len(cell.text), 6) if cell.box else len(cell.text)
+
     columns = zip(grid.columns.labels, *grid.cells, strict=True)
-    widths = [2 + max(width(label), *(len(cell.text) for cell in cells)) for label, *cells in columns]
-    return grid.parts(widths, ROOM - max(map(width, grid.rows.labels)))
+    widths = [2 + max(width(label), *map(text, cells)) for label, *cells in columns]
+    return max(map(width, grid.rows.labels)), widths
+
+
+def _parts(grid: Grid) -> Iterator[Grid]:
+    """A grid of boxes stays whole, or it would split as its numbers were typed."""
+    labels, widths = _widths(grid)
+    return iter([grid]) if grid.cells[0][0].box else grid.parts(widths, ROOM - labels)
 
 
 def _matrix(grid: Grid, fillable: bool) -> Markup:
-    head, rows = tag("tr", tag("td"), *(tag("th", label, scope="col") for label in grid.columns.labels)), []
-    for label, row, cells in zip(*grid.rows, grid.cells, strict=True):
-        entries = (
-            _blank(grid, row, f"{label}, {above}", cell, fillable)
-            if cell.is_blank
-            else _number(grid, row, column, cell)
-            for above, column, cell in zip(*grid.columns, cells, strict=True)
-        )
-        rows.append(tag("tr", tag("th", label, scope="row"), *entries))
+    """On a phone its columns go in folds, one under another, and each fold has the rows' labels again."""
+    labels, widths = _widths(grid)
+    folds = list(enumerate(runs(widths, PHONE_ROOM - labels)))
+
+    def row(name: str, label: str, cell: Callable[[int, str | None], Markup]) -> Markup:
+        parts = []
+        for fold, (start, stop) in folds:
+            order = f"order: {fold}" if fold else None
+            again = order and f"{order}; display: var(--folded, none)"
+            parts.append(tag(name, label, scope="row" if name == "th" else None, class_="side", style=again))
+            parts += [cell(j, order) for j in range(start, stop)]
+        return tag("tr", *parts)
+
+    head = row("td", "", lambda j, style: tag("th", grid.columns.labels[j], scope="col", style=style))
+    rows = (row("th", label, partial(_cell, grid, fillable, i)) for i, label in enumerate(grid.rows.labels))
     step, layer = grid.quantity or (None, None)
     about = {"aria_label": grid.title, "data_kind": step and step.name, "data_layer": layer}
-    table = tag("table", tag("thead", head), tag("tbody", joined(rows)), class_="matrix", **about)
+    kind = "matrix folds" if len(folds) > 1 else "matrix"
+    table = tag("table", tag("thead", head), tag("tbody", joined(rows)), class_=kind, **about)
     title = tag("p", tag("b", grid.title), " ", tag("span", grid.shape, class_="dim"))
     note = grid.note and tag("p", grid.note, class_="dim")
     matrix = tag("div", title, tag("div", table, class_="scroll"), note, class_="grid")
     return tag("div", grid.sign and tag("span", grid.sign, class_="sign"), matrix, class_="signed")
 
 
-def _number(grid: Grid, row: int | None, column: int | None, cell: Cell) -> Markup:
-    """It carries its row and column as they are for `X @ W`. Tab stops once for each neuron of a sample."""
+def _cell(grid: Grid, fillable: bool, i: int, j: int, style: str | None) -> Markup:
+    """It carries its row and column as they are for `X @ W`. Tab stops once in each layer's Z."""
+    cell, row, column = grid.cells[i][j], grid.rows.numbers[i], grid.columns.numbers[j]
+    if cell.is_blank:
+        return tag("td", *_blank(grid, i, j, fillable), class_="blank", style=style)
     tone = None if cell.tone == "plain" else cell.tone
     if not (row and column and grid.quantity):
-        return tag("td", cell.text, class_=tone)
+        return tag("td", cell.text, class_=tone, style=style)
     row, column = (column, row) if grid.turned else (row, column)
-    tabindex = 0 if grid.quantity == asked_in(grid.quantity.layer)[0] else None
-    return tag("td", cell.text, class_=tone, data_row=row, data_column=column, tabindex=tabindex)
+    is_stop = i == j == 0 and not cell.box and grid.quantity.step is Z
+    content = _box(grid, i, j, name=cell.box, value=cell.text) if cell.box else cell.text
+    place = {"data_row": row, "data_column": column, "tabindex": 0 if is_stop else None}
+    return tag("td", content, class_=tone, style=style, **place)
 
 
-def _blank(grid: Grid, row: int | None, place: str, cell: Cell, fillable: bool) -> Markup:
-    """A browser must not complete a box, or it may put back what was typed in another worksheet."""
-    width = f"width: {len(cell.text)}ch"
+def _blank(grid: Grid, i: int, j: int, fillable: bool) -> list[Markup]:
+    width = f"width: {len(grid.cells[i][j].text)}ch"
     if not fillable:
-        return tag("td", tag("span", style=width), class_="blank")
-    about = {"aria_label": f"{grid.title}, {place}", "data_step": grid.title, "data_line": row}
-    box = tag("input", type="text", style=width, autocomplete="off", spellcheck="false", **about)
-    return tag("td", box, tag("small"), class_="blank")  # the script shows the box's answer there
+        return [tag("span", style=width)]
+    box = _box(grid, i, j, style=width, data_step=grid.title, data_line=grid.rows.numbers[i])
+    return [box, tag("small")]  # the script shows the box's answer there
+
+
+def _box(grid: Grid, i: int, j: int, **attributes: object) -> Markup:
+    label = ", ".join(filter(None, (grid.title, grid.rows.labels[i], grid.columns.labels[j])))
+    return text_box(
+        aria_label=label, aria_invalid="true" if grid.cells[i][j].tone == "bad" else None, **attributes
+    )
+
+
+def text_box(**attributes: object) -> Markup:
+    """A browser must not complete it, or it may put back what was typed for another problem."""
+    return tag(
+        "input", type="text", autocomplete="off", autocapitalize="off", spellcheck="false", **attributes
+    )

@@ -90,7 +90,7 @@ def loss_before_and_after(grids: GridMaker, totals: Totals) -> Paragraph:
 
 
 def titled(grids: GridMaker, quantity: Quantity) -> Grid:
-    return grids.values(quantity, formula_of(grids.trace.network, quantity))._replace(quantity=None)
+    return grids.values(quantity, formula_of(grids.trace.network, quantity))
 
 
 def formula_of(network: Network, quantity: Quantity) -> str:

@@ -5,54 +5,125 @@ from collections.abc import Iterator
 import numpy as np
 
 from fwdcalc.core.arrays import Vector
-from fwdcalc.core.prediction import is_classifier, predict
+from fwdcalc.core.prediction import class_count, is_classifier, predict
 from fwdcalc.core.steps import A, Quantity, asked_in, input_of
+from fwdcalc.core.trace import LayerTrace, Trace
 from fwdcalc.errors import counted
-from fwdcalc.show.document import GAP, Column, Diagram, Edge, Neuron, Paragraph, Readout, Working
+from fwdcalc.show.document import (
+    GAP,
+    Column,
+    Diagram,
+    Edge,
+    Neuron,
+    NeuronValue,
+    Paragraph,
+    Point,
+    Readout,
+    Working,
+)
 from fwdcalc.show.math.arithmetic import Arithmetic
 from fwdcalc.show.math.numbers import fixed, short, sized
 from fwdcalc.show.pages.grids import GridMaker
 from fwdcalc.show.pages.lesson.style import Lesson, spoken
+from fwdcalc.show.pages.pictures import ink_of
+from fwdcalc.show.shown import MAX_SHOWN
+
+MAX_DRAWN = 20  # neurons of a layer, when the grids are shown in full
+LEAST_REACH = 4.0  # of a curve, on each side of z = 0: enough for a sigmoid to level off
 
 
-def diagram(lesson: Lesson) -> Diagram:
-    grids, network = lesson.grids, lesson.network
-    columns = [Column(("X", "input"), _neurons(grids, 0), [])]
-    readouts: list[Readout] = []
-    for number, layer in enumerate(network.layers, 1):
-        sources, targets = _drawn(grids, number - 1), _drawn(grids, number)
-        weights = layer.weights[np.ix_(sources, targets)]
-        largest = float(np.abs(weights).max()) or 1.0
-        edges = [
-            Edge(sources[i] + 1, targets[j] + 1, sized(weight, 3), float(weight) / largest)
-            for (i, j), weight in np.ndenumerate(weights)
-        ]
-        titles = network.notation.name(Quantity(A, number)), layer.activation.symbol
-        columns.append(Column(titles, _neurons(grids, number), edges))
-        neurons = sorted({*targets, *grids.columns(number)})  # all that can be pointed at
-        readouts += _sums(lesson.arithmetic._replace(among=sources), number, neurons)
-        readouts += _factors(grids, number, sources, neurons)
-    return Diagram(columns, _outcomes(lesson), readouts)
+def diagram(lesson: Lesson, hide_answers: bool = False) -> Diagram:
+    """The picture alone. Its `readouts` take as long again, so the live page waits until it needs them."""
+    grids, trace = lesson.grids, lesson.trace
+    samples, image = trace.samples.tolist(), trace.network.image
+    images = {n: ink_of(raw, image).tolist() for n, raw in zip(samples, trace.raw, strict=True) if image}
+    columns = [Column(("X", "input"), _neurons(grids, 0, None), [], [], images=images)]
+    columns += [_layer(grids, number, hide_answers) for number in trace.network.numbers]
+    hidden = dict.fromkeys(samples, "The results are hidden while you work.")
+    return Diagram(columns, hidden if hide_answers else _outcomes(lesson), hide_answers)
+
+
+def readouts(lesson: Lesson, number: int) -> list[Readout]:
+    """What to show for each neuron of a layer that can be pointed at."""
+    grids = lesson.grids
+    sources, neurons = _drawn(grids, number - 1), sorted({*_drawn(grids, number), *grids.columns(number)})
+    sums = _sums(lesson.arithmetic._replace(among=sources), number, neurons)
+    return [*sums, *_factors(grids, number, sources, neurons)]
+
+
+class Plot:
+    """An activation's curve, from z = -`reach` to `reach`."""
+
+    @np.errstate(all="ignore")  # the user's own formula may have no value at some z
+    def __init__(self, step: LayerTrace, reach: float) -> None:
+        z = reach * np.linspace(-1, 1, 49)
+        a = step.layer.activation(z[np.newaxis])[0]
+        z, a = z[np.isfinite(a)], a[np.isfinite(a)]
+        self._reach, self._low, self._high = reach, float(a.min(initial=0)), float(a.max(initial=1e-9))
+        self.curve = list(map(self.point, z.tolist(), a.tolist()))
+
+    def point(self, z: float, a: float) -> Point:
+        height = (a / 2 - self._low / 2) / (self._high / 2 - self._low / 2)  # halves cannot overflow
+        return 50 + 50 * (z / self._reach), 100 - 100 * min(1, max(0, height))
+
+
+def _layer(grids: GridMaker, number: int, hide_answers: bool) -> Column:
+    step, sources, targets = grids.trace.layers[number - 1], _drawn(grids, number - 1), _drawn(grids, number)
+    weights = step.W[np.ix_(sources, targets)]
+    largest = float(np.abs(weights).max()) or 1.0
+    edges = [
+        Edge(sources[i] + 1, targets[j] + 1, sized(weight, 3), float(weight) / largest)
+        for (i, j), weight in np.ndenumerate(weights)
+    ]
+    g, reach = step.layer.activation, 0.0 if hide_answers else float(np.abs(step.Z[:, targets]).max())
+    plot = None if g.whole_row else Plot(step, max(LEAST_REACH, reach))
+    titles = grids.notation.name(Quantity(A, number)), g.symbol
+    column = Column(titles, _neurons(grids, number, plot, hide_answers), edges, [])
+    return column._replace(curve=plot.curve, origin=plot.point(0, 0)) if plot else column
+
+
+def _winners(trace: Trace, layer: int) -> list[int]:
+    """For each sample, the neuron of this layer that is its predicted class, if the layer has such."""
+    network = trace.network
+    is_output = layer == len(network.layers) and class_count(network) == network.width(layer)
+    return predict(trace).chosen.tolist() if is_output and is_classifier(network) else []
 
 
 def _drawn(grids: GridMaker, layer: int) -> list[int]:
-    """The same neurons as in the grids, and never more than a picture has room for."""
+    """The same neurons as in the grids, and any that wins; but never more than a picture has room for."""
     count = grids.trace.network.width(layer)
     chosen = [grids.neuron - 1] if layer and grids.neuron and grids.neuron <= count else []
-    return sorted({*grids._replace(full=False).columns(layer, whole=True), *chosen})
+    shown = grids._replace(full=grids.full and count <= MAX_DRAWN).columns(layer, whole=True)
+    return sorted({*shown, *chosen, *_winners(grids.trace, layer)[:MAX_SHOWN]})
 
 
-def _neurons(grids: GridMaker, layer: int) -> list[Neuron | None]:
-    values, samples = grids.trace.value(input_of(layer + 1)), grids.trace.samples.tolist()
+def _neurons(
+    grids: GridMaker, layer: int, plot: Plot | None, hide_answers: bool = False
+) -> list[Neuron | None]:
+    trace, step = grids.trace, grids.trace.layers[layer - 1]
+    values, samples, winners = (
+        trace.value(input_of(layer + 1)),
+        trace.samples.tolist(),
+        _winners(trace, layer),
+    )
     largest = float(np.abs(values).max()) or 1.0
 
-    def neuron(number: int, label: str) -> Neuron:
-        own = zip(samples, values[:, number - 1].tolist(), strict=True)
-        by_sample = {sample: (_brief(value), value / largest) for sample, value in own}
-        return Neuron(number, spoken(label) if layer else label, by_sample)
+    def value(row: int, j: int) -> NeuronValue:
+        if hide_answers:
+            return NeuronValue("?")
+        a = float(values[row, j])
+        on_curve = plot.point(float(step.Z[row, j]), a) if plot else None
+        return NeuronValue(_brief(a), a / largest, on_curve, winners[row : row + 1] == [j])
+
+    def neuron(j: int, label: str) -> Neuron:
+        by_sample = {sample: value(row, j) for row, sample in enumerate(samples)}
+        if not layer:
+            return Neuron(j + 1, label, "", by_sample)
+        letter, bias = ("θ", step.threshold) if step.layer.bias_form == "threshold" else ("b", step.b)
+        return Neuron(j + 1, spoken(label), f"{letter} = {_brief(float(bias[j]))}", by_sample)
 
     axis = grids.neurons(layer, _drawn(grids, layer))
-    return [neuron(number, label) if number else None for label, number in zip(*axis, strict=True)]
+    return [neuron(number - 1, label) if number else None for label, number in zip(*axis, strict=True)]
 
 
 def _brief(value: float) -> str:

@@ -17,7 +17,7 @@ from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError
 from fwdcalc.show.document import Document
 from fwdcalc.show.pages.common import changes_section, loop_report, title
-from fwdcalc.show.pages.diagram import diagram
+from fwdcalc.show.pages.diagram import diagram, readouts
 from fwdcalc.show.pages.grids import GridMaker
 from fwdcalc.show.pages.lesson.layers import layer_sections, scaling_section
 from fwdcalc.show.pages.lesson.output import effect_of_rounding, meaning_section, worked_loss
@@ -43,9 +43,9 @@ def samples_to_show(network: Network, focus: Focus) -> int:
     return MAX_SHOWN if focus.picture or max(network.sizes) <= MAX_SHOWN else 1
 
 
-def explain_page(exact: Trace, totals: Totals, focus: Focus) -> Document:
-    """Work through the samples of `exact`, which may be only some of them all."""
-    network = _with_classes_named(exact.network)
+def explain_page(exact: Trace, totals: Totals, focus: Focus, headless: bool = False) -> Document:
+    """Work through the samples of `exact`, which may be only some. The live page has its own head."""
+    network = with_classes_named(exact.network)
     exact = without_noise(exact._replace(network=network))
     trace = exact if focus.carried is None else paper_pass(exact, focus.carried)
     if trace.on_paper and trace.backward:
@@ -58,9 +58,10 @@ def explain_page(exact: Trace, totals: Totals, focus: Focus) -> Document:
     wide_enough = (number for number in network.numbers if (focus.neuron or 1) <= network.width(number))
     layers = [number for number in wide_enough if focus.layer in (None, number)]
 
-    page = title(network, totals.samples)
-    if focus.picture:
-        page.append(diagram(lesson))
+    page = [] if headless else title(network, totals.samples)
+    if focus.picture and not headless:
+        sums = [each for number in network.numbers for each in readouts(lesson, number)]
+        page.append(diagram(lesson)._replace(readouts=sums))
     page += problem_section(grids, layers) + plan(lesson)
     if network.normalize and 1 in layers:
         page += scaling_section(lesson)
@@ -93,7 +94,7 @@ def _loss_shown(trace: Trace, totals: Totals) -> float | None:
     return trace.value(LOSS).item() if trace.on_paper and trace.has_loss else totals.loss
 
 
-def _with_classes_named(network: Network) -> Network:
+def with_classes_named(network: Network) -> Network:
     """Classes count from 0 and neurons from 1, so an output that has no name takes that of its class."""
     if network.classes or not is_classifier(network):
         return network

@@ -100,7 +100,7 @@ class GridMaker(NamedTuple):
         dimmed = [cell._replace(tone="dim") for cell in bias.cells[0]]
         copies = [dimmed if row else [Cell(GAP, "dim")] * len(dimmed) for row in rows.numbers[1:]]
         title, shape = f"{bias.title} broadcast", f"{bias.shape} → {self.shape(input_of(number + 1))}"
-        grid = Grid(title, shape, rows, bias.columns, [*bias.cells, *copies], bias.note)
+        grid = Grid(title, shape, rows, bias.columns, [*bias.cells, *copies], bias.note, bias.quantity)
         return grid.transposed() if self.notation.in_columns else grid
 
     def shape(self, quantity: Quantity) -> str:

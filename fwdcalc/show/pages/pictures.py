@@ -24,8 +24,13 @@ def pictures_section(trace: Trace, totals: Totals) -> Document:
     return [Heading("What the network saw"), Drawings(drawings), Paragraph(key, "dim")]
 
 
+def ink_of(raw: Vector, image: ImageInput) -> Matrix:
+    """One sample as a picture of a handy size, from 0 for blank to 1 for ink."""
+    return _scaled((1 - raw / 255 if image.ink == "dark" else raw / 255).reshape(image.size))
+
+
 def _framed(raw: Vector, image: ImageInput) -> list[str]:
-    ink = _scaled((1 - raw / 255 if image.ink == "dark" else raw / 255).reshape(image.size))
+    ink = ink_of(raw, image)
     ink = np.pad(ink, ((0, len(ink) % 2), (0, 0)))
     lines = ["".join(map(_character, upper, lower)) for upper, lower in zip(ink[::2], ink[1::2], strict=True)]
     rule = "─" * ink.shape[1]

@@ -77,11 +77,17 @@ def _question_on_the_way_back(trace: Trace, quantity: Quantity) -> Document:
     return page + said(f"Type {_what_to_type(trace, quantity)}." * ("input" in quantity.step.axes))
 
 
-def _lines(trace: Trace, quantity: Quantity, row: int, j: int) -> list[Equation]:
-    """A cell of the loss or of the way back, after the factors that lead to it."""
+def lines_to(trace: Trace, quantity: Quantity, row: int, j: int) -> list[Equation]:
+    """One cell's working, after that of the factors that lead to it."""
+    arithmetic, samples = _lesson(trace).arithmetic, len(trace.X)
     if quantity == LOSS:
-        return [_lesson(trace).arithmetic.worked(LOSSES, 0, 0)]
-    section = BackSection(_lesson(trace), quantity.layer, 1)
+        each = [arithmetic.worked(LOSSES, n, 0, f"sample {n + 1}" * (samples > 1)) for n in range(samples)]
+        return each + [arithmetic.worked(LOSS, 0, 0)] * (samples > 1)
+    if not quantity.step.is_backward:
+        label = spoken(trace.network.labels(quantity.layer)[j])
+        total = arithmetic.total_of_exponentials(quantity, row, "the sum")
+        return [*total, arithmetic.worked(quantity, row, j, label)]
+    section = BackSection(_lesson(trace), quantity.layer, samples)
     steps = [*factors_to(trace.network, quantity), quantity]
     rates = {DA: section.rate(A), SLOPE: section.rate(Z, A)}
     return [section.line(q, row, j if "neuron" in q.step.axes else 0, rates.get(q.step)) for q in steps]
@@ -101,15 +107,13 @@ def hint(trace: Trace, quantity: Quantity, row: int, j: int) -> Document:
         trace = trace._replace(
             backward={q: values for q, values in trace.backward.items() if q not in afresh}
         )
-        *factors, own = _lines(trace, quantity, row, j)
+        *factors, own = lines_to(trace, quantity, row, j)
         lines = [*(_unfinished(each, True) for each in factors), _unfinished(own, not factors)]
         lines = [each for each in lines if each.signs]
         return said(f"For {_cells(trace, [(quantity, row, j)])}:") + [Working(lines)] * bool(lines)
     section = LayerSection(_lesson(trace), quantity.layer, set())
     rule = section.activation_rule() if quantity.recipe(trace.network).activation else section.sum_rule()
-    arithmetic = section.arithmetic
-    totals = arithmetic.total_of_exponentials(quantity, 0, "the sum")
-    equation = totals[0] if totals else arithmetic.worked(quantity, 0, j, section.labels[j])
+    equation = lines_to(trace, quantity, row, j)[0]
     is_the_answer = isinstance(equation.sides[1], Number)
     first_step = equation._replace(sides=equation.sides[:2], signs=equation.signs[:1], size=None)
     return rule if is_the_answer else [*rule, Working([first_step])]
@@ -119,7 +123,7 @@ def working(trace: Trace, as_written: Trace, quantity: Quantity) -> Document:
     """The working of the true pass, with a remark if that is not quite the person's own."""
     if quantity == LOSS or quantity.step.is_backward:
         cells = [(quantity, row, j) for row, j in np.ndindex(trace.shape(quantity))]
-        return [Working(_lines(trace, *cell), f"For {_cells(trace, [cell])}") for cell in cells[:MAX_SHOWN]]
+        return [Working(lines_to(trace, *cell), f"For {_cells(trace, [cell])}") for cell in cells[:MAX_SHOWN]]
     section, recipe = LayerSection(_lesson(trace), quantity.layer, set()), quantity.recipe(trace.network)
     if recipe.activation:
         (source,), lines = recipe.sources.values(), section.activations() or section.activation_rule()

@@ -38,23 +38,19 @@ from fwdcalc.show.pages.grids import GridMaker
 from fwdcalc.show.pages.loss import loss_rule
 
 GIVEN_DECIMALS = 15  # answers are marked against the true weights and inputs, so those are never rounded
-
-
-def worksheet_page(trace: Trace, student: str, decimals: int) -> Document:
-    return [*_worksheet(trace, student, decimals), AnswerForm(student)]
+_SAVING = "Type each answer in its box, and press “Save my answers”. Then hand in the file that it makes."
 
 
 def all_worksheets_page(problems: Mapping[str, Trace], decimals: int) -> Document:
     """Every student's worksheet, each starting a page. This is for paper, so it has no form."""
     page: Document = []
     for student, trace in problems.items():
-        page += [PageBreak(), *_worksheet(trace, student, decimals)]
+        page += [PageBreak(), *worksheet_page(trace, student, decimals)]
     return page[1:]
 
 
-def _worksheet(trace: Trace, student: str, decimals: int) -> Document:
+def worksheet_page(trace: Trace, student: str, decimals: int, is_fillable: bool = False) -> Document:
     network, samples = trace.network, len(trace.X)
-    grids = GridMaker(trace, samples, GIVEN_DECIMALS, full=True)
     aim = f"Send {counted(samples, 'sample')} through this {sizes_text(network)} network by hand."
     aim += " Then find the loss, and work back to the gradients." * bool(trace.backward)
     asked = written_apart(network, Graph(trace).asked)
@@ -62,10 +58,20 @@ def _worksheet(trace: Trace, student: str, decimals: int) -> Document:
         Heading(f"{'Backpropagation' if trace.backward else 'Forward pass'} worksheet: {student}", 1),
         Paragraph(" ".join([aim, *_notation(network)])),
         Paragraph(_rounding(network, decimals, trace.has_loss)),
-        Paragraph(_handing_in(network, asked, samples, student)),
-        *_scaling(network),
-        Grids(grids.given()),
+        Paragraph(_SAVING if is_fillable else _handing_in(network, asked, samples, student)),
+        *questions(trace, decimals),
     ]
+    return page + [AnswerForm(student)] * is_fillable
+
+
+def questions(trace: Trace, decimals: int) -> Document:
+    """Each step that is asked for, as a blank grid, after its formula and its given numbers."""
+    network, samples = trace.network, len(trace.X)
+    grids, asked = (
+        GridMaker(trace, samples, GIVEN_DECIMALS, full=True),
+        written_apart(network, Graph(trace).asked),
+    )
+    page: Document = [*_scaling(network), Grids(grids.given())]
     for number in network.numbers:
         page += _layer(grids, number, decimals)
     if network.loss and trace.has_loss:

@@ -21,7 +21,7 @@ from fwdcalc.show.document import Document, Grid, Grids, Heading, Working
 from fwdcalc.show.math.equations import Equation
 from fwdcalc.show.pages import backward as tables
 from fwdcalc.show.pages.common import said
-from fwdcalc.show.pages.lesson.style import Lesson, all_of, as_copy, spoken
+from fwdcalc.show.pages.lesson.style import Lesson, all_of, spoken
 
 _CHAIN_RULE = (
     "A weight's gradient is how fast the {goal} changes when that weight does. A weight w changes its "
@@ -145,7 +145,7 @@ class BackSection:
             plain = grids._replace(trace=grids.trace._replace(network=self.network.with_biases_apart()))
             factors = notation.in_order(dz, plain.values(Quantity(WEIGHTS, number), whole=True))
         left, right = map(_as_named, factors, tables.factors_of(self.network, quantity))
-        return Grids([left, right.after("@"), as_copy(grids.values(quantity)).after("→")])
+        return Grids([left, right.after("@"), grids.values(quantity).after("→")])
 
     def _for_each_sample(self, step: Step, j: int, rate: Symbol | None = None) -> Document:
         """A step's line, after that of any sum over the neurons that it needs."""
@@ -208,4 +208,4 @@ def _as_named(grid: Grid, name: str) -> Grid:
     if name.endswith(".T"):
         rows, columns = grid.shape.strip("()").split(", ")
         grid = grid.transposed()._replace(shape=f"({columns}, {rows})")
-    return as_copy(grid)._replace(title=name)
+    return grid._replace(title=name)

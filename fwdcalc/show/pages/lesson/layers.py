@@ -16,7 +16,7 @@ from fwdcalc.show.document import Document, Grids, Heading, Paragraph, Working
 from fwdcalc.show.math.arithmetic import exponent_shift
 from fwdcalc.show.math.equations import Equation
 from fwdcalc.show.pages.common import layer_heading, normalize_formula, said, scaled_inputs
-from fwdcalc.show.pages.lesson.style import Lesson, as_copy, numbered, spoken
+from fwdcalc.show.pages.lesson.style import Lesson, numbered, spoken
 
 LONG_SUMS = 2  # how many are worked in a layer that nobody would work by hand
 _MINUS_Z = Operation("-", (Symbol("z"),))
@@ -35,7 +35,7 @@ def scaling_section(lesson: Lesson) -> Document:
         Paragraph("The network expects each raw number to be scaled before it reaches layer 1."),
         Working([Equation("", [Symbol("x"), parse_formula(normalize_formula(lesson.network))], ["="])]),
         *lesson.for_each_sample(lambda row: [lesson.arithmetic.worked(X, row, i, names[i]) for i in shown]),
-        Grids([as_copy(scaled_inputs(lesson.grids))]),
+        Grids([scaled_inputs(lesson.grids)]),
     ]
 
 
@@ -154,7 +154,7 @@ class LayerSection:
         copies = grids.broadcast(self.number)._replace(shape=grids.shape(self._own(Z)))
         if not self.layer.hand_sized:  # its tables are too long to show the product again
             return [*said(*words), Grids([copies, grids.step(self._own(Z))])]
-        product, z = as_copy(grids.step(self._own(XW))), grids.values(self._own(Z))
+        product, z = grids.step(self._own(XW)), grids.values(self._own(Z))
         return [*said(*words), Grids([product, copies.after("-" if subtracted else "+"), z.after("→")])]
 
     def _activated(self) -> Document:

@@ -11,7 +11,7 @@ from fwdcalc.show.document import Document, Grids, Heading, Paragraph, Working
 from fwdcalc.show.math.numbers import sized
 from fwdcalc.show.pages.common import class_table, said
 from fwdcalc.show.pages.grids import GridMaker
-from fwdcalc.show.pages.lesson.style import Lesson, all_of, as_copy, numbered, spoken
+from fwdcalc.show.pages.lesson.style import Lesson, all_of, numbered, spoken
 from fwdcalc.show.pages.loss import source_of_p, target_grids
 from fwdcalc.show.shown import MAX_SHOWN
 
@@ -21,7 +21,12 @@ def effect_of_rounding(grids: GridMaker, unrounded: GridMaker) -> Document:
     return [
         Heading("The effect of rounding"),
         Paragraph("Each rounding is carried into the next step, so the output's last digits can drift."),
-        Grids([grids.values(output, "as on paper"), as_copy(unrounded.values(output, "unrounded"))]),
+        Grids(
+            [
+                grids.values(output, "as on paper"),
+                unrounded.values(output, "unrounded")._replace(quantity=None),
+            ]
+        ),
     ]
 
 

@@ -5,14 +5,14 @@ from fwdcalc.errors import counted, listed
 from fwdcalc.show.document import Document, Grids, Heading, Paragraph
 from fwdcalc.show.math.numbers import sized
 from fwdcalc.show.pages.grids import GridMaker
-from fwdcalc.show.pages.lesson.style import Lesson, all_of, as_copy, numbered, spoken
+from fwdcalc.show.pages.lesson.style import Lesson, all_of, numbered, spoken
 from fwdcalc.show.shown import MAX_SHOWN
 
 
 def problem_section(grids: GridMaker, layers: list[int]) -> Document:
     """The input of the first of these layers, and the weights of each; none of their results."""
     given = grids.given() if layers[0] == 1 else [grids.values(input_of(layers[0]), whole=True)]
-    page: Document = [Heading("The problem"), Paragraph(_task(grids, layers)), Grids([*map(as_copy, given)])]
+    page: Document = [Heading("The problem"), Paragraph(_task(grids, layers)), Grids(given)]
     page.append(Paragraph(_how_to_read_weights(grids, layers[0])))
     for number in layers:
         page += _parameters(grids, number)
@@ -87,7 +87,7 @@ def _parameters(grids: GridMaker, number: int) -> Document:
     names = listed(network.given_names(number), MAX_SHOWN) or numbered(network.prefix(number), layer.neurons)
     neurons = f"{counted(layer.neurons, 'neuron')} ({names})"
     text = f"Layer {number} has {neurons}, and its activation is {layer.activation}."
-    weights, *bias = map(as_copy, grids.parameters(number))
+    weights, *bias = grids.parameters(number)
     if _is_too_large(grids, number):
         return [Paragraph(f"{text} {weights.title} {weights.shape} is too large to print whole.")]
     if network.file_notation.weight_rows == network.notation.weight_rows:

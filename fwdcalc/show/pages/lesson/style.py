@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fwdcalc.core.network import Network
 from fwdcalc.core.trace import Trace
-from fwdcalc.show.document import Document, Grid, Working
+from fwdcalc.show.document import Document, Working
 from fwdcalc.show.math.arithmetic import LARGEST, MAX_TERMS, Arithmetic
 from fwdcalc.show.math.equations import Equation
 from fwdcalc.show.pages.common import said
@@ -60,8 +60,3 @@ def all_of(samples: int) -> str:
 def spoken(name: str) -> str:
     """A class that is called 7 must not pass for a number."""
     return f"class {name}" if name.isdigit() else name
-
-
-def as_copy(grid: Grid) -> Grid:
-    """A matrix that the page has elsewhere too, where pointing at a cell lights it."""
-    return grid._replace(quantity=None)

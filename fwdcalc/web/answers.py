@@ -1,0 +1,125 @@
+"""A person's own answers, each in its box. They are marked as `check` would mark a sheet of them."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from fwdcalc.core.graph import Graph
+from fwdcalc.core.sheet import Address, Answer, Answers, Sheet
+from fwdcalc.core.steps import Quantity
+from fwdcalc.core.trace import Trace
+from fwdcalc.errors import InputError, quoted
+from fwdcalc.marking.marker import Marker
+from fwdcalc.marking.results import Marks, Rules, Verdict
+from fwdcalc.read.answers.keyed import typed_answer
+from fwdcalc.read.text.matrix import Piece
+from fwdcalc.show.document import Block, Cell, Document, Grids, Paragraph, Working
+from fwdcalc.show.formats.html_blocks import Markup, element, joined, tag
+from fwdcalc.show.pages import practice
+from fwdcalc.show.pages.check import how_sure
+from fwdcalc.show.pages.lesson.style import spoken
+from fwdcalc.show.pages.marked import MARKS
+from fwdcalc.show.pages.worksheet import questions
+from fwdcalc.web.boxes import name_of, with_cells
+from fwdcalc.web.problem import with_decimal_point
+
+_RULES = "Work each value out, and type it in its box. Keep 2 decimals or more. For a hint, type ?."
+_SLIP = "No common mistake is sure to be behind it. Look for a slip."
+_CARRIED = "A value marked ↳ follows rightly from a wrong one."
+
+
+class Answering:
+    """`work` has each box's text; the box that the person is `at`; and the `hint` or `working` asked for."""
+
+    def __init__(self, trace: Trace, work: Mapping[str, str]) -> None:
+        self.trace, self.work, self.unread = trace, work, set[Address]()
+        graph, steps = Graph(trace), dict[Quantity, Answers]()
+        self.cells = [(each, i, j) for each in graph.asked for i, j in np.ndindex(trace.shape(each))]
+        for quantity, i, j in self.cells:
+            if answer := self._read((quantity, i, j)):
+                rows, columns = trace.shape(quantity)
+                steps.setdefault(quantity, [[None] * columns for _ in range(rows)])[i][j] = answer
+        marker = Marker(graph, Rules(hide_answers=True, has_boxes=True))
+        self.marks = marker.mark_as_set(Sheet(steps)) if steps else Marks(())
+        marked = {(c.quantity, c.sample - 1, c.neuron - 1): c.verdict for c in self.marks.cells if c.given}
+        self.verdicts: dict[Address, Verdict] = marked | dict.fromkeys(self.unread, "wrong")
+
+    def _read(self, cell: Address) -> Answer | None:
+        """Working may stand before an `=`."""
+        text = re.split("[=≈]", self.work.get(name_of(cell), ""))[-1].strip()
+        try:
+            answer = typed_answer(Piece(with_decimal_point(text), 0, 0))
+        except InputError:
+            self.unread.add(cell)
+            return None
+        return None if answer.value is None else answer
+
+    def page(self) -> Document:
+        def box(cell: Address) -> Cell:
+            return Cell(
+                "", MARKS[self.verdicts[cell]][1] if cell in self.verdicts else "plain", box=name_of(cell)
+            )
+
+        def with_boxes(block: Block) -> Block:
+            if not isinstance(block, Grids):
+                return block
+            network = self.trace.network
+            return Grids([with_cells(g, network, box) if g.cells[0][0].is_blank else g for g in block.grids])
+
+        return [Paragraph(_RULES), *map(with_boxes, questions(self.trace, 4))]
+
+    def coach(self) -> Markup:
+        """How it is going, with help for the box in hand and for the first wrong one."""
+        wrong = [cell for cell in self.cells if self.verdicts.get(cell) == "wrong"]
+        to_do = [cell for cell in self.cells if self.verdicts.get(cell) not in ("right", "rounded")]
+        in_hand = [cell for cell in to_do if name_of(cell) == self.work.get("at")]
+        wrong = [cell for cell in in_hand if cell in wrong] or wrong
+        helped = [cell for cell in to_do if name_of(cell) == self.work.get("hint")]
+        said = self._help(*helped) if helped else self._on_wrong(wrong[0]) if wrong else []
+        buttons = map(self._button, dict.fromkeys([*wrong[:1], *in_hand] or to_do[:1]))
+        right, count = len(self.cells) - len(to_do), len(self.cells)
+        tally = (
+            tag("b", f"{right} of {count} right")
+            if to_do
+            else tag("b", f"✓ All {count} right", class_="good")
+        )
+        another = {"type": "button", "data_edit": "another", "class_": None if to_do else "primary"}
+        bar = tag("div", tally, *buttons, tag("button", "Another problem like it", **another), class_="bar")
+        return tag("div", tag("div", joined(map(element, said)), role="status"), bar, id="coach")
+
+    def _on_wrong(self, cell: Address) -> Document:
+        if cell in self.unread:
+            text = quoted(self.work[name_of(cell)])
+            return [Paragraph(f"✗ {self._name(cell)}: {text} is not a number, such as 0.25 or 1/4.", "bad")]
+        layer = cell[0].layer or len(self.trace.layers)
+        causes = [
+            f"{how_sure(ties)}: {ties[0].message}" for ties in self.marks.causes if layer in ties[0].layers
+        ]
+        carried = [Paragraph(_CARRIED, "dim")] * ("carried" in self.verdicts.values())
+        return [
+            Paragraph(f"✗ {self._name(cell)} is wrong.", "bad"),
+            *map(Paragraph, causes or [_SLIP]),
+            *carried,
+        ]
+
+    def _help(self, cell: Address) -> Document:
+        if name_of(cell) == self.work.get("working"):
+            lines = practice.lines_to(self.trace, *cell)
+            return [Paragraph(f"The working for {self._name(cell)}", "strong"), Working(lines)]
+        return [Paragraph(f"A hint for {self._name(cell)}", "strong"), *practice.hint(self.trace, *cell)]
+
+    def _button(self, cell: Address) -> Markup:
+        """A hint first, and then the working."""
+        box = name_of(cell)
+        kind = "working" if self.work.get("hint") == box else "hint"
+        text = f"{kind.capitalize()} for {self._name(cell)}"
+        return tag("button", text, type="button", name=kind, value=box)
+
+    def _name(self, cell: Address) -> str:
+        """`Z1, sample 2, h3`, as the grids label it."""
+        (quantity, i, j), network = cell, self.trace.network
+        parts, axes = [network.notation.name(quantity)], quantity.step.axes
+        parts += [f"sample {i + 1}"] if "sample" in axes and len(self.trace.X) > 1 else []
+        parts += [network.labels(quantity.layer - 1)[i]] if "input" in axes else []
+        return ", ".join(parts + ([spoken(network.labels(quantity.layer)[j])] if "neuron" in axes else []))

@@ -1,0 +1,103 @@
+"""The editor as HTML: the choices, a card for the inputs, and one for each layer."""
+
+from collections.abc import Iterator, Mapping
+
+from fwdcalc.errors import counted
+from fwdcalc.show.document import Grid, Grids
+from fwdcalc.show.formats.html_blocks import Markup, element, joined, tag, text_box
+from fwdcalc.web.boxes import given_grids
+from fwdcalc.web.networks import Reading
+from fwdcalc.web.problem import choices_of
+
+LABELS = {
+    "notation": "Notation", "loss": "Loss", "backward": "Backward", "learning_rate": "Learning rate",
+    "reduction": "Loss over the samples", "update_bias": "Update the biases", "decimals": "Decimals shown",
+    "scaled": "Scale the inputs", "symbols": "Letters for Z and A", "features": "Names of the inputs",
+    "classes": "Names of the classes", "setting": "Activation", "description": "Description",
+}  # fmt: skip
+_OPTIONS: Mapping[str, Mapping[str, str]] = {
+    "notation": {"XW": "X @ W + b", "WX": "W @ X + b", "XWt": "X @ W.T + b", "WtX": "W.T @ X + b"},
+    "loss": {"": "none"},
+    "backward": {"": "none", "gradients": "gradients", "update": "gradients and update"},
+    "g": {"formula": "your formula"},
+    "bias": {"apart": "bias apart", "first": "bias first in W", "last": "bias last in W"},
+}
+
+
+class Editor:
+    def __init__(self, reading: Reading) -> None:
+        self.problem, self.network, self.faults = reading.problem, reading.network, reading.faults
+        self.grids = given_grids(reading)
+
+    def html(self) -> Markup:
+        problem = self.problem
+        name = self._control("name", aria_label="Name")
+        about = self._control("description", aria_label="Description", placeholder="Add a description")
+        heading = tag("div", tag("h1", name), about, id="about")
+        rate = self._labelled("learning_rate") if problem["backward"] == "update" else tag("span")
+        more = tag("button", "More…", type="button", popovertarget="more")
+        choices = tag("div", *map(self._labelled, ("notation", "loss", "backward")), rate, id="choices")
+        cards = tag("div", self._inputs(), *map(self._layer, problem.numbers), id="cards")
+        shorter, longer = problem.sizes[:-1], [*problem.sizes, problem.sizes[-1]]
+        sizes = ("-".join(map(str, each)) if len(each) > 1 else "" for each in (shorter, longer))
+        layers = self._stepper("sizes", len(problem.numbers), "layer", *sizes)
+        return joined([tag("div", heading, layers, more, id="heading"), choices, self._more(), cards], "")
+
+    def _inputs(self) -> Markup:
+        count = self.problem.samples
+        samples = self._stepper("samples", count, "sample", str(count - 1) * (count > 1), str(count + 1))
+        return _card("Inputs", [self._widths(0, "input")], self.grids[0], [samples])
+
+    def _layer(self, n: int) -> Markup:
+        layer = self.network.layers[n - 1]
+        controls = [self._control(f"g{n}", aria_label=f"Activation of layer {n}")]
+        if self.problem[f"g{n}"] == "formula":
+            controls.append(tag("label", "g(z) = ", self._control(f"setting{n}", class_="long")))
+        elif layer.activation.parameter:
+            controls.append(tag("label", f"{layer.activation.parameter} ", self._control(f"setting{n}")))
+        controls.append(self._control(f"bias{n}", aria_label=f"How the bias of layer {n} is written"))
+        title = f"Layer {n}" + f" ({layer.name})" * bool(layer.name)
+        return _card(title, [self._widths(n, "neuron")], self.grids[n], controls)
+
+    def _more(self) -> Markup:
+        names = ("symbols", "features", "classes", "scaled", "reduction", "update_bias", "decimals")
+        return dialog("more", tag("h2", "More choices"), *map(self._labelled, names))
+
+    def _widths(self, layer: int, noun: str) -> Markup:
+        count, sizes = self.problem.sizes[layer], self.problem.sizes_with
+        fewer = sizes(layer, count - 1) * (count > 1)
+        return self._stepper("sizes", count, noun, fewer, sizes(layer, count + 1))
+
+    def _stepper(self, name: str, count: int, noun: str, fewer: str, more: str) -> Markup:
+        """At its least the button stays in reach, or the keyboard would lose its place."""
+        about = {"type": "button", "name": name}
+        least = None if fewer else "true"
+        remove = {"value": fewer or self.problem[name], "aria_disabled": least, **about}
+        minus = tag("button", "−", aria_label=f"Remove the last {noun}", **remove)
+        plus = tag("button", "+", aria_label=f"Add one {noun}", value=more, **about)
+        return tag("span", minus, tag("span", counted(count, noun)), plus, class_="stepper")
+
+    def _labelled(self, name: str) -> Markup:
+        return tag("label", tag("span", LABELS[name]), self._control(name))
+
+    def _control(self, name: str, **about: object) -> Markup:
+        about |= {"name": name, "aria_invalid": "true" if name in self.faults else None}
+        if choices_of(name):
+            return tag("select", *self._options(name), **about)
+        return text_box(value=self.problem[name], **about)
+
+    def _options(self, name: str) -> Iterator[Markup]:
+        words = _OPTIONS.get(name.rstrip("0123456789"), {})
+        for each in choices_of(name):
+            selected = "" if each == self.problem[name] else None
+            yield tag("option", words.get(each, each), value=each, selected=selected)
+
+
+def dialog(name: str, *content: Markup) -> Markup:
+    close = tag("button", "×", type="button", popovertarget=name, aria_label="Close", class_="close")
+    return tag("div", close, *content, id=name, popover="")
+
+
+def _card(title: str, above: list[Markup], grids: list[Grid], below: list[Markup]) -> Markup:
+    top, bottom = tag("div", tag("h2", title), *above, class_="top"), tag("div", *below, class_="bottom")
+    return tag("section", top, element(Grids(grids)), bottom, class_="card", aria_label=title)
