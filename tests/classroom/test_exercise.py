@@ -62,7 +62,7 @@ def test_edited_files_and_students_who_left_are_kept(write, set_for):
     assert "kept (--force removes them): bo" in result.err
     assert "all-worksheets.md was edited" in result.err
     after = files_in("exercise")
-    assert {name for name in before if after[name] != before[name]} == {"exercise.yaml"}
+    assert {name for name in before if after[name] != before[name]} == {"exercise.yaml", "hand-out.html"}
 
     set_for("ada cy", "--force")
     after = files_in("exercise")
@@ -85,7 +85,7 @@ def test_other_settings_need_force_and_leave_nothing_stale(set_for, change):
     assert files_in("exercise") == before
     assert set_for("ada", f"{change} --force").status == 0
     after = files_in("exercise")
-    assert len(after) == 4 + 2 + (change != "2-3")
+    assert len(after) == 4 + 3 + (change != "2-3")
     assert (after["networks/ada.yaml"] == before["networks/ada.yaml"]) == (change == "--format html")
 
 

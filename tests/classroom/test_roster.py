@@ -38,7 +38,7 @@ FORM = "ID,Start time,Email,Name\n1,1/3/26 9:00,a@x.edu,Ada\n3,1/3/26 9:10,b@x.e
     ],
 )
 def test_read(write, roster, id_column, students):
-    assert list(read_roster(Path(write("r.csv", roster)), id_column)) == students.split()
+    assert list(read_roster(Path(write("r.csv", roster)), id_column).numbers) == students.split()
 
 
 @pytest.mark.parametrize(

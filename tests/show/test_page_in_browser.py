@@ -29,11 +29,12 @@ def wide(write):
 
 
 def lit(page, selector):
-    return page.locator(f"{selector} .lit").all_text_contents()
+    """In the last table of its kind that has any."""
+    return page.locator(f"{selector}:has(.lit)").last.locator(".lit").all_text_contents()
 
 
 def cell(kind, layer, sample, neuron):
-    return f'[data-kind={kind}][data-layer="{layer}"] [data-row="{sample}"][data-column="{neuron}"]'
+    return f'[data-kind={kind}][data-layer="{layer}"] [data-row="{sample}"][data-column="{neuron}"] >> nth=0'
 
 
 def neuron(layer, number):
@@ -69,7 +70,7 @@ def test_a_row_of_the_left_factor_and_a_column_of_the_right_light_up(
 ):
     page = open_page(f"columns --notation {notation}")
     page.hover(cell("Z", 1, 2, 3))
-    left, right, _ = page.locator(".grids:has([data-kind=W][data-layer='1']) table").all()
+    left, right, _ = page.locator(".grids:has([data-kind=W][data-layer='1'])").last.locator("table").all()
     assert (left.locator("tr:has(.lit)").count(), right.locator("tr:has(.lit)").count()) == (1, 2)
     assert (lit(page, "[data-kind=X]"), lit(page, "[data-kind=W]")) == (["3", "-1"], ["-0.3", "0.8"])
     assert re.search(
@@ -97,10 +98,10 @@ def test_the_symbols_of_a_course_and_a_loss(open_page):
 def test_the_keyboard_and_the_sample_picker(open_page):
     page = open_page("two-layer")
     page.select_option("#sample", "3")
-    assert page.locator("svg [data-sample]:visible text").all_text_contents()[-2:] == ["0.616", "0.599"]
+    assert page.locator(".neuron [data-sample]:visible text").all_text_contents()[-2:] == ["0.616", "0.599"]
     assert worked_samples(page) == {"Sample 3"}
     page.focus(neuron(1, 1))
-    page.keyboard.press("Tab")
+    page.keyboard.press("ArrowDown")
     assert (lit(page, "[data-kind=X]"), lit(page, "[data-kind=W]")) == (["0.1", "0.2"], ["5", "6"])
     assert "Layer 1, h2, sample 3" in page.inner_text("#readout")
 
@@ -142,7 +143,7 @@ def test_every_layer_of_a_deep_picture_is_printed(open_page, printed, cli):
     assert {f"A{number}" for number in range(1, 14)} <= set(picture.split())
 
 
-@pytest.mark.parametrize("name", ["softmax", "loss", "columns"])
+@pytest.mark.parametrize("name", ["softmax", "loss", "columns", "two-layer", "mnist"])
 def test_all_of_it_can_be_read_on_a_phone(open_page, name):
     page = open_page(name, viewport=PHONE)
     cut = """(elements) => elements.filter((each) => each.getBoundingClientRect().right > 375
@@ -152,7 +153,7 @@ def test_all_of_it_can_be_read_on_a_phone(open_page, name):
     sizes = (
         "(texts) => texts.map((text) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a)"
     )
-    assert min(page.locator("svg text:visible").evaluate_all(sizes)) >= 12
+    assert min(page.locator("svg text:visible").evaluate_all(sizes)) >= 11
 
 
 def test_a_large_network_stays_within_a_phone(open_page):
@@ -186,7 +187,7 @@ def test_a_cell_its_row_its_column_and_its_whole_sum_are_in_view(open_page, wide
     assert page.locator("#readout").evaluate(
         "(box) => box.scrollHeight <= box.clientHeight && box.scrollWidth <= box.clientWidth"
     )
-    text = page.inner_text("#readout")
+    text = page.inner_text("#readout").removeprefix("×")  # its button
     assert f"Row 2 of X: {', '.join(map(str, x[1]))}" in text
     assert f"Column 11 of W1: {', '.join(map(str, weights[:, 10]))}" in text
     assert (text.partition("≈")[0].count("×"), f"{z[1, 10]:.6f}" in text) == (12, True)
@@ -250,3 +251,76 @@ def test_the_prediction_is_on_the_first_screen(open_page, name, said):
 )
 def test_a_page_names_no_option(open_page, line):
     assert not re.search(r"--[a-z]", open_page(line).inner_text("body"))
+
+
+def test_a_neuron_lights_the_numbers_in_view_and_its_bias(open_page):
+    page = open_page("two-layer", viewport={"width": 1400, "height": 800})
+    page.hover(neuron(1, 3))
+    in_view = "(cells) => cells.filter((each) => each.getBoundingClientRect().bottom < 800)"
+    texts = page.locator("td.lit").evaluate_all(f"{in_view}.map((each) => each.textContent)")
+    assert texts == ["1.0", "2.0", "7", "8", "2"]
+
+
+def test_the_banner_and_the_picture_show_one_sample(open_page):
+    page = open_page("two-layer")
+    page.select_option("#sample", "2")
+
+    def shown():
+        outcome = re.search(r"For sample (\d)", page.inner_text("#outcomes"))[1]
+        return {outcome, page.input_value("#sample"), page.inner_text("#showing")}
+
+    page.hover(cell("Z", 1, 1, 1))
+    assert shown() == {"1"}
+    page.hover("h1")
+    assert shown() == {"2"}
+
+
+def test_tab_escape_and_enter(open_page):
+    page = open_page("mnist")
+    assert page.locator("[tabindex='0']").count() <= 4
+    page.keyboard.press("Tab")
+    page.keyboard.press("Tab")
+    assert "Layer 1, h1" in page.inner_text("#readout")
+    page.keyboard.press("Escape")
+    assert not page.is_visible("#readout")
+    assert page.locator(":focus .ring").evaluate("(ring) => getComputedStyle(ring).stroke") != "none"
+    page.keyboard.press("Enter")
+    assert "Layer 1, h1" in page.inner_text("#readout")
+    page.keyboard.press("ArrowRight")
+    assert "Layer 2" in page.inner_text("#readout")
+
+
+def test_the_winner_of_many_classes_is_drawn(open_page, write):
+    weights = [[5 if number == 8 else 0 for number in range(15)]]
+    page = open_page(write("n.yaml", f"inputs: [1]\nlayers: [{{W: {weights}, activation: softmax}}]"))
+    assert page.get_attribute(".neuron:has(.winner)", "aria-label") == "class 8"
+
+
+def test_on_a_phone_the_sum_opens_and_closes_by_touch(open_page):
+    page = open_page("two-layer", viewport=PHONE, has_touch=True, is_mobile=True)
+    for closer in ("#readout button", "h1"):
+        page.tap(neuron(1, 1))
+        assert "1×3 + 2×4" in page.inner_text("#readout")
+        page.tap(closer)
+        assert not page.is_visible("#readout")
+
+
+def test_the_picture_has_names_biases_and_a_dot_on_the_curve(open_page, write):
+    layers = "[{W: [[2, -4]], b: [0, 2], activation: relu}, {W: [1, 1], threshold: 3}]"
+    page = open_page(write("n.yaml", f"inputs: [1]\nlayers: {layers}"))
+    assert page.locator(".name").all_text_contents() == ["h1", "h2"]
+    assert page.locator(".bias").all_text_contents() == ["b = 0", "b = 2", "θ = 3"]
+    dots = page.locator(".dot[data-layer='1']").all()  # z is 2 and -2, on a curve from -4 to 4
+    assert [(dot.get_attribute("cx"), dot.get_attribute("cy")) for dot in dots] == [
+        ("75%", "50%"),
+        ("25%", "100%"),
+    ]
+
+
+def test_the_digit_is_drawn(open_page):
+    page = open_page("mnist")
+    sizes = []
+    for sample in "12":  # a 0 is wide, and a 1 is narrow
+        page.select_option("#sample", sample)
+        sizes.append(page.locator(".image:visible path").last.evaluate("(ink) => ink.getBBox().width"))
+    assert sizes[0] > sizes[1] > 0

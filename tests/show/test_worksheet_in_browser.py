@@ -34,7 +34,9 @@ JUNK = [
 @pytest.fixture
 def worksheet(write):
     def worksheet(net="columns", student="ada"):
-        return write("worksheet.html", render_as("html", worksheet_page(forward(net).trace, student, 4)))
+        return write(
+            "worksheet.html", render_as("html", worksheet_page(forward(net).trace, student, 4, True))
+        )
 
     return worksheet
 
@@ -50,7 +52,7 @@ def typed(page):
 
 def save(page):
     with page.expect_download() as download:
-        page.click("button")
+        page.click("#save")
     path = Path("in", download.value.suggested_filename)
     download.value.save_as(path)
     page.wait_for_timeout(120)  # Chromium drops the eleventh download in one second
@@ -154,4 +156,96 @@ def test_it_prints_on_one_page_with_its_answers_and_no_button(worksheet, open_fi
     fill(page, ANSWERS)
     (sheet,) = printed(page)
     assert "0.7958" in sheet
-    assert "Save" not in sheet
+    assert "Clear" not in sheet
+
+
+def test_it_describes_one_way_to_hand_in(worksheet, open_file):
+    text = open_file(worksheet()).inner_text("main")
+    assert "Save my answers" in text
+    assert "plain text file" not in text
+
+
+def test_saving_says_so_and_warns_of_empty_boxes(worksheet, open_file):
+    page = open_file(worksheet())
+    fill(page, ANSWERS[:-2])
+    save(page)
+    assert "Saved ada.yaml with your downloads, but 2 boxes have no number" in page.inner_text("#saved")
+    assert page.locator(".left-empty").count() == 2
+    fill(page, ANSWERS)
+    assert "changed your answers since" in page.inner_text("#saved")
+    save(page)
+    assert page.inner_text("#saved") == "Saved ada.yaml with your downloads. Hand in that file."
+
+
+def test_clearing_asks_first_and_lasts(worksheet, open_file):
+    page = open_file(worksheet())
+    fill(page, ANSWERS)
+    page.click("#clear")  # nobody accepts the question
+    assert typed(page) == ANSWERS
+    page.on("dialog", lambda question: question.accept())
+    page.click("#clear")
+    page.reload()
+    assert set(typed(page)) == {""}
+
+
+CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Week 3 (9001)
+    Points Possible,,,,,6.00
+"Quill, Ada",4101,20260001,aquill,North,
+"Reed, Bo",4102,20260002,BReed@Example.edu,North,
+"Tan, Cy",4103,4101,Çtan,North,
+"""
+
+
+def hand_out_of(open_file, name):
+    page = open_file("week/hand-out.html")
+    page.fill("#name", name)
+    page.keyboard.press("Enter")
+    page.wait_for_selector("#answers, #unknown:visible")
+    return page
+
+
+@pytest.mark.parametrize(
+    ("name", "student"),
+    [
+        (" AQuill ", "4101"),
+        ("20260001", "4101"),
+        ("breed@example.edu", "4102"),
+        ("4102", "4102"),
+        ("c\u0327TAN", "4103"),
+    ],
+)
+def test_the_hand_out_gives_each_student_their_own_problem(open_file, cli, write, name, student):
+    cli("exercise 2-2-1 -o week --students", write("export.csv", CANVAS))
+    cli("exercise -o week")  # with no roster, the names come from the record
+    page = hand_out_of(open_file, name)
+    assert page.inner_text("h1") == f"Forward pass worksheet: {student}"
+    steps = (cli(f"run week/networks/{student}.yaml -p 4 --get {s}").values for s in ("Z1", "A1", "Z2", "A2"))
+    answers = [f"{value:.4f}" for step in steps for value in step.flat]
+    fill(page, answers)
+    assert save(page).name == f"{student}.yaml"
+    assert f"{student},12,12,yes" in cli("grade week in --format csv").out
+
+
+@pytest.mark.parametrize("name", ["North", "Quill, Ada", "4101", "dvega"])
+def test_a_name_that_is_unknown_or_shared_opens_nothing(open_file, cli, write, name):
+    cli("exercise 2-2-1 -o week --students", write("export.csv", CANVAS))
+    page = hand_out_of(open_file, name)
+    assert "not on the class list" in page.inner_text("form")
+    assert page.locator("input").count() == 1
+
+
+def test_the_hand_out_holds_no_name_and_no_answer(cli, write):
+    cli("exercise 2-2-1 -o week --students", write("export.csv", CANVAS))
+    text = Path("week/hand-out.html").read_text("utf-8").lower()
+    assert not re.search(r"\b410[123]\b|2026000|quill|reed\b|example.edu|çtan", text)
+    outputs = (cli(f"run week/networks/410{n}.yaml -p 4 --get output").out.split() for n in "123")
+    assert not any(value in text for values in outputs for value in values)
+
+
+def test_an_edited_hand_out_is_kept(cli, write):
+    cli("exercise 2-1 -o week --students", write("roster.txt", "ada\n"))
+    write("week/hand-out.html", "mine")
+    assert (
+        "hand-out.html was edited" in cli("exercise -o week --students", write("roster.txt", "ada\nbo\n")).err
+    )
+    assert Path("week/hand-out.html").read_text() == "mine"

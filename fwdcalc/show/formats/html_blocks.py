@@ -108,7 +108,8 @@ def _widths(grid: Grid) -> tuple[int, list[int]]:
         return min(len(label.encode(errors="replace")), WIDEST_LABEL)  # a wide letter has several bytes
 
     def text(cell: Cell) -> int:
-        return max(len(cell.text), 6) if cell.box else len(cell.text)
+        is_answer = grid.quantity and grid.quantity.step.recipe
+        return max(len(cell.text), 8 if is_answer else 6) if cell.box else len(cell.text)
 
     columns = zip(grid.columns.labels, *grid.cells, strict=True)
     widths = [2 + max(width(label), *map(text, cells)) for label, *cells in columns]

@@ -24,8 +24,10 @@ function acknowledge(button) {
 }
 
 // The problem.
-on("input", "#editor :is(input, select)", ({ name, value }) => edit("typed", name, value));
-on("click", ":is(#editor, #tabs) button[name]", ({ name, value }) => edit("typed", name, value));
+const typed = ({ name, value }) => edit("typed", name, value);
+on("input", "#editor input", typed);
+on("change", "#editor select", typed);
+on("click", ":is(#editor, #tabs) button[name]", typed);
 on("click", "[data-edit]", ({ dataset, value }) => start(dataset.edit, "", value));
 on("click", "#notice", (notice) => notice.replaceChildren());
 on("paste", `#editor ${BOX}`, (box, event) => {
