@@ -298,7 +298,7 @@ def test_the_winner_of_many_classes_is_drawn(open_page, write):
 
 def test_on_a_phone_the_sum_opens_and_closes_by_touch(open_page):
     page = open_page("two-layer", viewport=PHONE, has_touch=True, is_mobile=True)
-    for closer in ("#readout button", "h1"):
+    for closer in ("#readout button", "figcaption"):
         page.tap(neuron(1, 1))
         assert "1×3 + 2×4" in page.inner_text("#readout")
         page.tap(closer)

@@ -38,7 +38,7 @@ class Page:
         return self.window.find_element("css selector", selector)
 
     def text(self, selector):
-        return self.one(selector).get_attribute("textContent")
+        return self.window.execute_script("return document.querySelector(arguments[0]).textContent", selector)
 
     def box(self, name):
         return self.one(f'[name="{name}"]')
