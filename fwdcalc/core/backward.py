@@ -1,6 +1,7 @@
 """The backward pass and one update, worked from the recipes in gradients.py and kept in the trace."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from typing import cast
 
 import numpy as np
 
@@ -23,10 +24,11 @@ from fwdcalc.core.noise import tidy, without_noise
 from fwdcalc.core.own_activation import as_on_paper
 from fwdcalc.core.paper import paper_pass, rounded_matrix
 from fwdcalc.core.slopes import worked_out
-from fwdcalc.core.steps import BIAS, TARGETS, THRESHOLD, Quantity, output_of
+from fwdcalc.core.steps import BIAS, TARGETS, THRESHOLD, Quantity, Recipe, output_of
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError
 
+_NEAR_ONE = 9  # the z past which a sigmoid is 0.9999
 _ON_PAPER = as_on_paper(OPERATIONS)
 
 
@@ -100,24 +102,30 @@ def _worked(trace: Trace, steps: Iterable[Quantity], decimals: int | None) -> di
 
 
 def _one_step(trace: Trace, quantity: Quantity) -> Matrix:
-    """A step by its recipe. Where a is near its limit, z has the digits that 1 - a has lost."""
-    network, number = trace.network, max(1, quantity.layer)
-    layer, z, recipe = network.layers[number - 1], trace.layers[number - 1].Z, quantity.recipe(network)
-    g, sources = layer.activation, [*recipe.sources.values()]
-    operands = [trace.value(each) for each in sources]
-    result = recipe.function(*operands)
-    if quantity.step is SLOPE:
-        return worked_out(g.slope_in_z, z) if g.slope_in_z and not trace.on_paper else result
-    is_of_the_loss = sources == [output_of(network), Quantity(TARGETS, number)]
-    if is_of_the_loss and g.function is functions.sigmoid and not trace.on_paper:
-        assert network.loss
-        mirrored = -recipe.function(*[g(-z), 1 - trace.targets])  # with yes and no changed over
-        return result if network.loss.entropy == "classes" else np.where(z > 9, mirrored, result)
-    if not layer.hand_sized:
-        return result
+    """A step by its recipe, unless there is a way to more of its digits."""
+    recipe, layer = quantity.recipe(trace.network), trace.network.layers[max(1, quantity.layer) - 1]
+    operands = [trace.value(each) for each in recipe.sources.values()]
+    if not trace.on_paper and (accurate := _from_z(trace, quantity, recipe, operands)) is not None:
+        return accurate
+    if quantity.step is SLOPE or not layer.hand_sized:
+        return recipe.function(*operands)
     if recipe.summed_over:  # nobody wants to read 0.1 + 0.2 - 0.3 as 5.6e-17
-        return tidy(result, np.abs(recipe.function(*map(np.abs, operands))))
+        return tidy(recipe.function(*operands), np.abs(recipe.function(*map(np.abs, operands))))
     return cells_of(recipe.term(*map(Symbol, recipe.sources)), recipe.sources, operands, _ON_PAPER)
+
+
+def _from_z(trace: Trace, quantity: Quantity, recipe: Recipe, operands: list[Matrix]) -> Matrix | None:
+    """Where a is near its limit, z has the digits that 1 - a has lost. That bears on two steps."""
+    network, step = trace.network, trace.layers[quantity.layer - 1]
+    g, function = step.layer.activation, cast(Callable[..., Matrix], recipe.function)
+    if quantity.step is SLOPE and g.slope_in_z:
+        return worked_out(g.slope_in_z, step.Z)
+    is_of_the_loss = [*recipe.sources.values()] == [output_of(network), Quantity(TARGETS, quantity.layer)]
+    if not (network.loss and is_of_the_loss and g.function is functions.sigmoid):
+        return None
+    mirrored = -function(g(-step.Z), 1 - trace.targets)  # with yes and no changed over
+    is_near_one = (step.Z > _NEAR_ONE) & (network.loss.entropy != "classes")
+    return np.where(is_near_one, mirrored, function(*operands))
 
 
 def _checked(trace: Trace, quantity: Quantity, values: Matrix) -> Matrix:

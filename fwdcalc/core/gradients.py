@@ -117,8 +117,9 @@ def _of_the_loss(network: Network, term: Term, first: Quantity, *more: Quantity,
 def has_shortcut(network: Network) -> bool:
     """Whether the last dZ is p - t, which needs no dA."""
     loss, g = network.loss, network.layers[-1].activation
-    is_a_pair = loss and loss.entropy == ("classes" if g.whole_row else g.probability and "binary")
-    return bool(is_a_pair and network.backward.has_shortcut)
+    entropy = loss.entropy if loss else ""
+    is_a_pair = entropy == "classes" if g.whole_row else entropy == "binary" and g.probability
+    return is_a_pair and network.backward.has_shortcut
 
 
 def first_gradient(network: Network) -> Quantity:
@@ -255,11 +256,15 @@ def parameters_of(network: Network, number: int) -> list[Quantity]:
 
 def steps_back_through(network: Network, number: int) -> Iterator[Quantity]:
     """A layer's gradients in order, with what its dZ needs on the way."""
-    g, dz = network.layers[number - 1].activation, Quantity(DZ, number)
-    da, slope = Quantity(DA, number), [Quantity(SLOPE, number)] * (g != LINEAR and not g.whole_row)
+    g, da, dz = network.layers[number - 1].activation, Quantity(DA, number), Quantity(DZ, number)
     sources = [source for each in (da, dz) for source in each.recipe(network).sources.values()]
-    totals, common = ([each for each in sources if each.step is step] for step in (TOTAL, COMMON))
-    yield from (*totals, da, *slope, *common, dz, *map(gradient, parameters_of(network, number)))
+    yield from (each for each in sources if each.step is TOTAL)
+    yield da
+    if g != LINEAR and not g.whole_row:
+        yield Quantity(SLOPE, number)
+    yield from (each for each in sources if each.step is COMMON)
+    yield dz
+    yield from map(gradient, parameters_of(network, number))
 
 
 def gradient_steps(network: Network) -> list[Quantity]:

@@ -28,12 +28,16 @@ def count(cells: StepMasks) -> int:
 
 
 def along_axes(quantity: Quantity, source: Quantity, values: Any) -> Any:
-    """The values of one of a step's sources, with a size of 1 along the axis that it lacks."""
-    # A step's inputs are the neurons of the layer before; or on the way back, those of the layer after.
-    is_of_inputs = source.layer != quantity.layer and "neuron" in quantity.step.axes
+    """The values of one of a step's sources, on the axes (samples, inputs, neurons).
+
+    For X @ W:        X is (samples, inputs, 1), and W is (1, inputs, neurons).
+    For Z:            X @ W is (samples, 1, neurons), and b is (1, 1, neurons).
+    On the way back:  the next layer's neurons count as the inputs, so its W is turned.
+    """
+    has_our_inputs = source.layer != quantity.layer and "neuron" in quantity.step.axes
     if "input" in source.step.axes:
-        return (values.swapaxes(-1, -2) if is_of_inputs else values)[..., np.newaxis, :, :]
-    return values[..., :, :, np.newaxis] if is_of_inputs else values[..., :, np.newaxis, :]
+        return (values.swapaxes(-1, -2) if has_our_inputs else values)[..., np.newaxis, :, :]
+    return values[..., :, :, np.newaxis] if has_our_inputs else values[..., :, np.newaxis, :]
 
 
 def spare_axis(quantity: Quantity) -> int:
@@ -45,8 +49,9 @@ def of_one_cell(
     quantity: Quantity, recipe: Recipe, row: int, column: int, source: Quantity, values: Any
 ) -> Any:
     """Of a source's values, the one in each term of a step's cell."""
-    laid_out, cell = along_axes(quantity, source, values), list[Any]([row, row, column])
-    cell = [min(index, size - 1) for index, size in zip(cell, laid_out.shape, strict=True)]
+    laid_out = along_axes(quantity, source, values)
+    place = {"sample": row, "input": row, "neuron": column}  # a step's rows are samples, or for dW, inputs
+    cell: list[Any] = [place[axis] if laid_out.shape[at] > 1 else 0 for axis, at in AXIS.items()]
     cell[AXIS[recipe.summed_over] if recipe.summed_over else spare_axis(quantity)] = slice(None)
     return laid_out[tuple(cell)]
 
@@ -179,10 +184,14 @@ class Graph:
             return np.sqrt(np.abs(squares))
         if recipe.activation and recipe.activation.can_tie:
             return np.zeros(1)
-        # Otherwise it is a finite difference. Errors that are all one way cancel in a softmax.
-        all_one_way, alternating = np.ones(error.shape[-1]), (-1.0) ** np.arange(error.shape[-1])
-        signs = np.stack([all_one_way, alternating])[:, np.newaxis]
-        scale = np.clip(1e-7 * np.abs(true[source]).max() / (error.max() or 1), 1, 1e9)  # to rise above noise
-        nudged = recipe.function(*(true | {source: true[source] + scale * signs * error}).values())
-        move: Array = np.abs(nudged - recipe.function(*true.values())).max(axis=0) / scale
-        return move
+        return _moved_by_nudging(recipe, true, source, error)
+
+
+def _moved_by_nudging(recipe: Recipe, true: dict[Quantity, Matrix], source: Quantity, error: Array) -> Array:
+    """A finite difference. Errors that are all one way cancel in a softmax, so they alternate as well."""
+    all_one_way, alternating = np.ones(error.shape[-1]), (-1.0) ** np.arange(error.shape[-1])
+    signs = np.stack([all_one_way, alternating])[:, np.newaxis]
+    above_noise = 1e-7 * np.abs(true[source]).max()  # a nudge must be about this large to be measured
+    scale = np.clip(above_noise / (error.max() or 1), 1, 1e9)
+    nudged = recipe.function(*(true | {source: true[source] + scale * signs * error}).values())
+    return np.abs(nudged - recipe.function(*true.values())).max(axis=0) / scale

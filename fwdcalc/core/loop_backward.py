@@ -71,9 +71,12 @@ def _of_the_loss(trace: Trace, row: int) -> list[float]:
         elif g == LINEAR:
             slopes.append(chance(j, True) * (math.fsum(targets) if loss.entropy == "classes" else 1) - t)
         else:
+            p = chance(j, True)
             of_no = (1 - t) / chance(j, False) if loss.entropy == "binary" and t != 1 else 0.0
-            is_log, p = loss.squashing(g), chance(j, True)
-            slopes.append(of_no * p - t if is_log else of_no - (t and t / p))
+            if loss.squashing(g):  # the output is ln p, so each part is p times as much
+                slopes.append(of_no * p - t)
+            else:  # (1 - t) / (1 - p) - t / p, without a part whose top is 0
+                slopes.append(of_no - t / p if t else of_no)
     among = loss.divisor(len(outputs)) * loss.samples_divisor(trace.network.backward.samples)
     return [each / among for each in slopes]
 

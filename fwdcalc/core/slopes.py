@@ -95,8 +95,11 @@ def _product(u: _Dual, v: _Dual) -> _Dual:
 
 
 def _quotient(u: _Dual, v: _Dual) -> _Dual:
-    top, bottom = _product(u, v._replace(slope=_negative(v).slope)).slope, f"{v.value} ** 2"
-    top, bottom = (u.slope, v.value) if v.slope == "0" else (top, bottom)
+    """(u′v - uv′) / v², or just u′ / v where v is a constant."""
+    if v.slope == "0":
+        top, bottom = u.slope, v.value
+    else:
+        top, bottom = _plus(_times(u.slope, v.value), _times(u.value, f"(-{v.slope})")), f"{v.value} ** 2"
     return _Dual(f"({u.value} / {v.value})", "0" if top == "0" else f"({top} / {bottom})")
 
 

@@ -89,8 +89,9 @@ def is_copy_of(number: Number, value: float, is_rounded: bool = True) -> bool:
     if not 1e-12 < abs(excess) < 0.01:
         return abs(excess) <= 1e-12
     own, other = decimals_in(number.text), decimals_in(f"{value:.12g}") if is_rounded else 12
-    is_cut_short = (own < other) == (excess < 0)
-    return abs(excess) < (0.99 if is_cut_short else 0.51) * 10.0 ** -max(2, min(own, other, 5))
+    shorter_is_smaller = excess < 0 if own < other else excess > 0
+    units = 0.99 if shorter_is_smaller else 0.51  # cutting loses up to a unit, and rounding half of one
+    return abs(excess) < units * 10.0 ** -max(2, min(own, other, 5))  # past 5 decimals, near is enough
 
 
 def terms_of(expression: Expression) -> list[Term]:
@@ -113,6 +114,11 @@ def arguments_of(expression: Expression) -> list[Expression]:
         return []
     if expression.name not in ARITHMETIC:
         return [each for each in expression.operands if each != Number("0")] or [Number("0")]
+    return _power_in_a_curve(expression)
+
+
+def _power_in_a_curve(expression: Operation) -> list[Expression]:
+    """The z of a sigmoid, a tanh or a softmax that is spelt out: a quotient with a power of e in it."""
     parts = [part for part in parts_of(expression) if isinstance(part, Operation)]
     powers, tops = ([part.operands[0] for part in parts if part.name == name] for name in ("exp", "/"))
     if not (powers and tops) or (isinstance(tops[0], Number) and float(tops[0].text) not in (1, 2)):

@@ -58,8 +58,7 @@ class Band(NamedTuple):
         nearest = np.clip(step.values, *hull(*_to_decimals(self.ends, digits.unit), *either_way))
         figure = _unit_of_figures(step.values, digits.figures)
         is_in_figures = np.abs(np.rint(step.values / figure) * figure - step.values) <= step.noise
-        holds: Mask = step.fits(nearest) | (is_in_figures & (np.abs(step.values - nearest) <= figure / 2))
-        return holds
+        return step.fits(nearest) | (is_in_figures & (np.abs(step.values - nearest) <= figure / 2))
 
 
 def band_of(graph: Graph, quantity: Quantity, bands: Mapping[Quantity, Band], digits: Digits) -> Band:
@@ -129,10 +128,11 @@ class _Intervals(NamedTuple):
         axis = AXIS[self.recipe.summed_over]
         if (divisor := self.recipe.divisor(terms.shape[axis])) != 1:  # each term may be divided by itself
             terms = _rounded_any_way(terms / divisor, self.digits)
-        low, high = hull(*terms[0], *terms[1]).sum(axis, keepdims=True)
-        by_corner = hull(*terms.mean(axis=0))  # of each term, but for its own rounding
-        wider = _lost_in_running_totals(by_corner.mean(axis=0), axis, self.digits)
-        narrower = _cancelled(np.ptp(by_corner, axis=0) / 2, axis) if drifted else 0
+        lows, highs = terms  # of each term, at each corner
+        low, high = hull(*lows, *highs).sum(axis, keepdims=True)
+        least, most = hull(*(lows + highs) / 2)  # of each term over the corners, but for its own rounding
+        wider = _lost_in_running_totals((least + most) / 2, axis, self.digits)
+        narrower = _cancelled((most - least) / 2, axis) if drifted else 0
         return np.stack([low - wider + narrower, high + wider - narrower])
 
     def _names(self, operands: dict[str, Array]) -> dict[str, Interval]:
@@ -140,7 +140,7 @@ class _Intervals(NamedTuple):
         if self.recipe.whole_row:  # a neuron's share is least when its own z is low and the others' are high
             powers = self._operate("exp", *names.values())
             others = powers.sum(axis=-1, keepdims=True) - powers
-            at_the_opposite_corner = others[:, ::-1]
+            at_the_opposite_corner = others[:, ::-1]  # in reverse order, each corner has its opposite
             names["S"] = _rounded_any_way(powers + at_the_opposite_corner, self.digits, any_size=True)
         return names
 
@@ -167,8 +167,7 @@ class _Intervals(NamedTuple):
 
 def _cancelled(errors: Array, axis: int) -> Array:
     """How much of the terms' errors cancels in their sum. Independent errors add as squares."""
-    cancelled: Array = errors.sum(axis, keepdims=True) - np.sqrt((errors**2).sum(axis, keepdims=True))
-    return cancelled
+    return errors.sum(axis, keepdims=True) - np.sqrt((errors**2).sum(axis, keepdims=True))
 
 
 def _lost_in_running_totals(terms: Array, axis: int, digits: Digits) -> Array:
@@ -176,8 +175,7 @@ def _lost_in_running_totals(terms: Array, axis: int, digits: Digits) -> Array:
     totals = np.delete(terms.cumsum(axis), 0, axis)
     figure = _unit_of_figures(np.minimum(np.abs(totals), 1), digits.figures)
     lost = np.where(figure > digits.unit, np.abs(np.rint(totals / figure) * figure - totals), 0)
-    in_all: Array = lost.sum(axis, keepdims=True)
-    return in_all
+    return lost.sum(axis, keepdims=True)
 
 
 def _point(values: Array | float) -> Interval:
@@ -199,20 +197,17 @@ def _to_decimals(ends: Interval, unit: Array) -> Interval:
     outwards = np.array([-1.0, 1.0]).reshape(2, *[1] * (ends.ndim - 1))
     reach = ends * outwards  # so that both ends are widened by making them larger
     rounded = np.floor(reach / unit + np.where(reach < 0, 1 - _HAIR, _ROUNDED_TWICE)) * unit
-    widened: Interval = np.fmax(reach, rounded) * outwards
-    return widened
+    return np.fmax(reach, rounded) * outwards
 
 
 def _to_nearest(ends: Interval, unit: Array) -> Interval:
     """Each end rounded to the nearest unit, and outwards at a tie."""
     low, high = ends / unit + 0.5
-    rounded: Interval = np.stack([np.floor(low - _HAIR), np.floor(high + _HAIR)]) * unit
-    return rounded
+    return np.stack([np.floor(low - _HAIR), np.floor(high + _HAIR)]) * unit
 
 
 def _unit_of_figures(values: Array, figures: Array) -> Array:
-    unit: Array = 10.0 ** (np.floor(np.log10(np.abs(values))) + 1 - figures)
-    return unit
+    return 10.0 ** (np.floor(np.log10(np.abs(values))) + 1 - figures)
 
 
 def hull(*values: Array) -> Interval:

@@ -16,6 +16,8 @@ from fwdcalc.marking.written import digits_kept, roundness
 MAX_CELLS = 200_000  # in one step, under all the hypotheses that are worked together
 _NUDGE, _SECANT_STEPS, _CLOSE_ENOUGH = 0.01, 3, 1e-4
 _NO_MISTAKE = variant("")
+_IN_CALCULATOR, _ON_PAPER = 0, 1  # two ways of carrying a value on: with every digit, or as it was rounded
+NO_SAMPLE = -1  # the row of a cell that is of all the samples, as a weight's gradient is
 
 
 class Outcomes(NamedTuple):
@@ -41,7 +43,7 @@ class Comparison:
         self.wrong = self.in_a_row(list(attempt.wrong.values())).astype(bool)
         places = {quantity: np.argwhere(step.shown).tolist() for quantity, step in attempt.written.items()}
         self.cells = [(quantity, row, column) for quantity in places for row, column in places[quantity]]
-        self.rows = np.array([row if "sample" in q.step.axes else -1 for q, row, _ in self.cells])  # samples
+        self.rows = np.array([row if "sample" in q.step.axes else NO_SAMPLE for q, row, _ in self.cells])
         self._steps = np.repeat(np.arange(len(places)), [*map(len, places.values())])
 
     def in_a_row(self, steps: Sequence[Array] | Sequence[Mask]) -> Array:
@@ -70,18 +72,18 @@ class Comparison:
         """A value agrees with a hypothesis if it is within rounding of either way of carrying, or between."""
         predicted = self._predicted([each.variant for each in hypotheses])
         in_calculator, on_paper = predicted
-        is_exact = np.abs(in_calculator - np.rint(in_calculator / self._unit) * self._unit) <= self._slack
-        margins = np.nan_to_num(np.abs(in_calculator - on_paper)) + self._slack
-        margins += self._unit * np.where(is_exact, 0.5, 1.5)
+        margins = self._margins(in_calculator, on_paper)
         agrees = (np.abs(self._values - predicted.mean(axis=0)) <= margins) | (self._values == in_calculator)
 
         without = self._predicted([_NO_MISTAKE])
         moves = np.where(np.isfinite(predicted) | np.isfinite(without), predicted - without, 0)
-        changes = ~(np.abs(moves).min(axis=0) <= self._slack + self._unit / 100)  # so NaN is a change
+        unseen = self._slack + self._unit / 100  # a move that could hardly ever change a digit
+        changes = ~(np.abs(moves).min(axis=0) <= unseen)  # so NaN is a change
+        exact_moves = moves[_IN_CALCULATOR]
         reach = 2 * np.abs(self._values - self._expected)
-        is_near = changes & (np.abs(moves[0]) <= reach)
+        is_near = changes & (np.abs(exact_moves) <= reach)
         choices = self._choices(reach, margins)
-        return Outcomes(moves[0], self.wrong & changes & agrees, changes & ~agrees, is_near, choices)
+        return Outcomes(exact_moves, self.wrong & changes & agrees, changes & ~agrees, is_near, choices)
 
     def solved(self, unsolved: Sequence[Unsolved]) -> Iterator[Hypothesis]:
         """Each hypothesis with the number, as short as those around it, that would give its wrongest cell."""
@@ -91,6 +93,12 @@ class Comparison:
             taken = round(solution, decimals)
             if np.isfinite(taken) and taken not in (0, round(true, decimals)):
                 yield each.taken_as(taken, tries=4 * abs(taken - true) * 10**decimals)
+
+    def _margins(self, in_calculator: Matrix, on_paper: Matrix) -> Matrix:
+        """Half a unit for rounding, and a unit more where the result has digits that may have been cut."""
+        is_exact = np.abs(in_calculator - np.rint(in_calculator / self._unit) * self._unit) <= self._slack
+        between_the_ways = np.nan_to_num(np.abs(in_calculator - on_paper))
+        return between_the_ways + self._slack + self._unit * np.where(is_exact, 0.5, 1.5)
 
     def _choices(self, reach: Vector, margins: Matrix) -> Matrix:
         """How many values within `reach` of the right one could be told apart, in each cell."""
@@ -135,13 +143,13 @@ class Comparison:
         return np.concatenate(batches).swapaxes(0, 1)
 
     def _passed_on(self, quantity: Quantity, values: Array) -> Array:
-        """The first way keeps every digit, as a calculator does. The last goes on from what is on paper."""
+        """What the next step receives by each way. The solver's one way takes only what is written."""
         passed = values.copy()
         if quantity in self._digits and self._graph.is_rounded_by_hand(quantity):
             unit = self._digits[quantity].unit
-            passed[:, 1:] = np.rint(values[:, 1:] / unit) * unit
+            passed[:, _ON_PAPER:] = np.rint(values[:, _ON_PAPER:] / unit) * unit
         if step := self._written.get(quantity):
             is_in_calculator = np.abs(values - step.values) < step.unit
-            is_in_calculator[:, -1] = False
+            is_in_calculator[:, -1] = False  # on paper, or for the solver
             return np.where(step.shown & ~is_in_calculator, step.values, passed)
         return passed

@@ -45,18 +45,25 @@ class Equalities(NamedTuple):
         return math.isfinite(value_of(side, self.g)) and "log(" not in as_text(side)
 
     def _compared(self, left: Expression, right: Expression, line: int) -> Equality | None:
-        """If the two are built alike, the fault is narrowed down to the part that differs."""
-        value, most = value_of(left, self.g), max(decimals_in(number.text) for number in _numbers(right))
-        gap, unit = abs(value - value_of(right, self.g)), 10.0 ** -min(9, max(2, most))
-        if not gap > unit or (isinstance(right, Number) and most and gap < 0.51 * 10.0**-most):
+        """Nothing if they agree to the last digit. If they are built alike, the one part that differs."""
+        value, decimals = value_of(left, self.g), max(decimals_in(number.text) for number in _numbers(right))
+        gap, unit = abs(value - value_of(right, self.g)), 10.0 ** -min(9, max(2, decimals))
+        is_its_rounding = isinstance(right, Number) and decimals and gap < 0.51 * 10.0**-decimals
+        if math.isnan(gap) or gap <= unit or is_its_rounding:
             return None
-        if isinstance(left, Operation) and isinstance(right, Operation) and left.name == right.name:
-            pairs = zip(left.operands, right.operands, strict=False)
-            false = [part for pair in pairs if (part := self._compared(*pair, line)) and part.excess > 1]
-            if len(false) == 1 and len(left.operands) == len(right.operands):
-                return false[0]
+        if part := self._only_false_part(left, right, line):
+            return part
         rounding = (1 + len(terms_of(left))) * unit / 2 + self._slack(left) + self._slack(right)
         return Equality(left, right, line, value, gap / rounding)
+
+    def _only_false_part(self, left: Expression, right: Expression, line: int) -> Equality | None:
+        if not (isinstance(left, Operation) and isinstance(right, Operation)):
+            return None
+        if left.name != right.name or len(left.operands) != len(right.operands):
+            return None
+        parts = (self._compared(*pair, line) for pair in zip(left.operands, right.operands, strict=True))
+        false = [part for part in parts if part and part.excess > 1]
+        return false[0] if len(false) == 1 else None
 
     def _slack(self, side: Expression) -> float:
         """How far its value may be off, if each of its rounded numbers is off by one in the last digit."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fwdcalc.core.arrays import Mask, Vector
-from fwdcalc.marking.comparison import Comparison
+from fwdcalc.marking.comparison import NO_SAMPLE, Comparison
 from fwdcalc.marking.hypotheses import Hypothesis
 
 MAX_CHANCE = 1 / 3  # that some hypothesis would have reproduced any other values about as wrong
@@ -49,15 +49,19 @@ def fits_beyond_chance(comparison: Comparison, hypotheses: Sequence[Hypothesis])
     outcomes = comparison.test(hypotheses)
     ranks, tries = np.array([*map(_rank, hypotheses)]), np.array([each.tries for each in hypotheses])
     have_ids = np.array([each.kind.has_id for each in hypotheses])
+
+    def guesses_at(fit: Fit) -> float:
+        is_rival = outcomes.is_near[:, fit.cells].all(axis=1) & (ranks <= fit.rank)
+        if fit.hypothesis.kind.has_id:
+            is_rival &= have_ids
+        different = np.unique(outcomes.moves[is_rival][:, fit.cells].round(9), axis=0)
+        return len(different) + float((tries[is_rival] - 1).sum()) + 1
+
     for index in np.flatnonzero(outcomes.reproduces.any(axis=1)).tolist():
         reproduces, contradicts = outcomes.reproduces[index], outcomes.contradicts[index]
         for fit in _fits(comparison, hypotheses[index], reproduces, contradicts):
-            is_rival = outcomes.is_near[:, fit.cells].all(axis=1) & (ranks <= fit.rank)
-            is_rival &= have_ids | (not fit.hypothesis.kind.has_id)
-            predictions = np.unique(outcomes.moves[is_rival][:, fit.cells].round(9), axis=0)
-            guesses = len(predictions) + (tries[is_rival] - 1).sum() + 1
             places = comparison.wrong_in_steps_of(fit.cells) / fit.cells.sum()  # to have been lucky in
-            chance = guesses * places / _combinations(comparison, fit, outcomes.choices[index])
+            chance = guesses_at(fit) * places / _combinations(comparison, fit, outcomes.choices[index])
             if chance <= MAX_CHANCE or fit.rank == Rank.CONVENTION:
                 is_unseen_slip = fit.rank >= Rank.SLIP and not comparison.shows_step_before(fit.cells)
                 yield fit._replace(is_sure=chance <= MAX_CHANCE_UNSEEN or not is_unseen_slip)
@@ -81,19 +85,28 @@ def _fits(
     comparison: Comparison, hypothesis: Hypothesis, reproduces: Mask, contradicts: Mask
 ) -> Iterator[Fit]:
     """A hypothesis on the whole sheet; or, if that contradicts it, in each sample or cell where it holds."""
-    kind, rows, has_several_samples = hypothesis.kind, comparison.rows, comparison.rows.max() > 0
     if not (contradicts & ~comparison.wrong).any() and are_few(contradicts.sum(), reproduces.sum()):
         yield Fit(hypothesis, reproduces)
-    elif not kind.is_of_code:  # a program treats every sample alike
-        for row in set(rows[reproduces].tolist()) - {-1, *rows[contradicts].tolist()}:
+    elif not hypothesis.kind.is_of_code:  # a program treats every sample alike
+        rows = comparison.rows
+        for row in set(rows[reproduces].tolist()) - {NO_SAMPLE, *rows[contradicts].tolist()}:
             cells = reproduces & (rows == row)
-            if kind.is_slip or cells.sum() > 1:  # one cell is too little to show a misunderstanding
+            if hypothesis.kind.is_slip or cells.sum() > 1:  # one cell cannot show a misunderstanding
                 yield Fit(hypothesis, cells, sample=row + 1)
-        for index in np.flatnonzero(reproduces & kind.in_one_cell).tolist():
-            quantity, row, column = comparison.cells[index]
-            if hypothesis.layers == (quantity.layer,):
-                sample = row + 1 if has_several_samples and rows[index] >= 0 else None
-                yield Fit(hypothesis, np.arange(len(rows)) == index, sample, column + 1)
+        if hypothesis.kind.in_one_cell:
+            yield from _in_single_cells(comparison, hypothesis, reproduces)
+
+
+def _in_single_cells(comparison: Comparison, hypothesis: Hypothesis, reproduces: Mask) -> Iterator[Fit]:
+    """A fit for each cell that it reproduces in its own layer."""
+    rows = comparison.rows
+    for index in np.flatnonzero(reproduces).tolist():
+        quantity, row, column = comparison.cells[index]
+        if hypothesis.layers == (quantity.layer,):
+            is_one_of_several = rows.max() > 0 and rows[index] != NO_SAMPLE
+            yield Fit(
+                hypothesis, np.arange(len(rows)) == index, row + 1 if is_one_of_several else None, column + 1
+            )
 
 
 def _combinations(comparison: Comparison, fit: Fit, of_each_cell: Vector) -> float:

@@ -54,7 +54,8 @@ class Hypotheses:
     """The hypotheses of one pass. A layer's are made when first needed, and kept for the next sheet."""
 
     def __init__(self, graph: Graph, kinds: Sequence[MistakeKind] = KINDS) -> None:
-        self._trace, self._layer_of, self._kinds = graph.trace, graph.layer_of, kinds
+        self._trace, self._layer_of = graph.trace, graph.layer_of
+        self._kinds = [kind for kind in kinds if graph.trace.backward or not kind.is_backward]
         self.layers = sorted({quantity.layer for quantity in graph.order} - {0})
         self._activations = tuple(dict.fromkeys(step.layer.activation for step in graph.trace.layers))
         self.in_layer = cache(self._in_layer)
@@ -94,11 +95,12 @@ class Hypotheses:
     def repeated(self) -> list[Hypothesis]:
         """Each misunderstanding, made in every layer where it can be made in the same way."""
         alike: dict[Hashable, list[Hypothesis]] = defaultdict(list)
-        met = Counter[Hashable]()  # two ways to make a mistake may have the same words
-        for each in self.misunderstandings(self.layers):
-            words = each.variant.sentence, *each.variant.fields.values()
-            met[words, each.layers] += 1
-            alike[words, met[words, each.layers]].append(each)
+        for layer in self.layers:
+            met = Counter[Hashable]()  # two ways may have the same words: then the nth goes with the nth
+            for each in self.misunderstandings([layer]):
+                words = each.variant.sentence, *each.variant.fields.values()
+                met[words] += 1
+                alike[words, met[words]].append(each)
         return [_in_all(same) for same in alike.values() if len(same) > 1]
 
 
@@ -127,8 +129,7 @@ def predictions(
     def received(index: int, source: Quantity) -> Array:
         if source not in passed:
             return graph.trace.value(source)
-        values: Array = passed[source][index if len(passed[source]) > 1 else 0]
-        return values
+        return passed[source][index if len(passed[source]) > 1 else 0]
 
     passed: dict[Quantity, Array] = {}
     for quantity in graph.order:

@@ -54,11 +54,7 @@ def replays(graph: Graph, written: WrittenSteps, min_decimals: int, coarsest: in
             same = reproduced[quantity] = step.fits(values)
             values = np.where(step.shown & (~same | habits.retypes), step.values, values)
         if graph.is_rounded_by_hand(quantity):
-            is_sum = not graph.recipes[quantity].activation and quantity.layer
-            by_layer = habits.sums if is_sum else habits.results
-            decimals = by_layer[..., min(last_layer - quantity.layer, VARIED_LAYERS - 1)]
-            is_too_small = (quantity.step.phase == "gradient") & (np.abs(values) < 10.0 ** (1 - decimals))
-            values = np.where(is_too_small, values, cut(values, decimals, habits.rounding))
+            values = _carried_on(graph, quantity, values, habits, layers_back=last_layer - quantity.layer)
         passed[quantity] = values
 
     given = sum(step.shown.sum() for step in written.values())
@@ -66,6 +62,14 @@ def replays(graph: Graph, written: WrittenSteps, min_decimals: int, coarsest: in
     is_usual = np.minimum(habits.products, habits.exponentials) >= min(coarsest, MAX_CARRIED) - 1
     is_credible = is_usual | ((given >= MANY_VALUES) & (missed < given / 4))
     return {quantity: cells & is_credible for quantity, cells in reproduced.items()}
+
+
+def _carried_on(graph: Graph, quantity: Quantity, values: Array, habits: Habit, layers_back: int) -> Array:
+    """A step to the decimals that each habit keeps of it. Nobody rounds a small gradient away."""
+    is_sum = quantity.layer and not graph.recipes[quantity].activation
+    decimals = (habits.sums if is_sum else habits.results)[..., min(layers_back, VARIED_LAYERS - 1)]
+    is_too_small = (quantity.step.phase == "gradient") & (np.abs(values) < 10.0 ** (1 - decimals))
+    return np.where(is_too_small, values, cut(values, decimals, habits.rounding))
 
 
 def _worked(graph: Graph, quantity: Quantity, passed: StepValues, habits: Habit) -> Array:

@@ -1,4 +1,9 @@
-"""From verdicts to marks. One slip costs one mark, and follow-through is for work really done."""
+"""From verdicts to marks. One slip costs one mark, and follow-through is for work really done.
+
+A cell is *counted* if it is worth a mark, and *earned* if it gets that mark. It is *sound* if it is right,
+rounded or carried; *trivial* if it took no work from the writer's own values; and *worked* if it shows work
+on this problem's own numbers. A sheet with no worked cell earns nothing.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -41,8 +46,8 @@ def counted_cells(graph: Graph, sheet: Sheet, rules: Rules) -> dict[Quantity, Ma
     given = {each: np.array([[*map(bool, row)] for row in rows]) for each, rows in sheet.steps.items()}
     asked = [each for each in graph.asked if rules.asks_for_gradients or not each.step.is_backward]
     has_gradients = any(each.step.is_backward for each in given)
-    gradients = [each for each in asked if each.step.of is WEIGHTS and not has_gradients]
-    by_rule = {"given": [], "output": [graph.output], "finished": [graph.output, *gradients], "all": asked}
+    ending = [graph.output] + ([] if has_gradients else [each for each in asked if each.step.of is WEIGHTS])
+    by_rule = {"given": [], "output": [graph.output], "finished": ending, "all": asked}
     counted = {each: _narrowed(graph, each, rules) & (each in by_rule[rules.require]) for each in graph.order}
     if rules.require == "finished":  # whoever gives a later step, such as the loss, did not stop short
         for later in given.keys() & graph.order[graph.order.index(graph.output) + 1 :]:
@@ -191,8 +196,11 @@ def unworked_start(attempt: Attempt, causes: Sequence[Cause]) -> Quantity | None
     steps = [q for q in steps if q.step.axes == first.step.axes and q.step.phase == first.step.phase]
     is_worked = np.any([worked[each] & (attempt.written[each].values != 0) for each in steps], axis=0)
     given = attempt.written[first].values[attempt.written[first].shown]
-    lucky = len(given) // 2 if (given == np.rint(given)).all() else 1  # small whole numbers often agree
-    return first if is_worked.sum() <= (lucky if len(given) > MAX_FOR_ONE_MATCH else 0) else None
+    if len(given) <= MAX_FOR_ONE_MATCH:
+        lucky = 0
+    else:
+        lucky = len(given) // 2 if (given == np.rint(given)).all() else 1  # small whole numbers often agree
+    return first if is_worked.sum() <= lucky else None
 
 
 def _beyond_its_source(attempt: Attempt, quantity: Quantity, is_sound: Mask) -> Mask:

@@ -29,6 +29,10 @@ class StepVerdicts(NamedTuple):
     carried: Mask
     wrong: Mask
 
+    @property
+    def accepted(self) -> Mask:
+        return self.right | self.rounded
+
     def at(self, row: int, column: int) -> Verdict:
         names: tuple[Verdict, ...] = ("right", "rounded", "carried", "wrong")
         return next((name for name, cells in zip(names, self, strict=True) if cells[row, column]), "missing")
@@ -74,29 +78,38 @@ def _judged_by_bands(graph: Graph, written: WrittenSteps, rules: Rules) -> dict[
             continue
 
         step, true = written[quantity], graph.trace.value(quantity)
-        in_band = band.holds(step, digits[quantity])
+        in_band = band.holds(step, digits[quantity])  # (versions, samples, neurons)
         near_true = in_band[_ALL_MENDED] | step.fits(true) | _is_within(step, true, rules.tolerance)
         follows = in_band.any(axis=0) | _is_within(step, step.expected, rules.tolerance)
         if (step.shown & ~near_true & ~follows).any():
             follows |= _best_replay(replayed()[quantity], near_true | follows)
             follows |= _is_remainder(step, near_true | follows) & graph.recipes[quantity].whole_row
-
-        right = step.is_rounding_of(true)
-        rounded = (near_true | (follows & ~is_spoilt)) & ~right & (not rules.strict)
-        accepted = right | rounded
-        carried = follows & is_spoilt & ~accepted
-        verdicts[quantity] = StepVerdicts(right, rounded, carried, step.shown & ~accepted & ~carried)
-
-        spoilt[quantity] = np.where(step.shown, ~accepted, is_spoilt)
-        all_mended, as_it_stands, wrong_mended = accepted, step.shown, accepted | carried  # the values taken
-        versions = [all_mended, as_it_stands, wrong_mended] if spoilt[quantity].any() else [all_mended]
-        bands[quantity] = band.seen(step, np.stack(versions), digits[quantity])
+        verdicts[quantity] = _verdicts(step, true, near_true, follows, is_spoilt, rules.strict)
+        spoilt[quantity] = np.where(step.shown, ~verdicts[quantity].accepted, is_spoilt)
+        taken = _taken_in_each_version(step, verdicts[quantity], has_a_fault=spoilt[quantity].any())
+        bands[quantity] = band.seen(step, taken, digits[quantity])
     return verdicts
 
 
+def _verdicts(
+    step: WrittenStep, true: Matrix, near_true: Mask, follows: Mask, is_spoilt: Mask, strict: bool
+) -> StepVerdicts:
+    """A value that `follows` from the writer's own is rounded, or carried if one of those was at fault."""
+    right = step.is_rounding_of(true)
+    rounded = (near_true | (follows & ~is_spoilt)) & ~right & (not strict)
+    carried = follows & is_spoilt & ~right & ~rounded
+    return StepVerdicts(right, rounded, carried, wrong=step.shown & ~right & ~rounded & ~carried)
+
+
+def _taken_in_each_version(step: WrittenStep, verdicts: StepVerdicts, has_a_fault: np.bool_) -> Mask:
+    """Which written values are gone on from: (versions, samples, neurons). With no fault, there is one."""
+    all_mended, as_it_stands = verdicts.accepted, step.shown
+    wrong_mended = verdicts.accepted | verdicts.carried
+    return np.stack([all_mended, as_it_stands, wrong_mended] if has_a_fault else [all_mended])
+
+
 def _is_within(step: WrittenStep, numbers: Matrix, tolerance: float) -> Mask:
-    within: Mask = np.abs(step.values - numbers) <= tolerance + step.noise
-    return within
+    return np.abs(step.values - numbers) <= tolerance + step.noise
 
 
 def _best_replay(reproduced: Mask, in_band: Mask) -> Mask:
@@ -109,5 +122,4 @@ def _is_remainder(step: WrittenStep, follows: Mask) -> Mask:
     """Where values must add up to 1, and the one that does not follow was found as 1 less the others."""
     must_add_up = np.isclose(step.expected.sum(axis=1), 1)
     adds_up = np.abs(step.values.sum(axis=1) - 1) < step.unit.min(axis=1) / 2 + 1e-15
-    remainder: Mask = ~follows & (must_add_up & adds_up & ((~follows).sum(axis=1) == 1))[:, np.newaxis]
-    return remainder
+    return ~follows & (must_add_up & adds_up & ((~follows).sum(axis=1) == 1))[:, np.newaxis]

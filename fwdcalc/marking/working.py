@@ -65,10 +65,14 @@ class WorkingMarker:
         return bool(self._attempt.wrong[cell[0]][cell[1:]])
 
     def _stands(self, cause: Cause, cell: Address) -> bool:
-        is_of_inputs = cause.mistakes[0].id in ("wrong-source", "z-passed-on") and any(self._odd_terms(cell))
+        """Whether a cause that the numbers suggest is kept, whatever this cell's working shows."""
+        if cause.is_slip:
+            return False
         is_a_sum = not (self._graph.recipes[cell[0]].activation or cell[0].step.is_backward)
-        is_of_one_sum = is_a_sum and count(cause.cells) == 1
-        return not cause.is_slip and (is_of_inputs or not is_of_one_sum)
+        if not is_a_sum or count(cause.cells) > 1:
+            return True
+        took_other_inputs = cause.mistakes[0].id in ("wrong-source", "z-passed-on")
+        return took_other_inputs and bool(self._odd_terms(cell))  # which the working bears out
 
     def _cause(self, faults: dict[Address, Fault]) -> Cause:
         cells = {quantity: np.zeros_like(step.shown) for quantity, step in self._attempt.written.items()}
@@ -97,17 +101,14 @@ class WorkingMarker:
         return None
 
     def _odd_terms(self, cell: Address) -> list[Pair]:
-        """The terms of a cell's sum that are not the problem's, on the last side that has factors."""
-        graph, last, quantity = self._graph, self._of_cells[cell][-1], cell[0]
-        sides: list[Expression] = [last.in_full or last.sides[0], *last.sides[1:-1]]
-        if graph.recipes[quantity].activation:
-            quantity = graph.sources[quantity][0]
-            sides = [z for side in sides for z in arguments_of(side)[:1]]
-        sides = [side for side in sides if math.isfinite(value_of(side)) and not isinstance(side, Number)]
-        if not (sides and quantity.step is Z) or cell[0].step.is_backward:
+        """The terms of a cell's sum that are not the problem's. An activation may have its sum inside it."""
+        quantity, row, column = cell
+        is_activation = bool(self._graph.recipes[quantity].activation)
+        z = self._graph.sources[quantity][0] if is_activation else quantity
+        written = _written_sum(self._of_cells[cell][-1], is_activation)
+        if written is None or z.step is not Z or quantity.step.is_backward:
             return []
-        with_factors = [side for side in sides if any(len(term.numbers) > 1 for term in terms_of(side))]
-        pairs = pairs_for(terms_of([sides[0], *with_factors][-1]), graph, (quantity, *cell[1:]), self._own)
+        pairs = pairs_for(terms_of(written), self._graph, (z, row, column), self._own)
         return [pair for pair in pairs if not pair.is_sound]
 
     def _fault_of_activation(self, cell: Address, line: int) -> Fault | None:
@@ -125,6 +126,16 @@ class WorkingMarker:
                 sentence = f"On line {line}, {as_text(side)} is not this layer's activation."
                 return Fault(activations.wrong_activation, sentence, None)
         return None
+
+
+def _written_sum(calculation: Calculation, is_activation: bool) -> Expression | None:
+    """The last side that still has its factors; or else the first that is arithmetic at all."""
+    sides = [calculation.in_full or calculation.sides[0], *calculation.sides[1:-1]]
+    if is_activation:
+        sides = [z for side in sides for z in arguments_of(side)[:1]]
+    sums = [side for side in sides if math.isfinite(value_of(side)) and not isinstance(side, Number)]
+    with_factors = [each for each in sums if any(len(term.numbers) > 1 for term in terms_of(each))]
+    return with_factors[-1] if with_factors else next(iter(sums), None)
 
 
 def _fault_of_term(odd: Pair, line: int, neuron: int) -> Fault | None:

@@ -35,8 +35,7 @@ class WrittenStep(NamedTuple):
 
     @property
     def is_whole(self) -> Mask:
-        whole: Mask = self.values == np.rint(self.values)
-        return whole
+        return self.values == np.rint(self.values)
 
     @property
     def needed_rounding(self) -> Mask:
@@ -111,15 +110,17 @@ def digits_kept(graph: Graph, written: WrittenSteps) -> dict[Quantity, Digits]:
     least, most = (MIN_FIGURES, max(MIN_FIGURES, *figures)) if figures else (UNLIMITED, UNLIMITED)
     of_steps = {quantity: _decimals_of_step(step, of_sheet) for quantity, step in written.items()}
 
-    digits, shown = {}, next(reversed(written))
-    for quantity in reversed(graph.up_to(shown)):
-        shown = quantity if quantity in written else shown
-        decimals = np.full((1, 1), of_steps[shown])
-        if quantity.layer == shown.layer and {*shown.step.axes} <= {*quantity.step.axes}:
+    digits, next_written = {}, next(reversed(written))
+    for quantity in reversed(graph.up_to(next_written)):
+        if quantity in written:
+            next_written = quantity
+        decimals = np.full((1, 1), of_steps[next_written])
+        if quantity.layer == next_written.layer and {*next_written.step.axes} <= {*quantity.step.axes}:
             # A value with more decimals than its step was worked to those.
-            decimals = np.maximum(decimals, np.nan_to_num(written[shown].decimals, posinf=0))
-        if quantity != shown and quantity.step.phase == "gradient":  # a small one keeps its few figures
-            decimals = decimals + (np.abs(graph.trace.value(quantity)) < 10.0 ** (1 - decimals))
+            decimals = np.maximum(decimals, np.nan_to_num(written[next_written].decimals, posinf=0))
+        if quantity not in written and quantity.step.phase == "gradient":  # a small one keeps a figure more
+            is_small = np.abs(graph.trace.value(quantity)) < 10.0 ** (1 - decimals)
+            decimals = np.where(is_small, decimals + 1, decimals)
         decimals = np.minimum(decimals, UNLIMITED)
         digits[quantity] = Digits(decimals, np.clip(decimals, least, most))
     return digits
@@ -135,8 +136,7 @@ def roundness(values: Array, within: Array) -> Array:
     """The largest of 1, 0.1, 0.01 and 0.001 that each value is a multiple of; or else 0."""
     grains = 10.0 ** -np.arange(4).reshape(-1, *[1] * values.ndim)
     is_multiple = np.abs(np.rint(values / grains) * grains - values) <= within
-    largest: Array = (is_multiple * grains).max(axis=0)
-    return largest
+    return (is_multiple * grains).max(axis=0)
 
 
 def _written_step(answers: Answers, min_decimals: int, noise: Matrix, expected: Matrix) -> WrittenStep:
@@ -164,25 +164,34 @@ def _is_scientific(answer: Answer | None, min_decimals: int) -> bool:
 
 
 def _with_zeros_restored(graph: Graph, written: WrittenSteps, min_decimals: int) -> WrittenSteps:
-    """Among longer values, `0` stands for 0.000, and so not for 0.004. So too for a weight left as it was."""
-    bare = {each: step.is_whole & (step.typed_decimals < step.decimals) for each, step in written.items()}
-    idle = {each: _is_idle(graph, each, step, min_decimals) for each, step in written.items()}
-    others = {each: step.needed_rounding & ~bare[each] & ~idle[each] for each, step in written.items()}
+    """People drop trailing zeros, so two kinds of short value are given the decimals of the sheet's others.
+
+    A bare whole number: among longer values, `0` stands for 0.000, and so not for 0.004.
+    An idle value: a gradient of 0, or a new weight that is the old one.
+    """
+    bare, idle, others = {}, {}, {}
+    for quantity, step in written.items():
+        bare[quantity] = step.is_whole & (step.typed_decimals < step.decimals)
+        idle[quantity] = _is_idle(graph, quantity, step, min_decimals)
+        others[quantity] = step.needed_rounding & ~bare[quantity] & ~idle[quantity]
     usual = _usual_decimals(written, others, default=0)
-    padded = max(min_decimals, min(WHOLE_DECIMALS, usual))
-    if any(step.figures.max() >= PRINTED_FIGURES for step in written.values()):
-        padded = max(min_decimals, PRINTED_FIGURES)
-    plain = {each: cells & (each.step.phase != "gradient") for each, cells in others.items()}  # not so small
-    unmoved = max(padded, min(usual, _usual_decimals(written, plain, default=0)))
-    choices = {each: ([idle[each], bare[each]], [unmoved, padded]) for each in written}
-    return {q: step._replace(decimals=np.select(*choices[q], step.decimals)) for q, step in written.items()}
+    is_printed = any(step.figures.max() >= PRINTED_FIGURES for step in written.values())
+    of_bare = max(min_decimals, PRINTED_FIGURES if is_printed else min(WHOLE_DECIMALS, usual))
+    # Gradients are small, so they often have more decimals than a weight would.
+    no_gradients = {each: cells & (each.step.phase != "gradient") for each, cells in others.items()}
+    of_idle = max(of_bare, min(usual, _usual_decimals(written, no_gradients, default=0)))
+
+    def restored(quantity: Quantity, step: WrittenStep) -> WrittenStep:
+        decimals = np.where(bare[quantity], of_bare, step.decimals)
+        return step._replace(decimals=np.where(idle[quantity], of_idle, decimals))
+
+    return {quantity: restored(quantity, step) for quantity, step in written.items()}
 
 
 def _is_idle(graph: Graph, quantity: Quantity, step: WrittenStep, min_decimals: int) -> Mask:
     """Where a short value is a gradient of 0, or a new weight that is the old one. Neither shows any work."""
     unchanged = graph.given.get(graph.sources[quantity][0]) if quantity.step.phase == "update" else 0
-    is_idle: Mask = (step.values == unchanged) & (step.decimals <= min_decimals) & quantity.step.is_backward
-    return is_idle
+    return (step.values == unchanged) & (step.decimals <= min_decimals) & quantity.step.is_backward
 
 
 def _usual_decimals(written: WrittenSteps, cells: dict[Quantity, Mask], default: float) -> float:

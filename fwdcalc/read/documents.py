@@ -33,8 +33,6 @@ def most_bytes(name: str) -> int:
 def shown_text(data: bytes, name: str) -> bytes:
     """What a reader of the file would see. Any other kind of file is left as it is."""
     if _suffix(name) in (*FOR_PANDOC, ".html", ".htm"):
-        from fwdcalc.read.documents import page_text
-
         page = _by_pandoc(data, name) if _suffix(name) in FOR_PANDOC else data
         data = page_text(decoded(page)).encode(errors="replace")
     elif _suffix(name) == ".ipynb":

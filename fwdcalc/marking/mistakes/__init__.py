@@ -4,7 +4,7 @@ from fwdcalc.marking.mistakes import activations, code, gradients, losses, slips
 from fwdcalc.marking.mistakes.record import MistakeKind
 
 KINDS = tuple(
-    each
+    each._replace(is_backward=True) if module is gradients else each
     for module in (sums, code, activations, losses, slips, gradients, uncommon)
     for each in vars(module).values()
     if isinstance(each, MistakeKind)

@@ -1,7 +1,7 @@
 """Mistakes on the way back, and in the update. Some have the id of the forward mistake that they are like."""
 
 from collections.abc import Callable
-from functools import partial, wraps
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from fwdcalc.core.gradients import (
     new,
     parameters_of,
 )
+from fwdcalc.core.loss import Loss
 from fwdcalc.core.slopes import is_in_a, slope_of, worked_out
 from fwdcalc.core.steps import WEIGHTS, A, Quantity, Z, input_of
 from fwdcalc.marking.mistakes.record import (
@@ -44,12 +45,7 @@ _WRONG_SLOPES = {  # in terms of a, though written in z
 }
 
 
-def _on_the_way_back(variants: Callable[[InLayer], Variants]) -> Callable[[InLayer], Variants]:
-    return wraps(variants)(lambda at: variants(at) if at.trace.backward else iter(()))
-
-
 @mistake("Multiply by the activation's slope in every layer: dZ = dA × g'(Z).", in_one_cell=True)
-@_on_the_way_back
 def derivative_omitted(at: InLayer) -> Variants:
     if at.layer.activation != LINEAR:
         sentence = "In {place}, the activation's slope was left out."
@@ -57,7 +53,6 @@ def derivative_omitted(at: InLayer) -> Variants:
 
 
 @mistake("Check the slope's formula, and whether it takes z or a.", in_one_cell=True)
-@_on_the_way_back
 def derivative_wrong(at: InLayer) -> Variants:
     g, z, a = at.layer.activation, at.own(Z), at.own(A)
     names = {"z": at.trace.network.notation.letter(Z), "a": at.trace.network.notation.letter(A)}
@@ -102,7 +97,6 @@ def derivative_wrong(at: InLayer) -> Variants:
 
 
 @mistake("Find every gradient from the old weights, and only then update them all.", in_one_cell=True)
-@_on_the_way_back
 def updated_weights_used(at: InLayer) -> Variants:
     def at_the_rate(rate: float) -> Variant:
         def after_the_update(dz: Array, dw: Array) -> Array:
@@ -118,7 +112,6 @@ def updated_weights_used(at: InLayer) -> Variants:
 
 
 @mistake("The step goes against the gradient: w - rate × ∂loss/∂w.", in_one_cell=True)
-@_on_the_way_back
 def update_sign(at: InLayer) -> Variants:
     if at.trace.network.backward.learning_rate:
         weights, bias = (_updated(at, each, lambda change: -change) for each in _parameters(at))
@@ -129,32 +122,41 @@ def update_sign(at: InLayer) -> Variants:
 
 
 @mistake("A gradient has the same factors as the loss: its 2, its half, and its means.")
-@_on_the_way_back
 def loss_factor(at: InLayer) -> Variants:
-    network, loss = at.trace.network, at.trace.network.loss
-    samples = loss.samples_divisor(at.samples) if loss else 1
-    factors = {"the mean over the samples was not taken": samples, "a mean was taken twice": 1 / samples}
-    if samples == 1:
-        factors = {"the mean over the samples was taken, in place of their sum": 1 / at.samples}
-    for what, factor in factors.items() if at.samples > 1 else ():
+    network = at.trace.network
+    for what, factor in _factors_of_the_samples(at).items() if at.samples > 1 else ():
         missteps = (at.times(gradient(each), factor) for each in _parameters(at))
         yield variant("In {place}, {what}.", *missteps, what=what)
-    if loss and at.is_last:
-        outputs = at.layer.neurons
-        factors |= {"a factor of 2 was lost": 0.5, "a factor of 2 is too much": 2} if not loss.entropy else {}
-        by_outputs = outputs if loss.divisor(outputs) == outputs else 1 / outputs
-        factors["the mean and the sum over the outputs were mixed up"] = by_outputs
-        factors["no factor was used at all"] = samples * loss.divisor(outputs) / loss.power
-        by_factor = {factor: what for what, factor in reversed(factors.items()) if factor != 1}
-        for factor, what in by_factor.items():
-            missteps = (
-                at.times(each, factor) for each in dict.fromkeys([at.own(DA), first_gradient(network)])
-            )
-            yield variant("In the derivative of the loss, {what}.", *missteps, what=what)
+    if network.loss and at.is_last:
+        tried = {1.0}  # of two ways to the same factor, the first is told
+        for what, factor in (_factors_of_the_samples(at) | _factors_of_one_sample(at, network.loss)).items():
+            if factor not in tried:
+                tried.add(factor)
+                steps = dict.fromkeys([at.own(DA), first_gradient(network)])
+                missteps = (at.times(each, factor) for each in steps)
+                yield variant("In the derivative of the loss, {what}.", *missteps, what=what)
+
+
+def _factors_of_the_samples(at: InLayer) -> dict[str, float]:
+    loss = at.trace.network.loss
+    if loss and loss.samples_divisor(at.samples) > 1:
+        return {
+            "the mean over the samples was not taken": at.samples,
+            "a mean was taken twice": 1 / at.samples,
+        }
+    return {"the mean over the samples was taken, in place of their sum": 1 / at.samples}
+
+
+def _factors_of_one_sample(at: InLayer, loss: Loss) -> dict[str, float]:
+    outputs, divisor = at.layer.neurons, loss.divisor(at.layer.neurons)
+    of_a_square = {} if loss.entropy else {"a factor of 2 was lost": 0.5, "a factor of 2 is too much": 2}
+    return of_a_square | {
+        "the mean and the sum over the outputs were mixed up": outputs if divisor == outputs else 1 / outputs,
+        "no factor was used at all": loss.samples_divisor(at.samples) * divisor / loss.power,
+    }
 
 
 @mistake("Check the shapes: dW is laid out as W is, and the way back goes through W transposed.")
-@_on_the_way_back
 def weights_transposed(at: InLayer) -> Variants:
     if not at.is_last and len(weights := at.trace.layers[at.number].W) == len(weights.T) > 1:
         misstep = _back_through(at, weights.T)
@@ -168,7 +170,6 @@ def weights_transposed(at: InLayer) -> Variants:
 
 
 @mistake("A weight's gradient is its neuron's dz, times the value that comes in along that weight.")
-@_on_the_way_back
 def wrong_source(at: InLayer) -> Variants:
     function, dz = at.own(DW).recipe(at.trace.network).function, at.own(DZ)
     others = [Quantity(Z, at.number - 1), input_of(at.number - 1)] if at.number > 1 else []
@@ -181,7 +182,6 @@ def wrong_source(at: InLayer) -> Variants:
 
 
 @mistake("A hidden neuron's dA has a term for each neuron of the next layer.", is_slip=True)
-@_on_the_way_back
 def term_dropped(at: InLayer) -> Variants:
     weights = np.empty((0, 0)) if at.is_last else at.trace.layers[at.number].W
     for k in range(weights.shape[1]) if 1 < weights.shape[1] <= FEW else ():
@@ -191,7 +191,6 @@ def term_dropped(at: InLayer) -> Variants:
 
 
 @mistake(in_one_cell=True)
-@_on_the_way_back
 def other_gradient(at: InLayer) -> Variants:
     for each in (at.own(DZ), *map(gradient, _parameters(at))):
         yield variant("In {place}, {step} has the wrong sign.", at.times(each, -1), step=at.name(each.step))

@@ -132,6 +132,7 @@ class MistakeKind(NamedTuple):
     is_of_code: bool = False  # a bug in a program
     is_convention: bool = False  # some books do it so
     is_basic: bool = False  # every course meets it, so an exercise is drawn on which it cannot hide
+    is_backward: bool = False  # only a pass with gradients has room for it
 
     @property
     def has_id(self) -> bool:
