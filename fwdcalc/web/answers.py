@@ -16,6 +16,7 @@ from fwdcalc.read.answers.keyed import typed_answer
 from fwdcalc.read.text.matrix import Piece
 from fwdcalc.show.document import Block, Cell, Document, Grids, Paragraph, Working
 from fwdcalc.show.formats.html_blocks import Markup, element, joined, tag
+from fwdcalc.show.math.numbers import decimals_for
 from fwdcalc.show.pages import practice
 from fwdcalc.show.pages.check import how_sure
 from fwdcalc.show.pages.lesson.style import spoken
@@ -25,12 +26,12 @@ from fwdcalc.web.boxes import name_of, with_cells
 from fwdcalc.web.problem import with_decimal_point
 
 _RULES = "Work each value out, and type it in its box. Keep 2 decimals or more. For a hint, type ?."
-_SLIP = "No common mistake is sure to be behind it. Look for a slip."
+_SLIP = "The cause is not clear. Look for a slip in the arithmetic, or ask for a hint."
 _CARRIED = "A value marked ↳ follows rightly from a wrong one."
 
 
 class Answering:
-    """`work` has each box's text; the box that the person is `at`; and the `hint` or `working` asked for."""
+    """`work` has each box's text; the box in hand (`at`), the one `left`, and any `hint` or `working`."""
 
     def __init__(self, trace: Trace, work: Mapping[str, str]) -> None:
         self.trace, self.work, self.unread = trace, work, set[Address]()
@@ -46,13 +47,18 @@ class Answering:
         self.verdicts: dict[Address, Verdict] = marked | dict.fromkeys(self.unread, "wrong")
 
     def _read(self, cell: Address) -> Answer | None:
-        """Working may stand before an `=`."""
-        text = re.split("[=≈]", self.work.get(name_of(cell), ""))[-1].strip()
+        """Working may stand before an `=`. `1,106` is read as whichever of its two numbers is nearer."""
+        (quantity, i, j), text = cell, re.split("[=≈]", self.work.get(name_of(cell), ""))[-1].strip()
+        true = self.trace.value(quantity).item(i, j)
+        marks_thousands = with_decimal_point(text) == text and abs(true) >= 500
         try:
-            answer = typed_answer(Piece(with_decimal_point(text), 0, 0))
+            answer = typed_answer(Piece(text.replace(",", "" if marks_thousands else "."), 0, 0))
         except InputError:
             self.unread.add(cell)
             return None
+        if quantity.step.phase == "gradient" and answer.decimals is not None:  # 0.00 must not pass for 0.0004
+            needed = min(6, decimals_for(true, 2, figures=1 if answer.value else 2))
+            answer = answer._replace(decimals=max(answer.decimals, needed))
         return None if answer.value is None else answer
 
     def page(self) -> Document:
@@ -70,12 +76,12 @@ class Answering:
         return [Paragraph(_RULES), *map(with_boxes, questions(self.trace, 4))]
 
     def coach(self) -> Markup:
-        """How it is going, with help for the box in hand and for the first wrong one."""
+        """How it is going, with help for the box in hand and for the wrong one that was last typed."""
         wrong = [cell for cell in self.cells if self.verdicts.get(cell) == "wrong"]
         to_do = [cell for cell in self.cells if self.verdicts.get(cell) not in ("right", "rounded")]
         in_hand = [cell for cell in to_do if name_of(cell) == self.work.get("at")]
-        wrong = [cell for cell in in_hand if cell in wrong] or wrong
-        helped = [cell for cell in to_do if name_of(cell) == self.work.get("hint")]
+        wrong.sort(key=lambda cell: (cell not in in_hand, name_of(cell) != self.work.get("left")))
+        helped = [cell for cell in self.cells if name_of(cell) == self.work.get("hint")]
         said = self._help(*helped) if helped else self._on_wrong(wrong[0]) if wrong else []
         buttons = map(self._button, dict.fromkeys([*wrong[:1], *in_hand] or to_do[:1]))
         right, count = len(self.cells) - len(to_do), len(self.cells)
@@ -110,11 +116,10 @@ class Answering:
         return [Paragraph(f"A hint for {self._name(cell)}", "strong"), *practice.hint(self.trace, *cell)]
 
     def _button(self, cell: Address) -> Markup:
-        """A hint first, and then the working."""
         box = name_of(cell)
         kind = "working" if self.work.get("hint") == box else "hint"
         text = f"{kind.capitalize()} for {self._name(cell)}"
-        return tag("button", text, type="button", name=kind, value=box)
+        return tag("button", text, type="button", value=box)
 
     def _name(self, cell: Address) -> str:
         """`Z1, sample 2, h3`, as the grids label it."""

@@ -20,7 +20,7 @@ from fwdcalc.web.editor import LABELS, Editor
 from fwdcalc.web.edits import EDITS
 from fwdcalc.web.link import link_to, problem_in
 from fwdcalc.web.networks import Reading
-from fwdcalc.web.problem import Problem
+from fwdcalc.web.problem import Problem, split_name
 from fwdcalc.web.results import results, sentences, sums, tabs
 
 MAX_REQUEST = 2_000_000  # bytes
@@ -107,4 +107,4 @@ def _refuse_too_long(*texts: str) -> None:
 
 
 def _place(name: str) -> str:
-    return LABELS.get(name.rstrip("0123456789"), re.sub(r"\[.*", "", name))
+    return LABELS.get(split_name(name)[0], re.sub(r"\[.*", "", name))

@@ -7,7 +7,7 @@ from fwdcalc.show.document import Grid, Grids
 from fwdcalc.show.formats.html_blocks import Markup, element, joined, tag, text_box
 from fwdcalc.web.boxes import given_grids
 from fwdcalc.web.networks import Reading
-from fwdcalc.web.problem import choices_of
+from fwdcalc.web.problem import choices_of, split_name
 
 LABELS = {
     "notation": "Notation", "loss": "Loss", "backward": "Backward", "learning_rate": "Learning rate",
@@ -87,7 +87,7 @@ class Editor:
         return text_box(value=self.problem[name], **about)
 
     def _options(self, name: str) -> Iterator[Markup]:
-        words = _OPTIONS.get(name.rstrip("0123456789"), {})
+        words = _OPTIONS.get(split_name(name)[0], {})
         for each in choices_of(name):
             selected = "" if each == self.problem[name] else None
             yield tag("option", words.get(each, each), value=each, selected=selected)

@@ -62,7 +62,7 @@ class Reading:
     def _number(self, name: str) -> float:
         with self._flagging(name):
             if not self.problem[name].strip():
-                raise InputError("a box is empty")
+                raise InputError("fill in the empty box")
             return parse_number(with_decimal_point(self.problem[name]))
         return 1.0
 
@@ -107,6 +107,13 @@ class Reading:
             self.faults[name] = InputError(wanted if count else "this output does not choose between classes")
             return ()
         return labels
+
+
+def changed(problem: Problem, changes: dict[str, str]) -> Problem:
+    """The problem with these changes, and without any names that no longer fit it."""
+    after = Problem(problem | changes)
+    unfit = (Reading(after).faults.keys() - Reading(problem).faults.keys()) & {"features", "classes"}
+    return Problem(after | dict.fromkeys(unfit, ""))
 
 
 def _names(text: str) -> tuple[str, ...]:

@@ -86,9 +86,15 @@ def box_name(matrix: str, row: int, column: int) -> str:
     return f"{matrix}[{row + 1},{column + 1}]"
 
 
+def split_name(name: str) -> tuple[str, str]:
+    """`g2` is the `g` of layer 2."""
+    kind = name.rstrip("0123456789")
+    return kind, name.removeprefix(kind)
+
+
 def choices_of(name: str) -> Sequence[str]:
     """Nothing, if any text may be typed there."""
-    return CHOICES.get(name.rstrip("0123456789"), ())
+    return CHOICES.get(split_name(name)[0], ())
 
 
 def refuse_too_large(sizes: Sequence[int], samples: int) -> None:

@@ -106,3 +106,12 @@ def test_latex_and_transpose_marks(cli, write, text):
 )
 def test_latex_that_is_more_than_numbers(cli, text):
     assert "--input" in cli("run sum.yaml --get X -i", text).refusal
+
+
+def test_matlabs_common_factor_is_applied(cli, write):
+    printout = "1.0e+03 *\n\n 0.0010  -0.0020\n 0  1.2000"
+    assert cli("run sum.yaml --get X -i", printout).values.tolist() == [[1, -2], [0, 1200]]
+    net = write(
+        "n.yaml", "layers:\n  - W: |\n" + "".join(f"      {line}\n" for line in printout.splitlines())
+    )
+    assert cli("run --get W1", net).values.tolist() == [[1, -2], [0, 1200]]

@@ -218,7 +218,7 @@ def test_the_hand_out_gives_each_student_their_own_problem(open_file, cli, write
     cli("exercise 2-2-1 -o week --students", write("export.csv", CANVAS))
     cli("exercise -o week")  # with no roster, the names come from the record
     page = hand_out_of(open_file, name)
-    assert page.inner_text("h1") == f"Forward pass worksheet: {student}"
+    assert page.inner_text("h1").startswith(f"Forward pass worksheet: {student}")
     steps = (cli(f"run week/networks/{student}.yaml -p 4 --get {s}").values for s in ("Z1", "A1", "Z2", "A2"))
     answers = [f"{value:.4f}" for step in steps for value in step.flat]
     fill(page, answers)

@@ -170,6 +170,12 @@ def test_what_is_no_request_is_refused(request_text):
         ("7\n8", [[0, 7, 0], [0, 8, 0]]),
         ("0,5", [[0, 0, 0], [0, 0.5, 0]]),
         ("1 2\n3 4", [[1, 2], [3, 4]]),
+        (
+            "W =\n\n   1.0e+03 *\n\n  0.0010  0.0020  -1.2000\n  0  0.0050  0.0060\n",
+            [[1, 2, -1200], [0, 5, 6]],
+        ),
+        ("tensor([[1., 2., 3.],\n [4., 5., 6.]], requires_grad=True)", [[1, 2, 3], [4, 5, 6]]),
+        ("\th1\th2\th3\nx1\t1\t2\t3\nx2\t4\t5\t6", [[1, 2, 3], [4, 5, 6]]),
     ],
 )
 def test_a_pasted_matrix(text, weights):
@@ -184,6 +190,9 @@ def test_a_pasted_matrix(text, weights):
         ("0,5 0,2 0,1", "decimal comma"),
         ("0,5\n0,2", "decimal comma"),
         ("1 2 3\n4 5", "row 2"),
+        ("1\t\t3\n4\t5\t6", "numbers alone"),
+        ("W^T = [1 2 3; 4 5 6]", "numbers alone"),
+        ("W.T = [1 2 3; 4 5 6]", "numbers alone"),
         ("1 2 x\n4 5 6", "`x`"),
     ],
 )
@@ -191,6 +200,19 @@ def test_a_paste_that_does_not_fit_changes_nothing(text, said):
     before = ask(typed("sizes", "2-3"))
     reply = ask(["pasted", "W1[1,1]", text], link=before["link"])
     assert (said in notice(reply), reply["link"]) == (True, before["link"])
+
+
+def test_decimal_commas_fill_a_list_but_never_two_columns():
+    link, column = ask(typed("sizes", "2-2"))["link"], "0,1\n0,2\n"
+    assert saved(ask(["pasted", "b1[1,1]", column], link=link))["layers"][0]["bias"] == [0.1, 0.2]
+    assert ask(["pasted", "W1[1,1]", column], link=link)["link"] == link
+
+
+def test_a_threshold_is_the_same_network():
+    layer = saved(
+        ask(example("xor"), typed("b1[1,1]", "−1/2"), typed("b1[1,2]", "0,25"), typed("bias1", "threshold"))
+    )["layers"][0]
+    assert layer["threshold"] == [0.5, -0.25]
 
 
 def test_a_paste_is_in_the_books_layout_with_its_bias():
@@ -250,6 +272,21 @@ def marks(reply):
         r'<td class="(good|fair|bad)"[^>]*><input[^>]*name="([^"]*)"', reply["parts"]["results"]
     )
     return {name: mark for mark, name in cells}
+
+
+@pytest.mark.parametrize(
+    ("box", "text", "mark"),
+    [
+        ("Z2[1,1]", "1,106", "good"),  # 1.105906
+        ("dW1[1,1]", "0.0004", "good"),  # 0.000438568
+        ("dW1[1,1]", "4.4e-4", "good"),
+        ("dW1[1,1]", "0", "bad"),
+        ("dW1[1,1]", "0.001", "bad"),
+    ],
+)
+def test_answers_to_mazurs_example(box, text, mark):
+    edits = example("loss"), typed("backward", "gradients"), typed("view", "answers")
+    assert marks(ask(*edits, **{box: text})) == {box: mark}
 
 
 def test_a_square_step_that_is_transposed_is_wrong_in_its_boxes():

@@ -15,6 +15,10 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
+OVERFLOWING = (
+    "return [...document.querySelectorAll('td')].filter((td) => td.scrollWidth > td.clientWidth + 2).length"
+)
+
 
 class Page:
     def __init__(self, window, address, downloads):
@@ -133,6 +137,7 @@ def test_a_published_problem_is_typed_in_saved_and_opened(page, cli):
     page.type("X[1,1]", ".05\t.1\t.01\t.99", Keys.ENTER, ".15\t.2\t.25\t.3\t.35", Keys.DOWN, ".35")
     page.paste("W2[1,1]", "0,40\t0,45\n0,50\t0,55\n")
     page.paste("b2[1,1]", "b2 = np.array([0.6, 0.6])")
+    assert page.window.execute_script(OVERFLOWING) == 0
     page.choose("backward", "update")
     assert page.outcome == "For this input, the output is 0.751365, 0.772928."
     for number in ("loss = 0.298371", "0.358916", "0.149781"):
@@ -195,6 +200,15 @@ def test_answers_are_marked_helped_and_stored(page):
     page.press("?")
     assert "0.624806" in page.text("#coach")
 
+    first, address = page.window.current_window_handle, page.window.current_url
+    page.window.switch_to.new_window()
+    page.window.get(address)
+    page.settle()
+    page.paste("A1[1,2]", "0.6154\t0.6248")
+    page.window.close()
+    page.window.switch_to.window(first)
+    page.until(lambda: "4 of 8 right" in page.text("#coach"))
+
     page.click("#tabs [value=write-up]")
     page.type("write-up", "z = 0.5×0.2 + 0.8×0.1 + 0.1 = 0.38\n")
     page.until(lambda: "is 0.28, not 0.38" in page.text("#report"))
@@ -205,7 +219,7 @@ def test_answers_are_marked_helped_and_stored(page):
     page.click("[data-edit=another]")
     assert (page.value("Z1[1,2]"), "0 of 8 right" in page.text("#coach")) == ("", True)
     page.go(-1)
-    assert (page.value("Z1[1,2]"), "3 of 8 right" in page.text("#coach")) == ("0.47", True)
+    assert (page.value("Z1[1,2]"), "4 of 8 right" in page.text("#coach")) == ("0.47", True)
 
 
 def test_a_broken_or_huge_link_and_text_that_looks_like_code(page):

@@ -109,8 +109,12 @@ def _lexed_pieces(text: str) -> Iterator[tuple[str, int]]:
         runs[-1].append(token)
     for run in (run for run in runs if run[0].kind != "|"):
         typed, kinds = text[run[0].start : run[-1].end], "".join(token.kind for token in run)
-        if re.search(r"[\\{ ]", typed) and re.fullmatch(r"[-+]?number(/number)?", kinds):
-            typed = "".join(token.text for token in run)  # a number in LaTeX
+        meant = "".join(token.text for token in run)
+        is_respelt = re.search(r"[\\{ ]", typed) or len(meant) > len(
+            typed
+        )  # LaTeX, or MATLAB's common factor
+        if is_respelt and re.fullmatch(r"[-+]?number(/number)?", kinds):
+            typed = meant
         yield kinds if kinds in _STRUCTURE else typed, run[0].start
     yield from [("^T", turn.start)] if turn else ()
 

@@ -13,7 +13,8 @@ async function hashOf(name) {
 async function openWorksheet(event) {
   event.preventDefault();
   if (!crypto.subtle) return (door.querySelector("#insecure").hidden = false);
-  const hash = await hashOf(door.querySelector("input").value.normalize("NFKC").trim().toLowerCase() || " ");
+  const name = door.querySelector("input").value.normalize("NFKC").trim().toLowerCase();
+  const hash = await hashOf(name || " ");
   const entry = entries[hex(hash.slice(0, 16))];
   if (!entry) return (door.querySelector("#unknown").hidden = false);
   const [position, masked] = entry;
@@ -21,7 +22,7 @@ async function openWorksheet(event) {
   const student = new TextDecoder().decode(new Uint8Array(id));
   door.replaceWith(document.querySelectorAll("template")[position].content);
   form().dataset.student = student;
-  document.querySelector("h1").append(student);
+  document.querySelector("h1").append(name === student.toLowerCase() ? student : `${student} (${name})`);
   document.title = document.querySelector("h1").textContent;
   start();
   boxes()[0].focus({ preventScroll: true });

@@ -72,18 +72,30 @@ on("input", "#results :is(input, textarea)", (box) => {
   clearTimeout(pause);
   if (box.matches("textarea")) pause = setTimeout(refresh, 400);
 });
-on("change", `#results ${BOX}`, () => {
-  setWork({ hint: "" }); // so that the mark is seen
+on("change", `#results ${BOX}`, ({ name }) => {
+  setWork({ left: name, hint: "" }); // so that the mark is seen
+  refresh();
+});
+on("paste", `#results ${BOX}`, (box, event) => {
+  const values = event.clipboardData.getData("text").trim().split(/\s*[\t\n]\s*/);
+  const boxes = [...box.closest("table").querySelectorAll("input")];
+  if (values.length < 2) return;
+  event.preventDefault();
+  const filled = boxes.slice(boxes.indexOf(box)).slice(0, values.length);
+  setWork(Object.fromEntries(filled.map(({ name }, index) => [name, values[index]])));
   refresh();
 });
 on("focusin", `#results ${BOX}`, (box) => {
   setWork({ at: box.name, hint: work.hint === box.name ? box.name : "" });
   refresh();
 });
-on("click", "#coach button[name]", ({ name, value }) => {
-  setWork({ working: "", [name]: value });
+on("click", "#coach button[value]", ({ value }) => help(value));
+
+// A hint first, and then the working.
+function help(name) {
+  setWork({ hint: name, working: work.hint === name ? name : "" });
   refresh();
-});
+}
 
 // In a grid, the arrows move as in a spreadsheet, and Enter goes on to the next box.
 on("focusin", BOX, (box) => box.select());
@@ -92,7 +104,7 @@ on("keydown", BOX, (box, event) => {
   const boxes = [...box.closest("#editor, #results").querySelectorAll(BOX)];
   const isInside = { ArrowLeft: box.selectionStart > 0, ArrowRight: box.selectionEnd < box.value.length }[key];
   if (isComposing || altKey || ctrlKey || metaKey) return;
-  if (key === "?" && box.closest("#results")) document.querySelector(`#coach [value="${box.name}"]`)?.click();
+  if (key === "?" && box.closest("#results")) help(box.name);
   else if (key === "Enter") (boxes[boxes.indexOf(box) + (shiftKey ? -1 : 1)] ?? box).focus();
   else if (key.startsWith("Arrow") && !isInside && !shiftKey) neighbour(box, key, boxes)?.focus();
   else return;

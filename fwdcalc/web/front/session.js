@@ -29,7 +29,7 @@ function stored(use) {
 
 export function setWork(changes) {
   work = { ...work, ...changes };
-  const { at, hint, working, ...kept } = work;
+  const { at, left, hint, working, ...kept } = work;
   const isEmpty = !Object.values(kept).some(Boolean);
   stored((storage, key) => (isEmpty ? storage.removeItem(key) : storage.setItem(key, JSON.stringify(kept))));
 }
@@ -123,6 +123,11 @@ function openAddress() {
 part("loading").hidden = Boolean(token);
 document.body.classList.toggle("opening", location.hash.length > 1); // the page holds another problem's results
 document.addEventListener("pointed", fetchSums);
+addEventListener("storage", ({ key }) => {
+  if (key !== stored((_, own) => own)) return;
+  takeStoredWork(); // another tab has the same problem
+  refresh();
+});
 addEventListener("popstate", openAddress);
 if (location.hash) openAddress();
 else refresh();
