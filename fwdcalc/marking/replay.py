@@ -65,11 +65,16 @@ def replays(graph: Graph, written: WrittenSteps, min_decimals: int, coarsest: in
 
 
 def _carried_on(graph: Graph, quantity: Quantity, values: Array, habits: Habit, layers_back: int) -> Array:
-    """A step to the decimals that each habit keeps of it. Nobody rounds a small gradient away."""
+    """A step to the decimals that each habit keeps of it."""
     is_sum = quantity.layer and not graph.recipes[quantity].activation
     decimals = (habits.sums if is_sum else habits.results)[..., min(layers_back, VARIED_LAYERS - 1)]
+    return _kept(quantity, values, decimals, habits.rounding)
+
+
+def _kept(quantity: Quantity, values: Array, decimals: Array, added: Array | float = _NEAREST) -> Array:
+    """Nobody rounds a small gradient away, nor the products that make it."""
     is_too_small = (quantity.step.phase == "gradient") & (np.abs(values) < 10.0 ** (1 - decimals))
-    return np.where(is_too_small, values, cut(values, decimals, habits.rounding))
+    return np.where(is_too_small, values, cut(values, decimals, added))
 
 
 def _worked(graph: Graph, quantity: Quantity, passed: StepValues, habits: Habit) -> Array:
@@ -79,7 +84,7 @@ def _worked(graph: Graph, quantity: Quantity, passed: StepValues, habits: Habit)
     operands = graph.operands(quantity, passed)
     if recipe.summed_over and recipe.is_product and graph.trace.network.layers[quantity.layer - 1].hand_sized:
         terms = evaluate(graph.term(quantity), operands, ON_ARRAYS)
-        sums: Array = cut(terms, habits.products[..., np.newaxis]).sum(axis=AXIS[recipe.summed_over])
+        sums = _kept(quantity, terms, habits.products[..., np.newaxis]).sum(axis=AXIS[recipe.summed_over])
         return sums / recipe.divisor(1)
     if not g or g.is_exact or g.can_tie:
         return values

@@ -1,8 +1,8 @@
 """All that the front end can ask of Python: text in, and text out. It takes no path, and keeps no state.
 
-A request has the `link` of a problem, the `edits` made to it since, and the person's own `work`.
-The reply has the new link, and the HTML of each part of the page that is to change. A request with
-the `layer` and `sample` that are pointed at gets only their sums.
+A request has the `link` of a problem, the `edits` made to it since, the person's own `work`, and
+the `sample` on view. The reply has the new link, and the HTML of each part of the page that is to change.
+A request with a `layer` gets only the sums that pointing at it shows.
 """
 
 import hashlib
@@ -26,7 +26,7 @@ from fwdcalc.web.results import results, sentences, sums, tabs
 MAX_REQUEST = 2_000_000  # bytes
 MAX_TEXT = 100_000  # characters of a file, a pasted matrix or a write-up
 
-_BEFORE = "The results below are from before."
+_BEFORE = "Any results shown are from before."
 _MEND = "The results will be here once the problem is mended."
 
 
@@ -43,9 +43,8 @@ def answer(text: str) -> str:
         link, edits, work, layer, sample = _request_in(text)
         problem = problem_in(link)
         if layer:
-            network, decimals = Reading(problem).network, int(problem["decimals"])
-            return json.dumps({"sums": sums(network, problem["view"], decimals, layer, sample)})
-        return json.dumps(reply(problem, edits, work))
+            return json.dumps({"sums": sums(Reading(problem), layer, sample)})
+        return json.dumps(reply(problem, edits, work, sample))
     except InputError as error:
         return json.dumps({"parts": {"notice": tag("p", sentences(error), class_="bad")}})
 
@@ -60,7 +59,9 @@ def _request_in(text: str) -> Request:
     raise InputError("this is not a request of the page")
 
 
-def reply(problem: Problem, edits: Sequence[Sequence[str]], work: Mapping[str, str]) -> dict[str, Any]:
+def reply(
+    problem: Problem, edits: Sequence[Sequence[str]], work: Mapping[str, str], sample: int
+) -> dict[str, Any]:
     """While a number is being typed, it may be no number yet. So then the last results stay."""
     problem, notices = _edited(problem, edits)
     reading = Reading(problem)
@@ -68,11 +69,11 @@ def reply(problem: Problem, edits: Sequence[Sequence[str]], work: Mapping[str, s
     fault = next((f"{_place(name)}: {sentences(error)}" for name, error in reading.faults.items()), "")
     try:
         _refuse_too_long(*work.values())
-        parts |= {} if fault else results(reading.network, problem["view"], int(problem["decimals"]), work)
+        parts |= {} if fault else results(reading, work, sample)
     except InputError as error:
         fault = sentences(error)
     if fault:
-        stays = bool(edits) and all(kind in ("typed", "pasted") and name != "view" for kind, name, _ in edits)
+        stays = all(kind in ("typed", "pasted") and name != "view" for kind, name, _ in edits)
         parts |= {} if stays else {"results": tag("p", _MEND, class_="dim"), "figure": Markup()}
         notices.append(tag("p", fault, tag("span", f" {_BEFORE}" * stays, class_="dim"), class_="bad"))
     numbers = {name: text for name, text in problem.typed.items() if name not in ("view", "decimals")}

@@ -133,7 +133,8 @@ def problem_of(network: Network) -> Problem:
     if network.inputs is None:
         note("The file has no inputs, so they start at 0.")
         network = network._replace(inputs=np.zeros((1, network.width(0))), targets=None)
-    trace, *_ = Job(network._replace(backward=Backward())).traces()
+    for trace in Job(network._replace(backward=Backward())).traces():  # so few samples come in one block
+        refuse_too_large(network.sizes, len(trace.raw))
     is_wanted, rate, update_bias, *_ = network.backward
     typed = {
         "name": network.name, "description": network.description,

@@ -10,6 +10,7 @@ from fwdcalc.show.formats.html_blocks import Markup, joined, tag, text_box
 from fwdcalc.show.pages.common import sizes_text
 from fwdcalc.web.bridge import MAX_TEXT, reply
 from fwdcalc.web.editor import dialog
+from fwdcalc.web.link import link_to
 from fwdcalc.web.networks import problem_of
 from fwdcalc.web.problem import MAX_WIDTH, Problem
 
@@ -24,7 +25,7 @@ def first_problem(net: Net | None) -> Problem:
 
 def front_files(problem: Problem, python: dict[str, object]) -> dict[str, str]:
     """`python` tells the script where Python is: behind a `token`, or in a runtime of so many `bytes`."""
-    first = reply(problem, [], {})
+    first = reply(problem, [("linked", "", link_to(problem))], {}, sample=1)
     parts = first.pop("parts")
     settings = json.dumps({"first": first, "longest": MAX_TEXT, **python})
     body = [

@@ -18,6 +18,7 @@ from fwdcalc.show.pages.explain import Focus, explain_page, with_classes_named
 from fwdcalc.show.pages.grids import GridMaker
 from fwdcalc.show.pages.lesson.style import Lesson
 from fwdcalc.web.answers import Answering
+from fwdcalc.web.networks import Reading
 
 VIEWS = {"tables": "Tables", "lesson": "Lesson", "answers": "Your answers", "write-up": "Your write-up"}
 _OWN_WORK = ("answers", "write-up")  # in which the results are hidden
@@ -32,15 +33,17 @@ def tabs(chosen: str) -> Markup:
     )
 
 
-def results(network: Network, view: str, decimals: int, work: Mapping[str, str]) -> dict[str, Markup]:
-    """The HTML of the view, and of the diagram."""
+def results(reading: Reading, work: Mapping[str, str], sample: int) -> dict[str, Markup]:
+    """The HTML of the view, and of the diagram. The lesson works the `sample` that is picked."""
+    network, view, decimals = reading.network, reading.problem["view"], int(reading.problem["decimals"])
     whole = forward(with_classes_named(network), precision=decimals, full=True)
     trace = without_noise(whole.trace)
     drawn = figure(diagram(Lesson(GridMaker(trace, len(trace.X), decimals, full=True)), view in _OWN_WORK))
     if view == "tables":
         html = _html(_results_alone(whole.page(), network))
     elif view == "lesson":
-        html = _html(explain_page(whole.trace, whole.totals, Focus(decimals, picture=True), headless=True))
+        focus = Focus(decimals, picture=True, live_sample=sample if sample in trace.samples else 1)
+        html = _html(explain_page(whole.trace, whole.totals, focus))
     elif view == "answers":
         answering = Answering(trace, work)
         html = joined([_html(answering.page()), answering.coach()])
@@ -49,8 +52,9 @@ def results(network: Network, view: str, decimals: int, work: Mapping[str, str])
     return {"results": tag("div", html, class_=view), "figure": drawn}
 
 
-def sums(network: Network, view: str, decimals: int, layer: int, sample: int) -> Markup:
+def sums(reading: Reading, layer: int, sample: int) -> Markup:
     """The diagram's readouts for one layer and one sample."""
+    network, view, decimals = reading.network, reading.problem["view"], int(reading.problem["decimals"])
     if view in _OWN_WORK or layer not in network.numbers:
         return Markup()
     trace = without_noise(forward(with_classes_named(network)).trace)
@@ -73,7 +77,14 @@ def sentences(error: InputError) -> str:
     """An error for a page. A hint that names an option is for the command line."""
     line = f"In line {error.place.line}, " if error.place and error.place.line else ""
     parts = (line + error.message, error.detail, error.hint * ("--" not in error.hint))
-    return " ".join(f"{part[0].upper()}{part[1:]}{'.' * (part[-1] not in '.?')}" for part in parts if part)
+    return " ".join(_sentence(part) for part in parts if part)
+
+
+def _sentence(text: str) -> str:
+    """A name such as `dW1` keeps its small letter."""
+    first = text.split()[0]
+    capitalised = text[0].upper() + text[1:] if first.isalpha() and first.islower() else text
+    return capitalised if text.endswith((".", "?")) else f"{capitalised}."
 
 
 def _html(page: Document) -> Markup:

@@ -173,7 +173,10 @@ def test_a_bad_cell_then_back_and_a_link(page):
 
     page.open("#" + page.window.current_url.partition("#")[2])
     assert "1×(-0.125) + 2×0.5 + 0.1" in page.text("#results")
-    assert page.value("X[2,2]") == "0"
+    for sample, working in [("2", "0×(-0.125) + 0×0.5"), ("1", "1×(-0.125) + 2×0.5")]:
+        Select(page.one("#sample")).select_by_value(sample)
+        page.settle()
+        assert working in page.one("#results").text
     ActionChains(page.window).move_to_element(page.one(".neuron[tabindex]")).perform()
     page.until(lambda: "Column 1 of W1: -0.125, 0.5" in page.one("#readout").text)
     assert [each.get_property("value") for each in page.all("#editor .lit input")] == [
@@ -214,6 +217,8 @@ def test_answers_are_marked_helped_and_stored(page):
     page.until(lambda: "is 0.28, not 0.38" in page.text("#report"))
     page.window.refresh()
     page.settle()
+    assert "is 0.28, not 0.38" in page.text("#report")
+    page.type("b2[1,1]", "0.20")  # the work goes along with a number that is corrected
     assert "is 0.28, not 0.38" in page.text("#report")
     page.click("#tabs [value=answers]")
     page.click("[data-edit=another]")

@@ -78,6 +78,11 @@ def test_what_the_command_refuses(cli, port):
     assert "leave one of them out" in cli("web --port 1 -o site").refusal
 
 
+def test_it_starts_from_a_file_that_has_more_to_be_filled_in(write):
+    with served(write("n.yaml", "loss: mse\nlayers: [{W: [1, 2]}]")) as address:
+        assert "Fill in the empty box" in ask(int(address.strip("/").rpartition(":")[2]))[1]
+
+
 def test_a_download_with_another_hash_is_refused(cli, monkeypatch, tmp_path):
     monkeypatch.setattr(site, "_run", lambda command, folder: (folder / "package.tgz").write_text("another"))
     assert "is not the file that it should be" in cli("web -o site").refusal

@@ -7,7 +7,7 @@ const BIAS = ":is([data-kind=b], [data-kind=threshold])";
 const TARGETS = `.neuron[tabindex], :is(${COMPUTED}, [data-kind=W], ${BIAS}) [data-column]`;
 const CORNERS = ["auto 0 0 auto", "auto auto 0 0", "0 0 auto auto", "0 auto auto 0"];
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-let chosen = null; // the sample that was picked
+export let chosen = null; // the sample that was picked
 let pointedAt = null;
 
 const targetOf = (element) => element?.closest?.(TARGETS) ?? null;

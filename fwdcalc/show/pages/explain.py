@@ -36,6 +36,7 @@ class Focus(NamedTuple):
     full: bool = False
     picture: bool = False  # whether the format can draw the network, and show one sample at a time
     hints: bool = False  # whether the reader is at the command line, and so can use an option
+    live_sample: int | None = None  # that the live page shows, under a title and a picture of its own
 
 
 def samples_to_show(network: Network, focus: Focus) -> int:
@@ -43,8 +44,8 @@ def samples_to_show(network: Network, focus: Focus) -> int:
     return MAX_SHOWN if focus.picture or max(network.sizes) <= MAX_SHOWN else 1
 
 
-def explain_page(exact: Trace, totals: Totals, focus: Focus, headless: bool = False) -> Document:
-    """Work through the samples of `exact`, which may be only some. The live page has its own head."""
+def explain_page(exact: Trace, totals: Totals, focus: Focus) -> Document:
+    """Work through the samples of `exact`, which may be only some of them all."""
     network = with_classes_named(exact.network)
     exact = without_noise(exact._replace(network=network))
     trace = exact if focus.carried is None else paper_pass(exact, focus.carried)
@@ -54,12 +55,12 @@ def explain_page(exact: Trace, totals: Totals, focus: Focus, headless: bool = Fa
     grids = GridMaker(trace, totals.samples, decimals, focus.full, focus.neuron)
     unrounded = grids._replace(trace=exact)
     worked = len(trace.samples) if focus.full or focus.picture else 1
-    lesson = Lesson(grids, focus.carried, worked, focus.hints)
+    lesson = Lesson(grids, focus.carried, worked, focus.hints, focus.live_sample)
     wide_enough = (number for number in network.numbers if (focus.neuron or 1) <= network.width(number))
     layers = [number for number in wide_enough if focus.layer in (None, number)]
 
-    page = [] if headless else title(network, totals.samples)
-    if focus.picture and not headless:
+    page = [] if focus.live_sample else title(network, totals.samples)
+    if focus.picture and not focus.live_sample:
         sums = [each for number in network.numbers for each in readouts(lesson, number)]
         page.append(diagram(lesson)._replace(readouts=sums))
     page += problem_section(grids, layers) + plan(lesson)

@@ -28,6 +28,7 @@ const typed = ({ name, value }) => edit("typed", name, value);
 on("input", "#editor input", typed);
 on("change", "#editor select", typed);
 on("click", ":is(#editor, #tabs) button[name]", typed);
+on("change", "#sample", refresh);
 on("click", "[data-edit]", ({ dataset, value }) => start(dataset.edit, "", value));
 on("click", "#notice", (notice) => notice.replaceChildren());
 on("paste", `#editor ${BOX}`, (box, event) => {

@@ -1,5 +1,5 @@
 // The problem's link, the edits that Python has yet to hear of, and the person's own work.
-import { light, showSample } from "./diagram.js";
+import { chosen, light, showSample } from "./diagram.js";
 import { hold, paint } from "./paint.js";
 import { inWorker, overHttp } from "./python.js";
 
@@ -54,7 +54,8 @@ async function catchUp() {
     while (isDue) {
       [sent, edits, isDue] = [edits, [], false];
       const cut = (_, value) => (typeof value === "string" ? value.slice(0, longest + 1) : value);
-      take(JSON.parse(await ask(JSON.stringify({ link: current.link, edits: sent, work }, cut))), sent);
+      const request = { link: current.link, edits: sent, work, sample: Number(chosen ?? 1) };
+      take(JSON.parse(await ask(JSON.stringify(request, cut))), sent);
     }
   } catch (error) {
     edits = [...sent, ...edits];
@@ -73,16 +74,17 @@ function take({ parts, ...reply }, sent) {
     const before = current;
     current = reply;
     keepHistory(before, sent);
-    if (isNew || (reply.key !== before.key && sent.some(([kind]) => !IN_PLACE.includes(kind)))) takeStoredWork();
-    else if (reply.key !== before.key && Object.keys(work).length) setWork({});
+    const isSameProblem = sent.every(([kind]) => IN_PLACE.includes(kind));
+    if (isNew || reply.key !== before.key) takeStoredWork(isSameProblem ? work : {});
   }
   if (!isDue) repaint(); // or else it would undo what has been typed since
 }
 
-function takeStoredWork() {
-  const found = stored((storage, key) => JSON.parse(storage.getItem(key))) ?? {};
-  isDue ||= Object.keys({ ...work, ...found }).length > 0;
-  [work, isNew] = [found, false];
+function takeStoredWork(carried) {
+  const before = JSON.stringify(work);
+  [work, isNew] = [stored((storage, key) => JSON.parse(storage.getItem(key))) ?? {}, false];
+  if (Object.values(carried).some(Boolean)) setWork(carried);
+  isDue ||= JSON.stringify(work) !== before;
 }
 
 function keepHistory(before, sent) {
@@ -125,7 +127,7 @@ document.body.classList.toggle("opening", location.hash.length > 1); // the page
 document.addEventListener("pointed", fetchSums);
 addEventListener("storage", ({ key }) => {
   if (key !== stored((_, own) => own)) return;
-  takeStoredWork(); // another tab has the same problem
+  takeStoredWork({}); // another tab has the same problem
   refresh();
 });
 addEventListener("popstate", openAddress);

@@ -17,6 +17,7 @@ class Lesson(NamedTuple):
     carried: int | None = None  # the decimals that Z and A were rounded to, as on paper
     worked: int = 1  # how many of the samples shown are worked number by number
     hints: bool = False  # whether a remark may name a command-line option
+    picked: int | None = None  # the one of those that is on view, if the others can wait
 
     @property
     def trace(self) -> Trace:
@@ -35,6 +36,7 @@ class Lesson(NamedTuple):
         return [
             Working(equations(row), f"Sample {sample}" if self.grids.total > 1 else "", sample)
             for row, sample in enumerate(self.trace.samples[: self.worked].tolist())
+            if self.picked in (None, sample)
         ]
 
     def cut_short(self, name: str, count: int, terms: str = "terms") -> str:
