@@ -1,12 +1,13 @@
 """A document is a list of blocks. It holds what a page says, and nothing about how that looks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from fwdcalc.core.steps import Quantity
 from fwdcalc.show.shown import runs
 
 if TYPE_CHECKING:
+    from fwdcalc.show.diagram import Diagram
     from fwdcalc.show.math.equations import Equation
 
 Tone = Literal["plain", "strong", "dim", "good", "fair", "bad"]
@@ -118,62 +119,7 @@ class Drawings(NamedTuple):
     drawings: dict[str, list[str]]  # under each caption, lines of block characters, all of one length
 
 
-Point: TypeAlias = tuple[float, float]  # in per cent of a picture, from its top left corner
-
-
-class NeuronValue(NamedTuple):
-    """What a neuron gives for one sample."""
-
-    text: str
-    strength: float = 0.0  # from -1 to 1, among the rest of the layer
-    on_curve: Point | None = None  # its z and its a
-    wins: bool = False  # it is the predicted class
-
-
-class Neuron(NamedTuple):
-    number: int
-    label: str
-    bias: str
-    values: dict[int, NeuronValue]  # by sample
-
-
-class Edge(NamedTuple):
-    source: int  # the number of an input, or of a neuron in the layer before
-    target: int
-    weight: str
-    strength: float  # from -1 to 1
-
-
-class Column(NamedTuple):
-    """The inputs of a diagram, or one layer with the edges that lead into it."""
-
-    titles: tuple[str, str]  # its name, and what it is
-    neurons: list[Neuron | None]  # None for the gap
-    edges: list[Edge]
-    curve: list[Point]  # of the activation, if it has one
-    origin: Point = (50, 50)  # where the curve's axes cross
-    images: Mapping[int, list[list[float]]] = {}  # by sample: the ink of each pixel, from 0 to 1
-
-
-class Readout(NamedTuple):
-    """What to show while a neuron of this layer is pointed at. None is for every neuron, or every sample."""
-
-    layer: int
-    neuron: int | None
-    sample: int | None
-    blocks: list[Paragraph | Working]
-
-
-class Diagram(NamedTuple):
-    """The network as a picture. Only HTML draws it; the text around it says all that it shows."""
-
-    columns: list[Column]
-    outcomes: dict[int, str]  # by sample: what the network makes of it
-    hides_answers: bool
-    readouts: Sequence[Readout] = ()
-
-
 Block: TypeAlias = (
-    Heading | Paragraph | Verbatim | PageBreak | Grids | Working | Table | Drawings | Diagram | AnswerForm
+    "Heading | Paragraph | Verbatim | PageBreak | Grids | Working | Table | Drawings | Diagram | AnswerForm"
 )
 Document: TypeAlias = list[Block]

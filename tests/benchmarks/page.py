@@ -5,6 +5,9 @@ import statistics
 import tempfile
 from pathlib import Path
 
+from fwdcalc.web.edits import another
+from fwdcalc.web.link import link_to
+from fwdcalc.web.problem import Problem
 from tests.benchmarks.timing import report
 from tests.web.browsers import PROGRAMS, build_site, hosted, launch, served
 
@@ -18,13 +21,9 @@ LOADED = SETTLED + "return settled().then(() => performance.now())"
 # From a keystroke to the frame after its results.
 EDITS = (
     SETTLED
-    + """const [view, sizes, samples, rounds] = arguments;
+    + """const [rounds] = arguments;
 return (async () => {
-    const { edit } = await import("./session.js");
-    await edit("typed", "sizes", sizes);
-    await edit("typed", "samples", samples);
-    await edit("another", "", "");
-    await edit("typed", "view", view);
+    await settled();
     const [box, times] = [document.querySelector('[name="W1[1,1]"]'), []];
     box.focus();
     for (let round = 0; round < rounds; round++) {
@@ -70,10 +69,12 @@ def main(scratch):
         report(f"{name}: live, over Pyodide and NumPy alone", *map(statistics.median, (ours, bare)), "3 s")
         with launch(name, scratch) as window, hosted(site) as host, served() as server:
             for work in WORK:
-                times = []
+                (view, sizes, samples, rounds), times = work, []
+                link = link_to(another(Problem({"view": view, "sizes": sizes, "samples": samples}), "", ""))
                 for address in (host.address, server):
-                    window.get(address)
-                    times.append(statistics.median(window.execute_script(EDITS, *work)))
+                    window.get("about:blank")
+                    window.get(f"{address}#{link}")
+                    times.append(statistics.median(window.execute_script(EDITS, rounds)))
                 report(f"{name}: ms for {' '.join(work[:3])}, site over served", *times, "50 ms for 2-4-2")
 
 

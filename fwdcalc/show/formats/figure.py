@@ -8,7 +8,7 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from fwdcalc.show.document import Column, Diagram, Edge, Neuron, Point, Readout
+from fwdcalc.show.diagram import Column, Diagram, Edge, Neuron, Point, Readout
 from fwdcalc.show.formats.html_blocks import Markup, element, joined, tag
 
 RADIUS = 24

@@ -4,7 +4,8 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
-from fwdcalc.show.document import AnswerForm, Diagram, Document, Heading
+from fwdcalc.show.diagram import Diagram
+from fwdcalc.show.document import AnswerForm, Document, Heading
 from fwdcalc.show.formats.figure import figure
 from fwdcalc.show.formats.html_blocks import Markup, element, joined, tag
 

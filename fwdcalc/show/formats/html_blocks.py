@@ -27,18 +27,23 @@ class Markup(str):
 
 def tag(name: str, /, *content: str, **attributes: object) -> Markup:
     """`class_` is `class`, `data_row` is `data-row`, and None leaves an attribute out."""
-    written = "".join([_attribute(key, str(value)) for key, value in attributes.items() if value is not None])
-    return Markup(f"<{name}{written}>" + ("" if name == "input" else f"{joined(content, '')}</{name}>"))
+    opening = _opening(name, *attributes.items())
+    return Markup(opening if name == "input" else f"{opening}{''.join(map(_safe, content))}</{name}>")
 
 
 def joined(parts: Iterable[str], between: str = "\n") -> Markup:
-    safe = [each if isinstance(each, Markup) else escape(printable(each)) for each in parts]
-    return Markup(between.join(safe))
+    return Markup(between.join(map(_safe, parts)))
+
+
+def _safe(text: str) -> str:
+    return text if isinstance(text, Markup) else escape(printable(text))
 
 
 @lru_cache(maxsize=4096)  # a page repeats a few of them thousands of times
-def _attribute(key: str, value: str) -> str:
-    return f' {key.rstrip("_").replace("_", "-")}="{joined([value])}"'
+def _opening(name: str, *attributes: tuple[str, object]) -> str:
+    given = ((key.rstrip("_").replace("_", "-"), value) for key, value in attributes if value is not None)
+    written = "".join(f' {key}="{_safe(str(value))}"' for key, value in given)
+    return f"<{name}{written}>"
 
 
 class HtmlWriter(ExpressionWriter):

@@ -55,7 +55,7 @@ def render(document: Document, stream: IO[str] | None = None) -> str:
     return re.sub(r"(?<! ) +\n", "\n", capture.get())
 
 
-def _follows_closely(before: Block | None, block: Block) -> bool:
+def _follows_closely(before: "Block | None", block: Block) -> bool:
     leads_on = isinstance(before, Paragraph) or (isinstance(before, Heading) and before.level != 2)
     return before is None or (leads_on and isinstance(block, Paragraph))
 

@@ -9,18 +9,8 @@ from fwdcalc.core.prediction import class_count, is_classifier, predict
 from fwdcalc.core.steps import A, Quantity, asked_in, input_of
 from fwdcalc.core.trace import LayerTrace, Trace
 from fwdcalc.errors import counted
-from fwdcalc.show.document import (
-    GAP,
-    Column,
-    Diagram,
-    Edge,
-    Neuron,
-    NeuronValue,
-    Paragraph,
-    Point,
-    Readout,
-    Working,
-)
+from fwdcalc.show.diagram import Column, Diagram, Edge, Neuron, NeuronValue, Point, Readout
+from fwdcalc.show.document import GAP, Paragraph, Working
 from fwdcalc.show.math.arithmetic import Arithmetic
 from fwdcalc.show.math.numbers import fixed, short, sized
 from fwdcalc.show.pages.grids import GridMaker
