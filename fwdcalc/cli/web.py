@@ -33,10 +33,12 @@ def web(
     from fwdcalc.web.site import write_site
 
     whole_number("port", port, 0, 65535)
+    if output is not None and port is not None:
+        raise InputError("--output writes a site, and listens on no --port", hint="leave one of them out")
+    if force and output is None:
+        raise InputError("--force is for the files of a site", hint="add --output DIR, or leave it out")
     problem = first_problem(net)
     if output is not None:
-        if port is not None:
-            raise InputError("--output writes a site, and listens on no --port", hint="leave one of them out")
         tell("Fetching Python for the browser, and compiling for it. This takes about half a minute.")
         write_site(problem, output, force)
         say(f"Put {output} on any web host. To try it: python -m http.server -d {output}\n".encode())

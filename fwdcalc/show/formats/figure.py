@@ -105,7 +105,7 @@ def _heading(column: Column, layer: int, x: float, shown: int) -> Markup:
 
 def _plot(column: Column, layer: int, shown: int) -> list[Markup]:
     axes = tag("path", d="M{:.0f} 0V100M0 {:.0f}H100".format(*column.origin), class_="axes")
-    curve = tag("polyline", points=" ".join(f"{x:.0f},{y:.0f}" for x, y in column.curve))
+    curve = tag("polyline", points=" ".join(f"{x:.1f},{y:.1f}" for x, y in column.curve))
     parts = [tag("svg", axes, curve, viewBox="0 0 100 100", preserveAspectRatio="none")]
     for neuron in filter(None, column.neurons):
         for sample, value in neuron.values.items():
