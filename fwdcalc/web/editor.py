@@ -20,7 +20,7 @@ _OPTIONS: Mapping[str, Mapping[str, str]] = {
     "loss": {"": "none"},
     "backward": {"": "none", "gradients": "gradients", "update": "gradients and update"},
     "g": {"formula": "your formula"},
-    "bias": {"apart": "bias apart", "first": "bias first in W", "last": "bias last in W"},
+    "bias": {"apart": "bias apart", "first": "bias first", "last": "bias last"},
 }
 
 

@@ -24,7 +24,7 @@ def pasted(problem: Problem, name: str, text: str) -> Problem:
     """`name` is that of the box with the caret in it."""
     grid = _grid_with(problem, name)
     boxes = np.array([[cell.box for cell in row] for row in grid.cells])
-    given = _numbers_in(_NAME.sub("", text), boxes.shape)
+    given = _numbers_in(_NAME.sub("", text), grid)
     if given.shape == boxes.shape:
         return _filled(problem, boxes, given)
     misfit = f"what was pasted is {given.shape}, and {grid.title} is {boxes.shape}"
@@ -56,9 +56,9 @@ def _grid_with(problem: Problem, name: str) -> Grid:
     raise InputError(f"the page has no box called {quoted(name)}")
 
 
-def _numbers_in(text: str, shape: tuple[int, ...]) -> Texts:
-    """`shape` is the grid's, which may tell a column with decimal commas from two columns."""
-    lines = [line for line in text.splitlines() if line.strip()]
+def _numbers_in(text: str, grid: Grid) -> Texts:
+    """The grid's shape may tell a column with decimal commas from two columns."""
+    lines, shape = [line for line in text.splitlines() if line.strip()], (len(grid.cells), len(grid.cells[0]))
     if lines and all(_ONE_COMMA.fullmatch(line.strip()) for line in lines):
         if len(lines) > 1 and not len(lines) == max(shape) == np.prod(shape):
             hint = "write decimals with a point, or put a space after each comma that is between two numbers"
@@ -67,8 +67,10 @@ def _numbers_in(text: str, shape: tuple[int, ...]) -> Texts:
             )
         note(f"{quoted(lines[0].strip())} was read as one number, with a decimal comma.")
         return np.array([[line.strip()] for line in lines])
-    if "\t" in text and (cells := _spreadsheet_cells(lines)):
-        return np.array(cells)
+    if "\t" in text and not re.search(r"[\[\\]", text):  # from a spreadsheet
+        rows = _without_labels([[cell.strip() for cell in line.rstrip().split("\t")] for line in lines], grid)
+        if len(set(map(len, rows))) == 1 and all(row and all(map(_is_value, row)) for row in rows):
+            return np.array(rows)
     try:
         matrix = matrix_from_option(text, "what was pasted")
         matrix.array()  # refuses whatever is no number
@@ -78,19 +80,26 @@ def _numbers_in(text: str, shape: tuple[int, ...]) -> Texts:
     return np.array([[cell.text for cell in row] for row in matrix.rows])
 
 
-def _spreadsheet_cells(lines: list[str]) -> list[list[str]]:
-    """Without a first row or column of labels. Nothing, unless the rest are all numbers."""
+def _is_value(cell: str) -> bool:
+    return is_number(with_decimal_point(cell))
 
-    def is_value(cell: str) -> bool:
-        return is_number(with_decimal_point(cell))
 
-    rows = [[cell.strip() for cell in line.rstrip().split("\t")] for line in lines]
-    if rows and not any(map(is_value, rows[0])):
-        rows = rows[1:]
-    if not any(is_value(row[0]) for row in rows):
-        rows = [row[1:] for row in rows]
-    is_whole = len(set(map(len, rows))) == 1 and all(row and all(map(is_value, row)) for row in rows)
-    return rows if is_whole else []
+def _without_labels(rows: list[list[str]], grid: Grid) -> list[list[str]]:
+    """Less a first row or column that has no number. Any of the grid's own labels must be in their places."""
+    above, beside = list[str](), list[str]()
+    if rows and not any(map(_is_value, rows[0])):
+        above, *rows = rows
+    if rows and not any(_is_value(row[0]) for row in rows):
+        beside, rows = [row[0] for row in rows], [row[1:] for row in rows]
+        above = above[-len(rows[0]) :]
+    known = {*grid.rows.labels, *grid.columns.labels} - {""}
+    pairs = [*zip(above, grid.columns.labels, strict=False), *zip(beside, grid.rows.labels, strict=False)]
+    if any(label in known and label != own for label, own in pairs):
+        hint = "put them in its order, or choose your book's notation first"
+        raise InputError(
+            f"the labels that were pasted are not laid out as those of {grid.title} are", hint=hint
+        )
+    return rows
 
 
 def _sizes_for(problem: Problem, grid: Grid, given: Texts) -> dict[str, str]:

@@ -190,6 +190,8 @@ def test_a_pasted_matrix(text, weights):
         ("0,5 0,2 0,1", "decimal comma"),
         ("0,5\n0,2", "decimal comma"),
         ("1 2 3\n4 5", "row 2"),
+        ("h2\th1\th3\n1\t2\t3\n4\t5\t6", "labels"),
+        ("\tx1\tx2\nh1\t1\t2\nh2\t3\t4", "labels"),
         ("1\t\t3\n4\t5\t6", "numbers alone"),
         ("W^T = [1 2 3; 4 5 6]", "numbers alone"),
         ("W.T = [1 2 3; 4 5 6]", "numbers alone"),
