@@ -142,13 +142,10 @@ def _with_roster(plan: Plan, roster: Path | None, id_column: str) -> Record:
         return record._replace(students=record.students or {ONE_PERSON: ""})
     numbers, names = read_roster(roster, id_column, record.id_column)
     record = enrolled(record, numbers, plan.force)._replace(id_column=id_column or record.id_column)
-    if all(student == number and not names[student] for student, number in numbers.items()):
+    if all(student == number and not names.get(student) for student, number in numbers.items()):
         note(f"the roster has no logins or email addresses, so only the system's numbers open {HAND_OUT}")
-    by_key = {student_key(student): each for student, each in names.items()}
-    names = {
-        each: by_key.get(student_key(each)) or record.other_names.get(each, []) for each in record.students
-    }
-    return record._replace(other_names=names)
+    newest = {student_key(student): each for student, each in (*record.other_names.items(), *names.items())}
+    return record._replace(other_names={each: newest.get(student_key(each), []) for each in record.students})
 
 
 def _files_for_all(plan: Plan, record: Record, problems: Mapping[str, Trace]) -> dict[Path, str]:

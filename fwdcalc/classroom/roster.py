@@ -54,7 +54,9 @@ _KNOWN = _IDS | _OTHER_IDS | _NOT_IDS
 
 class Roster(NamedTuple):
     numbers: dict[str, str]  # each student's ID, with the course system's number if this is its export
-    other_names: dict[str, list[str]]  # their logins, addresses and student numbers
+    other_names: dict[
+        str, list[str]
+    ]  # their logins, addresses and student numbers; a plain list says nothing of those
 
 
 def read_roster(path: Path, id_column: str = "", earlier_column: str = "") -> Roster:
@@ -78,11 +80,13 @@ def read_roster(path: Path, id_column: str = "", earlier_column: str = "") -> Ro
     headings = (each for row in table.rows[:_MAX_TITLES] if row.line < above for each in enumerate(row.cells))
     columns = {column for column, heading in headings if _bare(heading) in _OTHER_IDS | {"studentid"}}
 
+    is_a_table = any(len(row.cells) > 1 for row in table.rows)
+
     def other_names(student: str, row: Row) -> list[str]:
         cells = (cell for column, cell in enumerate(row.cells) if column in columns or _EMAIL.fullmatch(cell))
         return [cell for cell in dict.fromkeys(cells) if cell not in ("", student) and cell.isprintable()]
 
-    return Roster(numbers, {student: other_names(student, row) for student, _, row in entries})
+    return Roster(numbers, {student: other_names(student, row) for student, _, row in entries if is_a_table})
 
 
 def students_by_name(names: Mapping[str, Sequence[str]]) -> dict[str, str]:

@@ -209,7 +209,12 @@ def cells_of(tree: Expression, letters: Iterable[str], matrices: Sequence[Array]
 
 
 def _lettered(network: Network, *sources: Quantity) -> dict[str, Quantity]:
-    return {"t" if each.step is TARGETS else network.notation.letter(each.step): each for each in sources}
+    """A book's letter for Z or A may be one that is in use, such as t. Then the later gets a prime."""
+    lettered: dict[str, Quantity] = {}
+    for each in sources:
+        letter = "t" if each.step is TARGETS else network.notation.letter(each.step)
+        lettered[f"{letter}'" if letter in lettered else letter] = each
+    return lettered
 
 
 def _gradient_of(step: Step, recipe: Callable[[Network, int], Recipe], asked: bool = True) -> Step:

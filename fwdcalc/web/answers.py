@@ -16,14 +16,14 @@ from fwdcalc.read.answers.keyed import typed_answer
 from fwdcalc.read.text.matrix import Piece
 from fwdcalc.show.document import Block, Cell, Document, Grids, Paragraph, Working
 from fwdcalc.show.formats.html_blocks import Markup, element, joined, tag
-from fwdcalc.show.math.numbers import decimals_for
+from fwdcalc.show.math.numbers import decimals_for, sized
 from fwdcalc.show.pages import practice
 from fwdcalc.show.pages.check import how_sure
 from fwdcalc.show.pages.lesson.style import spoken
 from fwdcalc.show.pages.marked import MARKS
-from fwdcalc.show.pages.worksheet import questions
+from fwdcalc.show.pages.worksheet import GIVEN_DECIMALS, questions
 from fwdcalc.web.boxes import name_of, with_cells
-from fwdcalc.web.problem import with_decimal_point
+from fwdcalc.web.problem import THOUSANDS
 
 _RULES = "Work each value out, and type it in its box. Keep 2 decimals or more. For a hint, type ?."
 _SLIP = "The cause is not clear. Look for a slip in the arithmetic, or ask for a hint."
@@ -50,7 +50,7 @@ class Answering:
         """Working may stand before an `=`. `1,106` is read as whichever of its two numbers is nearer."""
         (quantity, i, j), text = cell, re.split("[=≈]", self.work.get(name_of(cell), ""))[-1].strip()
         true = self.trace.value(quantity).item(i, j)
-        marks_thousands = with_decimal_point(text) == text and abs(true) >= 500
+        marks_thousands = THOUSANDS.search(text) and abs(true) >= 500
         try:
             answer = typed_answer(Piece(text.replace(",", "" if marks_thousands else "."), 0, 0))
         except InputError:
@@ -62,10 +62,13 @@ class Answering:
         return None if answer.value is None else answer
 
     def page(self) -> Document:
+        asked = set(self.cells)
+
         def box(cell: Address) -> Cell:
-            return Cell(
-                "", MARKS[self.verdicts[cell]][1] if cell in self.verdicts else "plain", box=name_of(cell)
-            )
+            if cell not in asked:  # a bias among the new weights, that is kept as it was
+                return Cell(sized(self.trace.value(cell[0]).item(*cell[1:]), GIVEN_DECIMALS))
+            tone = MARKS[self.verdicts[cell]][1] if cell in self.verdicts else "plain"
+            return Cell("", tone, box=name_of(cell))
 
         def with_boxes(block: Block) -> Block:
             if not isinstance(block, Grids):

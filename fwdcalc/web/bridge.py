@@ -17,15 +17,15 @@ from fwdcalc.errors import InputError, InputWarning
 from fwdcalc.exporters.network_file import network_files
 from fwdcalc.show.formats.html_blocks import Markup, joined, tag
 from fwdcalc.web.editor import LABELS, Editor
-from fwdcalc.web.edits import EDITS
+from fwdcalc.web.edits import EDITS, IN_PLACE
 from fwdcalc.web.link import link_to, problem_in
 from fwdcalc.web.networks import Reading
-from fwdcalc.web.problem import Problem, split_name
+from fwdcalc.web.problem import Problem, refuse_too_long, split_name
 from fwdcalc.web.results import results, sentences, sums, tabs
 
 MAX_REQUEST = 2_000_000  # bytes
-MAX_TEXT = 100_000  # characters of a file, a pasted matrix or a write-up
 
+_LOOKS = ("view", "decimals", "notation", "symbols", "name", "description", "features", "classes")
 _BEFORE = "Any results shown are from before."
 _MEND = "The results will be here once the problem is mended."
 
@@ -68,15 +68,14 @@ def reply(
     parts = {"editor": Editor(reading).html(), "tabs": tabs(problem["view"])}
     fault = next((f"{_place(name)}: {sentences(error)}" for name, error in reading.faults.items()), "")
     try:
-        _refuse_too_long(*work.values())
         parts |= {} if fault else results(reading, work, sample)
     except InputError as error:
         fault = sentences(error)
     if fault:
-        stays = all(kind in ("typed", "pasted") and name != "view" for kind, name, _ in edits)
+        stays = not any(kind not in IN_PLACE or name == "view" for kind, name, _ in edits)
         parts |= {} if stays else {"results": tag("p", _MEND, class_="dim"), "figure": Markup()}
         notices.append(tag("p", fault, tag("span", f" {_BEFORE}" * stays, class_="dim"), class_="bad"))
-    numbers = {name: text for name, text in problem.typed.items() if name not in ("view", "decimals")}
+    numbers = {name: text for name, text in problem.typed.items() if split_name(name)[0] not in _LOOKS}
     return {
         "link": link_to(problem),
         "key": hashlib.sha256(json.dumps(numbers).encode()).hexdigest()[:16],  # under which work is stored
@@ -93,18 +92,13 @@ def _edited(problem: Problem, edits: Sequence[Sequence[str]]) -> tuple[Problem, 
         warnings.simplefilter("always", InputWarning)
         for kind, name, text in edits:
             try:
-                _refuse_too_long(text * (kind != "linked"))
+                refuse_too_long(text if kind != "linked" else "")  # a link has a lower limit of its own
                 link_to(after := EDITS[kind](problem, name, text))
                 problem = after
             except InputError as error:
                 ending = " What you see is not its problem." * (kind == "linked")
                 notices.append(tag("p", sentences(error) + ending, class_="bad"))
     return problem, notices + [tag("p", sentences(InputError(str(each.message)))) for each in notes]
-
-
-def _refuse_too_long(*texts: str) -> None:
-    if any(len(text) > MAX_TEXT for text in texts):
-        raise InputError(f"this text is over the limit of {MAX_TEXT:,} characters")
 
 
 def _place(name: str) -> str:

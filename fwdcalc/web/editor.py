@@ -38,15 +38,12 @@ class Editor:
         more = tag("button", "More…", type="button", popovertarget="more")
         choices = tag("div", *map(self._labelled, ("notation", "loss", "backward")), rate, id="choices")
         cards = tag("div", self._inputs(), *map(self._layer, problem.numbers), id="cards")
-        shorter, longer = problem.sizes[:-1], [*problem.sizes, problem.sizes[-1]]
-        sizes = ("-".join(map(str, each)) if len(each) > 1 else "" for each in (shorter, longer))
-        layers = self._stepper("sizes", len(problem.numbers), "layer", *sizes)
+        layers = _stepper("layers", len(problem.numbers), "layer")
         return joined([tag("div", heading, layers, more, id="heading"), choices, self._more(), cards], "")
 
     def _inputs(self) -> Markup:
-        count = self.problem.samples
-        samples = self._stepper("samples", count, "sample", str(count - 1) * (count > 1), str(count + 1))
-        return _card("Inputs", [self._widths(0, "input")], self.grids[0], [samples])
+        samples = _stepper("samples", self.problem.samples, "sample")
+        return _card("Inputs", [_stepper("width0", self.problem.sizes[0], "input")], self.grids[0], [samples])
 
     def _layer(self, n: int) -> Markup:
         layer = self.network.layers[n - 1]
@@ -57,25 +54,11 @@ class Editor:
             controls.append(tag("label", f"{layer.activation.parameter} ", self._control(f"setting{n}")))
         controls.append(self._control(f"bias{n}", aria_label=f"How the bias of layer {n} is written"))
         title = f"Layer {n}" + f" ({layer.name})" * bool(layer.name)
-        return _card(title, [self._widths(n, "neuron")], self.grids[n], controls)
+        return _card(title, [_stepper(f"width{n}", layer.neurons, "neuron")], self.grids[n], controls)
 
     def _more(self) -> Markup:
         names = ("symbols", "features", "classes", "scaled", "reduction", "update_bias", "decimals")
         return dialog("more", tag("h2", "More choices"), *map(self._labelled, names))
-
-    def _widths(self, layer: int, noun: str) -> Markup:
-        count, sizes = self.problem.sizes[layer], self.problem.sizes_with
-        fewer = sizes(layer, count - 1) * (count > 1)
-        return self._stepper("sizes", count, noun, fewer, sizes(layer, count + 1))
-
-    def _stepper(self, name: str, count: int, noun: str, fewer: str, more: str) -> Markup:
-        """At its least the button stays in reach, or the keyboard would lose its place."""
-        about = {"type": "button", "name": name}
-        least = None if fewer else "true"
-        remove = {"value": fewer or self.problem[name], "aria_disabled": least, **about}
-        minus = tag("button", "−", aria_label=f"Remove the last {noun}", **remove)
-        plus = tag("button", "+", aria_label=f"Add one {noun}", value=more, **about)
-        return tag("span", minus, tag("span", counted(count, noun)), plus, class_="stepper")
 
     def _labelled(self, name: str) -> Markup:
         return tag("label", tag("span", LABELS[name]), self._control(name))
@@ -96,6 +79,14 @@ class Editor:
 def dialog(name: str, *content: Markup) -> Markup:
     close = tag("button", "×", type="button", popovertarget=name, aria_label="Close", class_="close")
     return tag("div", close, *content, id=name, popover="")
+
+
+def _stepper(name: str, count: int, noun: str) -> Markup:
+    """At its least the button stays in reach, or the keyboard would lose its place."""
+    about, least = {"type": "button", "name": name, "data_edit": "stepped"}, "true" if count == 1 else None
+    minus = tag("button", "−", value="-", aria_label=f"Remove the last {noun}", aria_disabled=least, **about)
+    plus = tag("button", "+", value="+", aria_label=f"Add one {noun}", **about)
+    return tag("span", minus, tag("span", counted(count, noun)), plus, class_="stepper")
 
 
 def _card(title: str, above: list[Markup], grids: list[Grid], below: list[Markup]) -> Markup:

@@ -29,6 +29,18 @@ def typed(problem: Problem, name: str, text: str) -> Problem:
     return changed(problem, changes) if kind in ("g", "sizes") else Problem(problem | changes)
 
 
+def stepped(problem: Problem, what: str, sign: str) -> Problem:
+    """One more or one fewer: of the `samples`, the `layers`, or the neurons of a layer such as `width2`."""
+    step, sizes, (kind, layer) = 1 if sign == "+" else -1, problem.sizes, split_name(what)
+    if kind == "samples":
+        return changed(problem, {"samples": str(max(1, problem.samples + step))})
+    if kind == "layers":
+        sizes = [*sizes, sizes[-1]] if step > 0 else sizes[: max(2, len(sizes) - 1)]
+    else:
+        sizes = [max(1, width + step) if str(n) == layer else width for n, width in enumerate(sizes)]
+    return changed(problem, {"sizes": "-".join(map(str, sizes))})
+
+
 def _negated(number: str) -> str:
     number = plain(number).strip().removeprefix("+")
     return number[1:] if number.startswith("-") else number if number in ("", "0") else f"-{number}"
@@ -67,4 +79,5 @@ def _seen_alike(problem: Problem, before: Problem) -> Problem:
     return Problem(problem | {name: before[name] for name in ("view", "decimals")})
 
 
-EDITS = {each.__name__: each for each in (typed, pasted, linked, example, opened, started, another)}
+EDITS = {each.__name__: each for each in (typed, pasted, stepped, linked, example, opened, started, another)}
+IN_PLACE = ("typed", "pasted", "stepped")  # any other gives another problem

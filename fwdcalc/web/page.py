@@ -8,11 +8,12 @@ from fwdcalc.api.load import Net, load
 from fwdcalc.show.formats.html import page, resource
 from fwdcalc.show.formats.html_blocks import Markup, joined, tag, text_box
 from fwdcalc.show.pages.common import sizes_text
-from fwdcalc.web.bridge import MAX_TEXT, reply
+from fwdcalc.web.bridge import reply
 from fwdcalc.web.editor import dialog
+from fwdcalc.web.edits import IN_PLACE
 from fwdcalc.web.link import link_to
 from fwdcalc.web.networks import problem_of
-from fwdcalc.web.problem import MAX_WIDTH, Problem
+from fwdcalc.web.problem import MAX_TEXT, MAX_WIDTH, Problem
 
 FRONT = Path(__file__).with_name("front")
 _SOURCES = "'self'; style-src 'self' 'unsafe-inline'; script-src 'self' 'wasm-unsafe-eval'; base-uri 'none'"
@@ -27,7 +28,7 @@ def front_files(problem: Problem, python: dict[str, object]) -> dict[str, str]:
     """`python` tells the script where Python is: behind a `token`, or in a runtime of so many `bytes`."""
     first = reply(problem, [("linked", "", link_to(problem))], {}, sample=1)
     parts = first.pop("parts")
-    settings = json.dumps({"first": first, "longest": MAX_TEXT, **python})
+    settings = json.dumps({"first": first, "longest": MAX_TEXT, "inPlace": IN_PLACE, **python})
     body = [
         _bar(),
         tag("div", parts["notice"], id="notice", role="status"),

@@ -60,7 +60,8 @@ def _numbers_in(text: str, grid: Grid) -> Texts:
     """The grid's shape may tell a column with decimal commas from two columns."""
     lines, shape = [line for line in text.splitlines() if line.strip()], (len(grid.cells), len(grid.cells[0]))
     if lines and all(_ONE_COMMA.fullmatch(line.strip()) for line in lines):
-        if len(lines) > 1 and not len(lines) == max(shape) == np.prod(shape):
+        fills_a_list = sorted(shape) == [1, len(lines)]
+        if len(lines) > 1 and not fills_a_list:
             hint = "write decimals with a point, or put a space after each comma that is between two numbers"
             raise InputError(
                 "each of these lines could be one number with a decimal comma, or two", hint=hint

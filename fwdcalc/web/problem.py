@@ -15,7 +15,7 @@ from fwdcalc.errors import InputError, quoted
 from fwdcalc.read.text.sizes import parse_sizes
 
 MAX_PARAMETERS, MAX_WIDTH, MAX_LAYERS, MAX_SAMPLES = 500, 20, 8, 12
-MAX_TEXT = 2000  # characters in one box
+MAX_IN_A_BOX, MAX_TEXT = 2000, 100_000  # characters; the second of a file, a pasted matrix or a write-up
 
 DEFAULTS = {
     "name": "network", "description": "", "sizes": "1-1", "samples": "1", "view": "tables", "decimals": "6",
@@ -36,6 +36,7 @@ CHOICES = {
     "g": [*(each.name for each in activations.CATALOGUE), "formula"],
     "bias": get_args(BiasForm),
 }
+THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2},\d{3}(?!\d)")  # or three decimals, as in 1,106
 _FILLINGS = {"targets": "", "divide": "1"}  # of a new cell, where that is not 0
 
 
@@ -54,8 +55,8 @@ class Problem(dict[str, str]):
             self.defaults |= dict.fromkeys(self.boxes(matrix), _FILLINGS.get(matrix, "0"))
         super().__init__({name: given.get(name, default) for name, default in self.defaults.items()})
         for name, text in self.items():
-            if len(text) > MAX_TEXT:
-                raise InputError(f"a box holds at most {MAX_TEXT:,} characters")
+            if len(text) > MAX_IN_A_BOX:
+                raise InputError(f"a box holds at most {MAX_IN_A_BOX:,} characters")
             if text not in choices_of(name) and choices_of(name):
                 raise InputError(f"{quoted(text)} is not a choice for {name}")
 
@@ -103,6 +104,11 @@ def refuse_too_large(sizes: Sequence[int], samples: int) -> None:
         raise InputError(f"the page takes up to {most}", hint="`fwdcalc run` and `explain` take any size")
 
 
+def refuse_too_long(text: str) -> None:
+    if len(text) > MAX_TEXT:
+        raise InputError(f"this text is over the limit of {MAX_TEXT:,} characters")
+
+
 def with_decimal_point(text: str) -> str:
     """A box holds one number, so its comma is a decimal one, unless it could mark thousands."""
-    return text if re.fullmatch(r"\W*[1-9][0-9]{0,2},[0-9]{3}\s*", text) else text.replace(",", ".")
+    return text if THOUSANDS.search(text) else text.replace(",", ".")

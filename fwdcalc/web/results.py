@@ -19,6 +19,7 @@ from fwdcalc.show.pages.grids import GridMaker
 from fwdcalc.show.pages.lesson.style import Lesson
 from fwdcalc.web.answers import Answering
 from fwdcalc.web.networks import Reading
+from fwdcalc.web.problem import refuse_too_long
 
 VIEWS = {"tables": "Tables", "lesson": "Lesson", "answers": "Your answers", "write-up": "Your write-up"}
 _OWN_WORK = ("answers", "write-up")  # in which the results are hidden
@@ -67,6 +68,7 @@ def _write_up(network: Network, text: str) -> Markup:
     example = f"{z}1 = 0.5×0.2 + 0.8×0.1 + 0.1 = 0.28, {a}1 = 0.5695, …"
     box = tag("textarea", name="write-up", id="write-up", rows=8, spellcheck="false", placeholder=example)
     try:
+        refuse_too_long(text)
         report = check(network, f"{text}\n").page() if text.strip() else []  # one line could be a path
     except InputError as error:
         report = [Paragraph(sentences(error), "fair")]

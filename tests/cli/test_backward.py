@@ -204,3 +204,13 @@ def test_a_script_gives_no_slope_at_a_z_of_zero_on_paper(cli, library):
     pytest.importorskip(library)
     cli(f"export --set W1=0.1,0.2,-0.3 --set g1=relu -i 1,1,1 --backward --to {library} -o a.py")
     assert "dW1 = [[0.0], [0.0], [0.0]]" in subprocess.check_output([sys.executable, "a.py"], text=True)
+
+
+@pytest.mark.parametrize("letters", ["y, t", "t, c", "c, p", "slope, total"])
+@pytest.mark.parametrize("loss", ["mse", "cross_entropy"])
+def test_a_books_letters_may_be_those_of_the_formulas(cli, write, letters, loss):
+    keys = f"inputs: [1, 2]\ntargets: [0.3, 0.69]\nloss: {loss}\nweight_rows: inputs\n"
+    keys += "layers: [{W: [[1, 0], [-1, 1]], activation: tanh}, {W: [[1, 2], [0, 1]], activation: softmax}]\n"
+    usual, own = write("usual.yaml", keys), write("own.yaml", f"{keys}symbols: [{letters}]")
+    assert cli("run --get dW1", own).values.tolist() == cli("run --get dW1", usual).values.tolist()
+    assert cli("explain --backward", own).status == 0

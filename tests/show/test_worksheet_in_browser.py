@@ -249,3 +249,10 @@ def test_an_edited_hand_out_is_kept(cli, write):
         "hand-out.html was edited" in cli("exercise -o week --students", write("roster.txt", "ada\nbo\n")).err
     )
     assert Path("week/hand-out.html").read_text() == "mine"
+
+
+def test_a_name_that_leaves_the_roster_opens_nothing(open_file, cli, write):
+    for roster in ("id,email\ns1,bo@x.edu\ns2,cy@x.edu\n", "id,email\ns1,\ns2,cy@x.edu\n", "s1\ns2\ns3\n"):
+        cli("exercise 2-1 -o week --students", write("roster.csv", roster))
+    assert hand_out_of(open_file, "bo@x.edu").is_visible("#unknown")
+    assert "s2" in hand_out_of(open_file, "cy@x.edu").inner_text("h1")

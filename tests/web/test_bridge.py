@@ -190,7 +190,7 @@ def test_a_pasted_matrix(text, weights):
         ("0,5 0,2 0,1", "decimal comma"),
         ("0,5\n0,2", "decimal comma"),
         ("1 2 3\n4 5", "row 2"),
-        ("h2\th1\th3\n1\t2\t3\n4\t5\t6", "labels"),
+        ("y2\ty1\ty3\n1\t2\t3\n4\t5\t6", "labels"),
         ("\tx1\tx2\nh1\t1\t2\nh2\t3\t4", "labels"),
         ("1\t\t3\n4\t5\t6", "numbers alone"),
         ("W^T = [1 2 3; 4 5 6]", "numbers alone"),
@@ -231,6 +231,7 @@ def test_a_paste_is_in_the_books_layout_with_its_bias():
     ("edits", "box", "said"),
     [
         ([typed("W1[2,1]", "1,000")], "W1[2,1]", "thousands separator"),
+        ([typed("W1[2,1]", "1/1,000")], "W1[2,1]", "Expected a number"),
         ([typed("X[1,2]", "")], "X[1,2]", "empty"),
         ([typed("X[1,2]", "nan")], "X[1,2]", "finite"),
         ([typed("g1", "formula"), typed("setting1", "z +")], "setting1", "Activation"),
@@ -253,7 +254,8 @@ def test_a_bad_box_is_flagged_and_the_results_stay(edits, box, said):
 
 
 def test_resizing_keeps_the_numbers_that_still_have_a_place():
-    network = saved(ask(example("two-layer"), typed("sizes", "1-2-2-1"), typed("samples", "4")))
+    steps = ["width0 -", "width0 -", "width1 -", "width1 -", "layers +", "width3 -", "samples +"]
+    network = saved(ask(example("two-layer"), *(["stepped", *each.split()] for each in steps)))
     assert network["inputs"] == [[1], [-1], [0.1], [0]]
     assert [each["weights"] for each in network["layers"]] == [[[3, 5]], [[1, -1], [1, 1]], [[0], [0]]]
 
@@ -321,6 +323,17 @@ def test_every_box_takes_its_true_value_and_has_help(keys, data):
     assert "A hint for" in ask(link=link, **work)["parts"]["results"]
     reply = ask(link=link, **work, working=name)
     assert (marks(reply)[name], "The working for" in reply["parts"]["results"]) == ("bad", True)
+
+
+def test_a_bias_that_is_not_updated_has_no_box():
+    choices = {"bias1": "first", "backward": "update", "update_bias": "no", "view": "answers"}
+    results = ask(example("loss"), *(typed(*each) for each in choices.items()))["parts"]["results"]
+    assert f"0 of {results.count('<input')} right" in results
+
+
+def test_a_write_up_that_is_too_long_can_still_be_mended():
+    results = ask(typed("view", "write-up"), **{"write-up": "1" * 100_001})["parts"]["results"]
+    assert ("<textarea" in results, "over the limit" in results) == (True, True)
 
 
 def test_hidden_results_are_nowhere_in_the_reply():

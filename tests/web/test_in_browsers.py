@@ -227,6 +227,23 @@ def test_answers_are_marked_helped_and_stored(page):
     assert (page.value("Z1[1,2]"), "4 of 8 right" in page.text("#coach")) == ("0.47", True)
 
 
+def test_back_keeps_newer_answers_and_wins_over_an_edit_on_its_way(page):
+    page.click("#tabs [value=answers]")
+    page.type("b1[1,1]", "0")
+    page.paste("Z1[1,1]", "11\n-11\n")
+    page.go(-1)
+    assert (page.value("b1[1,1]"), page.value("Z1[2,1]"), page.value("Z1[1,2]")) == ("-1", "-11", "")
+    page.type("X[1,1]", "5")
+    script = "arguments[0].value = 7; arguments[0].dispatchEvent(new Event('input', {bubbles: true}))"
+    page.window.execute_script(f"{script}; history.back()", page.box("X[1,2]"))
+    page.until(lambda: page.value("X[1,2]") == "2")
+    page.settle()
+    shown = page.value("X[1,1]")
+    page.window.refresh()
+    page.settle()
+    assert (page.value("X[1,1]"), page.value("X[1,2]")) == (shown, "2")
+
+
 def test_a_broken_or_huge_link_and_text_that_looks_like_code(page):
     attack = "<img src=x onerror=document.title=1>"
     page.type("description", attack)

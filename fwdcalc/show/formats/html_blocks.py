@@ -124,7 +124,9 @@ def _widths(grid: Grid) -> tuple[int, list[int]]:
 def _parts(grid: Grid) -> Iterator[Grid]:
     """A grid of boxes stays whole, or it would split as its numbers were typed."""
     labels, widths = _widths(grid)
-    return iter([grid]) if grid.cells[0][0].box else grid.parts(widths, ROOM - labels)
+    return (
+        iter([grid]) if grid.cells[-1][-1].box or grid.cells[0][0].box else grid.parts(widths, ROOM - labels)
+    )
 
 
 def _matrix(grid: Grid, fillable: bool) -> Markup:

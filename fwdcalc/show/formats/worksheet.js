@@ -75,8 +75,8 @@ function report() {
   const odd = all.filter((box) => box !== document.activeElement && isUnreadable(box));
   for (const box of all) {
     box.setAttribute("aria-invalid", odd.includes(box));
-    // Working, or a long number, runs out of its box, so what will be saved stands below it.
-    const isHidden = /[=≈]/.test(box.value) || box.scrollWidth > box.clientWidth;
+    // Working or a long number runs out of its box, and 1,250 has two readings. So what is saved stands below.
+    const isHidden = /[=≈]|[1-9],\d{3}\b/.test(box.value) || box.scrollWidth > box.clientWidth;
     box.nextElementSibling.textContent = isHidden && numberIn(box) ? `= ${numberIn(box)}` : "";
   }
   const doubt = odd.length ? ` Not a number: ${odd.length}.` : "";

@@ -27,9 +27,9 @@ function acknowledge(button) {
 const typed = ({ name, value }) => edit("typed", name, value);
 on("input", "#editor input", typed);
 on("change", "#editor select", typed);
-on("click", ":is(#editor, #tabs) button[name]", typed);
+on("click", "#tabs button", typed);
 on("change", "#sample", refresh);
-on("click", "[data-edit]", ({ dataset, value }) => start(dataset.edit, "", value));
+on("click", "[data-edit]", ({ dataset, name, value }) => start(dataset.edit, name, value));
 on("click", "#notice", (notice) => notice.replaceChildren());
 on("paste", `#editor ${BOX}`, (box, event) => {
   const text = event.clipboardData.getData("text").trim();
@@ -55,6 +55,7 @@ on("click", "#save", async (button) => {
   acknowledge(button);
 });
 on("click", "#share", async (button) => {
+  await refresh();
   const address = new URL(`#${current.link}`, location).href;
   try {
     await navigator.clipboard.writeText(address);
@@ -78,12 +79,14 @@ on("change", `#results ${BOX}`, ({ name }) => {
   refresh();
 });
 on("paste", `#results ${BOX}`, (box, event) => {
-  const values = event.clipboardData.getData("text").trim().split(/\s*[\t\n]\s*/);
-  const boxes = [...box.closest("table").querySelectorAll("input")];
-  if (values.length < 2) return;
+  const text = event.clipboardData.getData("text").replace(/[\r\n]+$/, "");
+  if (!/[\t\n]/.test(text)) return;
   event.preventDefault();
-  const filled = boxes.slice(boxes.indexOf(box)).slice(0, values.length);
-  setWork(Object.fromEntries(filled.map(({ name }, index) => [name, values[index]])));
+  const rows = [...box.closest("tbody").rows].map((row) => [...row.querySelectorAll("input")]);
+  const top = rows.findIndex((row) => row.includes(box));
+  const left = rows[top].indexOf(box);
+  const cells = text.split(/\r?\n/).flatMap((line, i) => line.split("\t").map((cell, j) => [rows[top + i]?.[left + j], cell]));
+  setWork(Object.fromEntries(cells.filter(([target]) => target).map(([target, cell]) => [target.name, cell])));
   refresh();
 });
 on("focusin", `#results ${BOX}`, (box) => {

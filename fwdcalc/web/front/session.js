@@ -3,11 +3,10 @@ import { chosen, light, showSample } from "./diagram.js";
 import { hold, paint } from "./paint.js";
 import { inWorker, overHttp } from "./python.js";
 
-const { first, token, bytes, longest } = JSON.parse(document.querySelector("[data-settings]").dataset.settings);
+const { first, token, bytes, longest, inPlace } = JSON.parse(document.querySelector("[data-settings]").dataset.settings);
 const part = (id) => document.getElementById(id);
 const showProgress = (loaded) => Object.assign(part("loading").control, { value: loaded, max: 1.1 * bytes });
 const ask = token ? overHttp(token) : inWorker(showProgress);
-const IN_PLACE = ["typed", "pasted"]; // after these the work stays; after any other edit it is another problem's
 
 export let current = first;
 export let work = {};
@@ -16,7 +15,8 @@ let isDue = false; // whether Python has yet to hear of something
 let exchange = null;
 let unpainted = {};
 let askedSums = new Set(); // since the last repaint, which cleared them away
-let lastBox = null; // keystrokes in one box are one step for Back
+let lastBox = null;
+let series = history.state ?? Math.random(); // names the steps of the history that are edits of one problem, along which the work goes
 let isNew = true; // whether the work that is stored for this problem has yet to be looked for
 
 function stored(use) {
@@ -68,18 +68,20 @@ async function catchUp() {
   exchange = null;
 }
 
+// A notice stays until the next edit.
 function take({ parts, ...reply }, sent) {
-  unpainted = { ...unpainted, ...parts, notice: parts.notice || (!sent.length && unpainted.notice) || "" };
+  if (!sent.length && !parts.notice) delete parts.notice;
+  unpainted = { ...unpainted, ...parts };
   if (reply.link) {
-    const before = current;
+    const [before, seriesBefore] = [current, series];
     current = reply;
     keepHistory(before, sent);
-    const isSameProblem = sent.every(([kind]) => IN_PLACE.includes(kind));
-    if (isNew || reply.key !== before.key) takeStoredWork(isSameProblem ? work : {});
+    if (isNew || reply.key !== before.key) takeStoredWork(series === seriesBefore ? work : {});
   }
   if (!isDue) repaint(); // or else it would undo what has been typed since
 }
 
+// The work becomes what is stored for this problem, with any that is carried over on top.
 function takeStoredWork(carried) {
   const before = JSON.stringify(work);
   [work, isNew] = [stored((storage, key) => JSON.parse(storage.getItem(key))) ?? {}, false];
@@ -87,13 +89,19 @@ function takeStoredWork(carried) {
   isDue ||= JSON.stringify(work) !== before;
 }
 
+// Each edit is a step for Back, but all the keystrokes in one box are one.
 function keepHistory(before, sent) {
   const [kind, name] = sent.at(-1) ?? [];
-  if (kind === "linked") lastBox = null;
-  if (kind === "linked" || current.link === before.link) return;
-  const box = kind === "typed" && document.activeElement.matches("input") ? name : null;
-  history[box && box === lastBox ? "replaceState" : "pushState"](null, "", `#${current.link}`);
-  lastBox = box;
+  if (edits.some(([waiting]) => waiting === "linked")) return; // the address has moved on already
+  if (sent.some(([each]) => !inPlace.includes(each))) series = (kind === "linked" && history.state) || Math.random();
+  if (kind === "linked") {
+    lastBox = null;
+    history.replaceState(series, "");
+  } else if (current.link !== before.link) {
+    const box = kind === "typed" && document.activeElement.matches("input") ? name : null;
+    history[box && box === lastBox ? "replaceState" : "pushState"](series, "", `#${current.link}`);
+    lastBox = box;
+  }
 }
 
 function repaint() {
@@ -131,5 +139,6 @@ addEventListener("storage", ({ key }) => {
   refresh();
 });
 addEventListener("popstate", openAddress);
+history.replaceState(series, "");
 if (location.hash) openAddress();
 else refresh();
