@@ -88,11 +88,9 @@ class Answering:
         said = self._help(*helped) if helped else self._on_wrong(wrong[0]) if wrong else []
         buttons = map(self._button, dict.fromkeys([*wrong[:1], *in_hand] or to_do[:1]))
         right, count = len(self.cells) - len(to_do), len(self.cells)
-        tally = (
-            tag("b", f"{right} of {count} right")
-            if to_do
-            else tag("b", f"✓ All {count} right", class_="good")
-        )
+        tally = tag("b", f"{right} of {count} right")
+        if not to_do:
+            tally = tag("b", f"✓ All {count} right", class_="good")
         another = {"type": "button", "data_edit": "another", "class_": None if to_do else "primary"}
         bar = tag("div", tally, *buttons, tag("button", "Another problem like it", **another), class_="bar")
         return tag("div", tag("div", joined(map(element, said)), role="status"), bar, id="coach")

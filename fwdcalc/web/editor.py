@@ -13,7 +13,7 @@ LABELS = {
     "notation": "Notation", "loss": "Loss", "backward": "Backward", "learning_rate": "Learning rate",
     "reduction": "Loss over the samples", "update_bias": "Update the biases", "decimals": "Decimals shown",
     "scaled": "Scale the inputs", "symbols": "Letters for Z and A", "features": "Names of the inputs",
-    "classes": "Names of the classes", "setting": "Activation", "description": "Description",
+    "classes": "Names of the classes", "setting": "Activation",
 }  # fmt: skip
 _OPTIONS: Mapping[str, Mapping[str, str]] = {
     "notation": {"XW": "X @ W + b", "WX": "W @ X + b", "XWt": "X @ W.T + b", "WtX": "W.T @ X + b"},

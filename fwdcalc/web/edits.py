@@ -61,7 +61,6 @@ def opened(problem: Problem, name: str, text: str) -> Problem:
 def started(problem: Problem, filling: str, sizes: str) -> Problem:
     """A problem of these sizes, in the same notation, with `zeros` or with numbers drawn."""
     blank = Problem({"sizes": sizes, "notation": problem["notation"]})
-    blank["sizes"] = "-".join(map(str, blank.sizes))
     return _seen_alike(blank if filling == "zeros" else another(blank, "", ""), problem)
 
 

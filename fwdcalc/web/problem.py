@@ -46,6 +46,7 @@ class Problem(dict[str, str]):
     def __init__(self, typed: Mapping[str, str]) -> None:
         given = DEFAULTS | dict(typed)
         self.sizes = parse_sizes(given["sizes"], MAX_PARAMETERS)
+        given["sizes"] = "-".join(map(str, self.sizes))
         refuse_too_large(self.sizes, int(given["samples"]) if given["samples"] in CHOICES["samples"] else 0)
         self.samples, self.numbers = int(given["samples"]), range(1, len(self.sizes))
         self.defaults = DEFAULTS | {

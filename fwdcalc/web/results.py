@@ -99,7 +99,9 @@ def _results_alone(page: Document, network: Network) -> Document:
     def is_result(grid: Grid) -> bool:
         if grid.quantity == X:
             return bool(network.normalize)
-        return not grid.quantity or bool(grid.quantity.step.recipe) or "broadcast" in grid.title
+        if not grid.quantity or grid.quantity.step.recipe:
+            return True
+        return grid.title != network.notation.name(grid.quantity)  # as the bias's broadcast is
 
     page = page[1 + bool(network.description) :]
     return [Grids([*filter(is_result, b.grids)]) if isinstance(b, Grids) else b for b in page]
