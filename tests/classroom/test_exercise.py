@@ -89,6 +89,11 @@ def test_other_settings_need_force_and_leave_nothing_stale(set_for, change):
     assert (after["networks/ada.yaml"] == before["networks/ada.yaml"]) == (change == "--format html")
 
 
+def test_a_roster_of_the_systems_numbers_alone_gets_a_note(cli, write):
+    roster = 'Identifier,"Full name",Status,Grade,"Maximum Grade"\n"Participant 7301","Ada Quill",,,10.00\n'
+    assert "only the system's numbers open" in cli("exercise 2-1 --students", write("r.csv", roster)).err
+
+
 def test_another_notation_keeps_the_numbers(set_for):
     set_for("ada", "2-3-1")
     before = network_of("ada")
