@@ -24,6 +24,13 @@ from tests.strategies import backward_problems
 BLANK = link_to(Problem({}))
 
 
+@pytest.fixture(autouse=True)
+def _seeded(monkeypatch):
+    """Another problem is drawn with no seed."""
+    generator = np.random.default_rng
+    monkeypatch.setattr(np.random, "default_rng", lambda seed=0: generator(seed))
+
+
 def ask(*edits, link=BLANK, **work):
     return json.loads(answer(json.dumps({"link": link, "edits": edits, "work": work})))
 

@@ -1,6 +1,6 @@
 // What the person does, turned into edits of the problem and changes to their own work.
 import { neighbour } from "./diagram.js";
-import { current, edit, refresh, setWork, work } from "./session.js";
+import { current, edit, refresh, setWork, work } from "./state.js";
 
 const on = (type, selector, handle) =>
   document.addEventListener(type, (event) => {
