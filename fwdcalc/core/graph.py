@@ -194,4 +194,5 @@ def _moved_by_nudging(recipe: Recipe, true: dict[Quantity, Matrix], source: Quan
     above_noise = 1e-7 * np.abs(true[source]).max()  # a nudge must be about this large to be measured
     scale = np.clip(above_noise / (error.max() or 1), 1, 1e9)
     nudged = recipe.function(*(true | {source: true[source] + scale * signs * error}).values())
-    return np.abs(nudged - recipe.function(*true.values())).max(axis=0) / scale
+    move: Array = np.abs(nudged - recipe.function(*true.values())).max(axis=0) / scale
+    return move

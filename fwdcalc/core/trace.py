@@ -67,7 +67,8 @@ class Trace(NamedTuple):
             return self.backward[quantity]
         for owner in (self, self.layers[quantity.layer - 1] if quantity.layer else self.network.normalize):
             if (kept := getattr(owner, quantity.step.name, None)) is not None:
-                return kept.reshape(self.shape(quantity)) if kept.ndim == 1 else kept
+                matrix: Matrix = kept.reshape(self.shape(quantity)) if kept.ndim == 1 else kept
+                return matrix
         return self._worked_out(quantity)
 
     def shape(self, quantity: Quantity) -> tuple[int, int]:

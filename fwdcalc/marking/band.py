@@ -58,7 +58,8 @@ class Band(NamedTuple):
         nearest = np.clip(step.values, *hull(*_to_decimals(self.ends, digits.unit), *either_way))
         figure = _unit_of_figures(step.values, digits.figures)
         is_in_figures = np.abs(np.rint(step.values / figure) * figure - step.values) <= step.noise
-        return step.fits(nearest) | (is_in_figures & (np.abs(step.values - nearest) <= figure / 2))
+        holds: Mask = step.fits(nearest) | (is_in_figures & (np.abs(step.values - nearest) <= figure / 2))
+        return holds
 
 
 def band_of(graph: Graph, quantity: Quantity, bands: Mapping[Quantity, Band], digits: Digits) -> Band:
@@ -167,7 +168,8 @@ class _Intervals(NamedTuple):
 
 def _cancelled(errors: Array, axis: int) -> Array:
     """How much of the terms' errors cancels in their sum. Independent errors add as squares."""
-    return errors.sum(axis, keepdims=True) - np.sqrt((errors**2).sum(axis, keepdims=True))
+    cancelled: Array = errors.sum(axis, keepdims=True) - np.sqrt((errors**2).sum(axis, keepdims=True))
+    return cancelled
 
 
 def _lost_in_running_totals(terms: Array, axis: int, digits: Digits) -> Array:
@@ -175,7 +177,8 @@ def _lost_in_running_totals(terms: Array, axis: int, digits: Digits) -> Array:
     totals = np.delete(terms.cumsum(axis), 0, axis)
     figure = _unit_of_figures(np.minimum(np.abs(totals), 1), digits.figures)
     lost = np.where(figure > digits.unit, np.abs(np.rint(totals / figure) * figure - totals), 0)
-    return lost.sum(axis, keepdims=True)
+    in_all: Array = lost.sum(axis, keepdims=True)
+    return in_all
 
 
 def _point(values: Array | float) -> Interval:
@@ -197,17 +200,20 @@ def _to_decimals(ends: Interval, unit: Array) -> Interval:
     outwards = np.array([-1.0, 1.0]).reshape(2, *[1] * (ends.ndim - 1))
     reach = ends * outwards  # so that both ends are widened by making them larger
     rounded = np.floor(reach / unit + np.where(reach < 0, 1 - _HAIR, _ROUNDED_TWICE)) * unit
-    return np.fmax(reach, rounded) * outwards
+    widened: Interval = np.fmax(reach, rounded) * outwards
+    return widened
 
 
 def _to_nearest(ends: Interval, unit: Array) -> Interval:
     """Each end rounded to the nearest unit, and outwards at a tie."""
     low, high = ends / unit + 0.5
-    return np.stack([np.floor(low - _HAIR), np.floor(high + _HAIR)]) * unit
+    rounded: Interval = np.stack([np.floor(low - _HAIR), np.floor(high + _HAIR)]) * unit
+    return rounded
 
 
 def _unit_of_figures(values: Array, figures: Array) -> Array:
-    return 10.0 ** (np.floor(np.log10(np.abs(values))) + 1 - figures)
+    unit: Array = 10.0 ** (np.floor(np.log10(np.abs(values))) + 1 - figures)
+    return unit
 
 
 def hull(*values: Array) -> Interval:

@@ -97,7 +97,7 @@ class Comparison:
     def _margins(self, in_calculator: Matrix, on_paper: Matrix) -> Matrix:
         """Half a unit for rounding, and a unit more where the result has digits that may have been cut."""
         is_exact = np.abs(in_calculator - np.rint(in_calculator / self._unit) * self._unit) <= self._slack
-        between_the_ways = np.nan_to_num(np.abs(in_calculator - on_paper))
+        between_the_ways: Matrix = np.nan_to_num(np.abs(in_calculator - on_paper))
         return between_the_ways + self._slack + self._unit * np.where(is_exact, 0.5, 1.5)
 
     def _choices(self, reach: Vector, margins: Matrix) -> Matrix:

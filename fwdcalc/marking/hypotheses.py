@@ -129,7 +129,8 @@ def predictions(
     def received(index: int, source: Quantity) -> Array:
         if source not in passed:
             return graph.trace.value(source)
-        return passed[source][index if len(passed[source]) > 1 else 0]
+        values: Array = passed[source][index if len(passed[source]) > 1 else 0]
+        return values
 
     passed: dict[Quantity, Array] = {}
     for quantity in graph.order:

@@ -84,7 +84,9 @@ def _worked(graph: Graph, quantity: Quantity, passed: StepValues, habits: Habit)
     operands = graph.operands(quantity, passed)
     if recipe.summed_over and recipe.is_product and graph.trace.network.layers[quantity.layer - 1].hand_sized:
         terms = evaluate(graph.term(quantity), operands, ON_ARRAYS)
-        sums = _kept(quantity, terms, habits.products[..., np.newaxis]).sum(axis=AXIS[recipe.summed_over])
+        sums: Array = _kept(quantity, terms, habits.products[..., np.newaxis]).sum(
+            axis=AXIS[recipe.summed_over]
+        )
         return sums / recipe.divisor(1)
     if not g or g.is_exact or g.can_tie:
         return values

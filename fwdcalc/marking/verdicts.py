@@ -109,7 +109,8 @@ def _taken_in_each_version(step: WrittenStep, verdicts: StepVerdicts, has_a_faul
 
 
 def _is_within(step: WrittenStep, numbers: Matrix, tolerance: float) -> Mask:
-    return np.abs(step.values - numbers) <= tolerance + step.noise
+    within: Mask = np.abs(step.values - numbers) <= tolerance + step.noise
+    return within
 
 
 def _best_replay(reproduced: Mask, in_band: Mask) -> Mask:
@@ -122,4 +123,5 @@ def _is_remainder(step: WrittenStep, follows: Mask) -> Mask:
     """Where values must add up to 1, and the one that does not follow was found as 1 less the others."""
     must_add_up = np.isclose(step.expected.sum(axis=1), 1)
     adds_up = np.abs(step.values.sum(axis=1) - 1) < step.unit.min(axis=1) / 2 + 1e-15
-    return ~follows & (must_add_up & adds_up & ((~follows).sum(axis=1) == 1))[:, np.newaxis]
+    remainder: Mask = ~follows & (must_add_up & adds_up & ((~follows).sum(axis=1) == 1))[:, np.newaxis]
+    return remainder

@@ -35,7 +35,8 @@ class WrittenStep(NamedTuple):
 
     @property
     def is_whole(self) -> Mask:
-        return self.values == np.rint(self.values)
+        whole: Mask = self.values == np.rint(self.values)
+        return whole
 
     @property
     def needed_rounding(self) -> Mask:
@@ -136,7 +137,8 @@ def roundness(values: Array, within: Array) -> Array:
     """The largest of 1, 0.1, 0.01 and 0.001 that each value is a multiple of; or else 0."""
     grains = 10.0 ** -np.arange(4).reshape(-1, *[1] * values.ndim)
     is_multiple = np.abs(np.rint(values / grains) * grains - values) <= within
-    return (is_multiple * grains).max(axis=0)
+    largest: Array = (is_multiple * grains).max(axis=0)
+    return largest
 
 
 def _written_step(answers: Answers, min_decimals: int, noise: Matrix, expected: Matrix) -> WrittenStep:
@@ -191,7 +193,8 @@ def _with_zeros_restored(graph: Graph, written: WrittenSteps, min_decimals: int)
 def _is_idle(graph: Graph, quantity: Quantity, step: WrittenStep, min_decimals: int) -> Mask:
     """Where a short value is a gradient of 0, or a new weight that is the old one. Neither shows any work."""
     unchanged = graph.given.get(graph.sources[quantity][0]) if quantity.step.phase == "update" else 0
-    return (step.values == unchanged) & (step.decimals <= min_decimals) & quantity.step.is_backward
+    is_idle: Mask = (step.values == unchanged) & (step.decimals <= min_decimals) & quantity.step.is_backward
+    return is_idle
 
 
 def _usual_decimals(written: WrittenSteps, cells: dict[Quantity, Mask], default: float) -> float:

@@ -154,6 +154,7 @@ def test_all_of_it_can_be_read_on_a_phone(open_page, name):
         "(texts) => texts.map((text) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a)"
     )
     assert min(page.locator("svg text:visible").evaluate_all(sizes)) >= 11
+    assert min(page.locator("svg text:visible:not(.name, .bias)").evaluate_all(sizes)) >= 12
 
 
 def test_a_large_network_stays_within_a_phone(open_page):
