@@ -54,9 +54,7 @@ _KNOWN = _IDS | _OTHER_IDS | _NOT_IDS
 
 class Roster(NamedTuple):
     numbers: dict[str, str]  # each student's ID, with the course system's number if this is its export
-    other_names: dict[
-        str, list[str]
-    ]  # their logins, addresses and student numbers; a plain list says nothing of those
+    other_names: dict[str, list[str]]  # their logins, addresses and student numbers
 
 
 def read_roster(path: Path, id_column: str = "", earlier_column: str = "") -> Roster:
@@ -76,17 +74,23 @@ def read_roster(path: Path, id_column: str = "", earlier_column: str = "") -> Ro
         raise InputError("the roster has no students", Place(table.name), hint="put one ID on each line")
     if len(entries) > MAX_STUDENTS:
         raise InputError(f"the roster is over the limit of {MAX_STUDENTS:,} students", Place(table.name))
-    numbers, above = {student: number for student, number, _ in entries}, entries[0][2].line
-    headings = (each for row in table.rows[:_MAX_TITLES] if row.line < above for each in enumerate(row.cells))
-    columns = {column for column, heading in headings if _bare(heading) in _OTHER_IDS | {"studentid"}}
+    return Roster({student: number for student, number, _ in entries}, _other_names(table, entries))
 
-    is_a_table = any(len(row.cells) > 1 for row in table.rows)
 
-    def other_names(student: str, row: Row) -> list[str]:
+def _other_names(table: CsvFile, entries: list[tuple[str, str, Row]]) -> dict[str, list[str]]:
+    """Any email address, and what is headed as a login or a student number. A plain list tells of none."""
+    if all(len(row.cells) <= 1 for row in table.rows):
+        return {}
+    _, _, first_row = entries[0]
+    above = (row for row in table.rows[:_MAX_TITLES] if row.line < first_row.line)
+    known = _OTHER_IDS | {"studentid"}
+    columns = {column for row in above for column, heading in enumerate(row.cells) if _bare(heading) in known}
+
+    def names_in(row: Row, student: str) -> list[str]:
         cells = (cell for column, cell in enumerate(row.cells) if column in columns or _EMAIL.fullmatch(cell))
         return [cell for cell in dict.fromkeys(cells) if cell not in ("", student) and cell.isprintable()]
 
-    return Roster(numbers, {student: other_names(student, row) for student, _, row in entries if is_a_table})
+    return {student: names_in(row, student) for student, _, row in entries}
 
 
 def students_by_name(names: Mapping[str, Sequence[str]]) -> dict[str, str]:

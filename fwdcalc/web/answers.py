@@ -82,10 +82,11 @@ class Answering:
         """How it is going, with help for the box in hand and for the wrong one that was last typed."""
         wrong = [cell for cell in self.cells if self.verdicts.get(cell) == "wrong"]
         to_do = [cell for cell in self.cells if self.verdicts.get(cell) not in ("right", "rounded")]
-        in_hand = [cell for cell in to_do if name_of(cell) == self.work.get("at")]
-        wrong.sort(key=lambda cell: (cell not in in_hand, name_of(cell) != self.work.get("left")))
-        helped = [cell for cell in self.cells if name_of(cell) == self.work.get("hint")]
-        said = self._help(*helped) if helped else self._on_wrong(wrong[0]) if wrong else []
+        by_name = {name_of(cell): cell for cell in self.cells}
+        at, left, helped = (by_name.get(self.work.get(key, "")) for key in ("at", "left", "hint"))
+        in_hand = [at] if at and at in to_do else []
+        wrong.sort(key=lambda cell: (cell != at, cell != left))
+        said = self._help(helped) if helped else self._on_wrong(wrong[0]) if wrong else []
         buttons = map(self._button, dict.fromkeys([*wrong[:1], *in_hand] or to_do[:1]))
         right, count = len(self.cells) - len(to_do), len(self.cells)
         tally = tag("b", f"{right} of {count} right")

@@ -6,13 +6,12 @@ from fwdcalc.api.load import load
 from fwdcalc.core.activations import activation_named
 from fwdcalc.core.initialisers import draw_problem, with_targets
 from fwdcalc.errors import InputError, quoted
-from fwdcalc.exporters.network_file import setting_literal
 from fwdcalc.read.examples import example_path
 from fwdcalc.read.text.numbers import plain
 from fwdcalc.web.link import problem_in
-from fwdcalc.web.networks import Reading, changed, network_in, problem_of
+from fwdcalc.web.networks import Reading, changed, network_in, problem_of, setting_of
 from fwdcalc.web.pasting import pasted
-from fwdcalc.web.problem import Problem, split_name
+from fwdcalc.web.problem import Problem, as_sizes, split_name
 
 
 def typed(problem: Problem, name: str, text: str) -> Problem:
@@ -23,7 +22,7 @@ def typed(problem: Problem, name: str, text: str) -> Problem:
     if kind == "g" and text == "formula":
         changes[f"setting{layer}"] = "z / (1 + abs(z))"
     elif kind == "g":
-        changes[f"setting{layer}"] = setting_literal(g) if (g := activation_named(text)).parameter else ""
+        changes[f"setting{layer}"] = setting_of(activation_named(text))
     elif kind == "bias" and (text == "threshold") != (problem[name] == "threshold"):
         changes |= {box: _negated(problem[box]) for box in problem.boxes(f"b{layer}")}
     return changed(problem, changes) if kind in ("g", "sizes") else Problem(problem | changes)
@@ -38,7 +37,7 @@ def stepped(problem: Problem, what: str, sign: str) -> Problem:
         sizes = [*sizes, sizes[-1]] if step > 0 else sizes[: max(2, len(sizes) - 1)]
     else:
         sizes = [max(1, width + step) if str(n) == layer else width for n, width in enumerate(sizes)]
-    return changed(problem, {"sizes": "-".join(map(str, sizes))})
+    return changed(problem, {"sizes": as_sizes(sizes)})
 
 
 def _negated(number: str) -> str:

@@ -27,9 +27,8 @@ def problem_in(link: str) -> Problem:
     if len(link) > MAX_LINK:
         raise InputError(f"this link is over the limit of {MAX_LINK:,} characters")
     damaged = InputError("this link is damaged", hint="it may have been cut short, so copy all of it again")
-    match = re.match(
-        r"([0-9]{1,4})\.([-\w]+)", link, re.ASCII
-    )  # a full stop or a bracket may have come along
+    # A full stop or a bracket may have come along at its end.
+    match = re.match(r"([0-9]{1,4})\.([-\w]+)", link, re.ASCII)
     if match and int(match[1]) > FORMAT:
         raise InputError("this link is from a later fwdcalc", hint="upgrade this one")
     try:

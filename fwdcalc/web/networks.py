@@ -23,7 +23,7 @@ from fwdcalc.read.network import read_network
 from fwdcalc.read.text.numbers import parse_number, plain
 from fwdcalc.read.yaml.keys import YamlFile
 from fwdcalc.read.yaml.tree import Mapping
-from fwdcalc.web.problem import Problem, box_name, refuse_too_large, with_decimal_point
+from fwdcalc.web.problem import Problem, as_sizes, box_name, refuse_too_large, with_decimal_point
 
 MAX_FILE_VALUES = 20_000
 
@@ -138,7 +138,7 @@ def problem_of(network: Network) -> Problem:
     is_wanted, rate, update_bias, *_ = network.backward
     typed = {
         "name": network.name, "description": network.description,
-        "sizes": "-".join(map(str, network.sizes)), "samples": str(len(trace.raw)),
+        "sizes": as_sizes(network.sizes), "samples": str(len(trace.raw)),
         "notation": network.notation.short_name, "symbols": ", ".join(network.notation.symbols),
         "features": _names_text(network.features), "classes": _names_text(network.classes),
         "backward": ("update" if rate else "gradients") if is_wanted else "",
@@ -151,11 +151,15 @@ def problem_of(network: Network) -> Problem:
         subtract, divide = network.normalize
         typed |= {"scaled": "yes"} | _cells("subtract", subtract) | _cells("divide", divide)
     for n, (weights, bias, g, name, form) in enumerate(network.layers, 1):
-        setting = g.formula if g.is_own else setting_literal(g) if g.parameter else ""
-        typed |= {f"g{n}": "formula" if g.is_own else g.name, f"setting{n}": setting}
+        typed |= {f"g{n}": "formula" if g.is_own else g.name, f"setting{n}": setting_of(g)}
         typed |= {f"bias{n}": form, f"name{n}": name}
         typed |= _cells(f"W{n}", weights) | _cells(f"b{n}", -bias if form == "threshold" else bias)
     return Problem(typed)
+
+
+def setting_of(g: Activation) -> str:
+    """What goes in the box beside an activation."""
+    return g.formula if g.is_own else setting_literal(g) if g.parameter else ""
 
 
 def _cells(name: str, values: Array) -> dict[str, str]:

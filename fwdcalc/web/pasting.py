@@ -108,8 +108,7 @@ def _sizes_for(problem: Problem, grid: Grid, given: Texts) -> dict[str, str]:
     assert grid.quantity
     (step, layer), (rows, columns) = grid.quantity, (given.T if grid.turned else given).shape
     if step is WEIGHTS:
-        sizes = [*problem.sizes]
-        sizes[layer - 1 : layer + 1] = rows - (problem[f"bias{layer}"] in ("first", "last")), columns
-        return {"sizes": "-".join(map(str, sizes))}
+        inputs = rows - (problem[f"bias{layer}"] in ("first", "last"))
+        return {"sizes": problem.sizes_with({layer - 1: inputs, layer: columns})}
     is_of_samples = step in (RAW.step, TARGETS)
-    return {"samples": str(rows), "sizes": problem.sizes_with(layer, columns)} if is_of_samples else {}
+    return {"samples": str(rows), "sizes": problem.sizes_with({layer: columns})} if is_of_samples else {}

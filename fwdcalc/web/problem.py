@@ -23,9 +23,10 @@ DEFAULTS = {
     "loss": "", "reduction": "mean", "backward": "", "learning_rate": "0.5", "update_bias": "yes",
 }  # fmt: skip
 OF_EACH_LAYER = {"g": "sigmoid", "setting": "", "bias": "apart", "name": ""}
+VIEWS = {"tables": "Tables", "lesson": "Lesson", "answers": "Your answers", "write-up": "Your write-up"}
 CHOICES = {
     "samples": [str(count) for count in range(1, MAX_SAMPLES + 1)],
-    "view": ["tables", "lesson", "answers", "write-up"],
+    "view": [*VIEWS],
     "decimals": [str(count) for count in range(13)],
     "notation": [*NOTATIONS],
     "scaled": ["no", "yes"],
@@ -46,7 +47,7 @@ class Problem(dict[str, str]):
     def __init__(self, typed: Mapping[str, str]) -> None:
         given = DEFAULTS | dict(typed)
         self.sizes = parse_sizes(given["sizes"], MAX_PARAMETERS)
-        given["sizes"] = "-".join(map(str, self.sizes))
+        given["sizes"] = as_sizes(self.sizes)
         refuse_too_large(self.sizes, int(given["samples"]) if given["samples"] in CHOICES["samples"] else 0)
         self.samples, self.numbers = int(given["samples"]), range(1, len(self.sizes))
         self.defaults = DEFAULTS | {
@@ -79,8 +80,13 @@ class Problem(dict[str, str]):
         """What differs from the defaults."""
         return {name: text for name, text in self.items() if text != self.defaults[name]}
 
-    def sizes_with(self, layer: int, width: int) -> str:
-        return "-".join(map(str, [*self.sizes[:layer], width, *self.sizes[layer + 1 :]]))
+    def sizes_with(self, widths: Mapping[int, int]) -> str:
+        """Its sizes, with other widths for some layers. Layer 0 is the inputs."""
+        return as_sizes([widths.get(layer, width) for layer, width in enumerate(self.sizes)])
+
+
+def as_sizes(sizes: Sequence[int]) -> str:
+    return "-".join(map(str, sizes))
 
 
 def box_name(matrix: str, row: int, column: int) -> str:

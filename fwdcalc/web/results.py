@@ -19,9 +19,8 @@ from fwdcalc.show.pages.grids import GridMaker
 from fwdcalc.show.pages.lesson.style import Lesson
 from fwdcalc.web.answers import Answering
 from fwdcalc.web.networks import Reading
-from fwdcalc.web.problem import refuse_too_long
+from fwdcalc.web.problem import VIEWS, refuse_too_long
 
-VIEWS = {"tables": "Tables", "lesson": "Lesson", "answers": "Your answers", "write-up": "Your write-up"}
 _OWN_WORK = ("answers", "write-up")  # in which the results are hidden
 _PASTE = "Paste or type your working as it stands. Each line is marked, and its arithmetic too."
 

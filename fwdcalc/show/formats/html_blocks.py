@@ -123,10 +123,10 @@ def _widths(grid: Grid) -> tuple[int, list[int]]:
 
 def _parts(grid: Grid) -> Iterator[Grid]:
     """A grid of boxes stays whole, or it would split as its numbers were typed."""
+    if any(cell.box for row in grid.cells for cell in row):
+        return iter([grid])
     labels, widths = _widths(grid)
-    return (
-        iter([grid]) if grid.cells[-1][-1].box or grid.cells[0][0].box else grid.parts(widths, ROOM - labels)
-    )
+    return grid.parts(widths, ROOM - labels)
 
 
 def _matrix(grid: Grid, fillable: bool) -> Markup:

@@ -91,11 +91,8 @@ def _neurons(
     grids: GridMaker, layer: int, plot: Plot | None, hide_answers: bool = False
 ) -> list[Neuron | None]:
     trace, step = grids.trace, grids.trace.layers[layer - 1]
-    values, samples, winners = (
-        trace.value(input_of(layer + 1)),
-        trace.samples.tolist(),
-        _winners(trace, layer),
-    )
+    values, samples = trace.value(input_of(layer + 1)), trace.samples.tolist()
+    winners = _winners(trace, layer)
     largest = float(np.abs(values).max()) or 1.0
 
     def value(row: int, j: int) -> NeuronValue:

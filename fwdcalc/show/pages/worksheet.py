@@ -53,12 +53,11 @@ def worksheet_page(trace: Trace, student: str, decimals: int, is_fillable: bool 
     network, samples = trace.network, len(trace.X)
     aim = f"Send {counted(samples, 'sample')} through this {sizes_text(network)} network by hand."
     aim += " Then find the loss, and work back to the gradients." * bool(trace.backward)
-    asked = written_apart(network, Graph(trace).asked)
     page: Document = [
         Heading(f"{'Backpropagation' if trace.backward else 'Forward pass'} worksheet: {student}", 1),
         Paragraph(" ".join([aim, *_notation(network)])),
         Paragraph(_rounding(network, decimals, trace.has_loss)),
-        Paragraph(_SAVING if is_fillable else _handing_in(network, asked, samples, student)),
+        Paragraph(_SAVING if is_fillable else _handing_in(trace, student)),
         *questions(trace, decimals),
     ]
     return page + [AnswerForm(student)] * is_fillable
@@ -110,10 +109,10 @@ def _rounding(network: Network, decimals: int, goes_on: bool) -> str:
     )
 
 
-def _handing_in(network: Network, steps: list[Quantity], samples: int, student: str) -> str:
-    notation = network.notation
-    asked = [notation.name(each) for each in steps]
-    rows, columns = notation.in_order(samples, network.width(1))
+def _handing_in(trace: Trace, student: str) -> str:
+    network, notation = trace.network, trace.network.notation
+    asked = [notation.name(each) for each in written_apart(network, Graph(trace).asked)]
+    rows, columns = notation.in_order(len(trace.X), network.width(1))
     return (
         f"Hand in a plain text file named {student}.yaml that gives {listed(asked, 40)}, each row by row, "
         f"with a number in place of each _, as in {asked[0]}: {_repeated(_repeated('_', columns), rows)}"
