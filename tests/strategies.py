@@ -24,7 +24,7 @@ def networks(draw, scales=(1e-3, 1, 1, 30), decimals=(1, 2, 17)):
     return Network(tuple(layers), inputs=numbers(draw(st.integers(1, 3)), sizes[0]))
 
 
-_SLOPED = [each.name for each in CATALOGUE if not each.threshold]
+_SLOPED = [each.name for each in CATALOGUE if not each.is_step]
 _FORMULAS = [{"formula": "sin(z) + z / 3"}, {"formula": "z * z if z > 0.2 else 0.1 * z"}]
 
 

@@ -280,7 +280,9 @@ def _unedited(plan: Plan) -> list[Path]:
 
 def _note_twins(problems: Mapping[str, Trace]) -> None:
     first: dict[bytes, str] = {}
-    numbers = {name: b"".join(step.Z.tobytes() for step in trace.layers) for name, trace in problems.items()}
+    numbers = {
+        name: b"".join(traced.Z.tobytes() for traced in trace.layers) for name, trace in problems.items()
+    }
     twins = [f"{first[key]} = {name}" for name, key in numbers.items() if first.setdefault(key, name) != name]
     if twins:
         note(f"some students have the same answers: {listed(twins, 4)}. More --samples make that rarer.")

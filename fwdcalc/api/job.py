@@ -188,7 +188,7 @@ def whole(traces: Iterable[Trace], what: str, hint: str, most: int = MAX_HELD_VA
     values, kept = 0, []
     for trace in traces:
         kept.append(trace)
-        values += trace.X.size + sum(3 * step.Z.size for step in trace.layers) + trace.output.size
+        values += trace.X.size + sum(3 * traced.Z.size for traced in trace.layers) + trace.output.size
         if values > most:
             raise InputError(f"{what} is limited to {most // 10**6} million values ({most:,})", hint=hint)
     return joined(kept)

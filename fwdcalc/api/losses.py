@@ -21,7 +21,7 @@ def with_loss(network: Network, loss: str | None, targets: object) -> Network:
         network = network._replace(targets=given, files=(*network.files, *given.files))
     if loss is not None:
         network = network._replace(loss=loss_given(loss))
-    network.refuse_lossless()
+    network.require_loss()
     return network
 
 

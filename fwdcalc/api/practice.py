@@ -107,7 +107,7 @@ class Practice(Result):
         order = [each for each in order_of(self.trace) if each in near]
         given = [each for each in self._leading_to(quantity, _STEPS_BACK + 1) if each not in near]
         sheet = Sheet({each: accepted[each] for each in order if each in accepted})
-        marks = Marker(Graph(self._with_own(given), order), Rules()).mark_as_set(sheet)
+        marks = Marker(Graph(self._with_own(given), order), Rules()).mark_as_is(sheet)
         cells = [cell for cell in marks.cells if cell.quantity in answers]
         if wrong := tuple((c.quantity, c.sample - 1, c.neuron - 1) for c in cells if c.verdict == "wrong"):
             return replace(self, wrong=wrong, said=pages.wrong(self.trace, wrong, marks))

@@ -156,11 +156,11 @@ class ProblemDrawer:
         def near_a_tie(values: Array) -> bool:
             return bool((np.abs(np.abs(values) * 10**self.decimals % 1 - 0.5) < 0.01).any())
 
-        tied = any(near_a_tie(step.Z) or near_a_tie(step.A) for step in trace.layers) or any(
-            near_a_tie(step.XW + step.layer.bias) or near_a_tie(step.layer.activation(step.Z))
-            for step in paper_pass(trace, self.decimals).layers
+        tied = any(near_a_tie(traced.Z) or near_a_tie(traced.A) for traced in trace.layers) or any(
+            near_a_tie(traced.XW + traced.layer.bias) or near_a_tie(traced.layer.activation(traced.Z))
+            for traced in paper_pass(trace, self.decimals).layers
         )
-        at_threshold = any(step.layer.activation.threshold and not step.Z.all() for step in trace.layers)
+        at_threshold = any(traced.layer.activation.is_step and not traced.Z.all() for traced in trace.layers)
         return "a value fell on a tie" if tied or at_threshold else ""
 
     def _hidden_mistake(self, trace: Trace, fussy: bool) -> str:
@@ -214,22 +214,22 @@ def _generator(seed: int, student: str) -> Generator:
 
 
 def _has_idle_relu(trace: Trace) -> bool:
-    return any(step.layer.activation.can_die and not step.A.any(axis=0).all() for step in trace.layers)
+    return any(traced.layer.activation.can_die and not traced.A.any(axis=0).all() for traced in trace.layers)
 
 
-def _saturated(step: LayerTrace, margin: float = 0.0) -> Mask:
-    activation = step.layer.activation
-    spread = np.ptp(step.Z, axis=1) if activation.whole_row else np.abs(step.Z)
+def _saturated(traced: LayerTrace, margin: float = 0.0) -> Mask:
+    activation = traced.layer.activation
+    spread = np.ptp(traced.Z, axis=1) if activation.whole_row else np.abs(traced.Z)
     return np.greater(spread - margin, 4.0 if activation.whole_row else activation.flat_beyond or np.inf)
 
 
 def _saturation(trace: Trace) -> str:
-    names = (step.layer.activation.name for step in trace.layers if _saturated(step).any())
+    names = (traced.layer.activation.name for traced in trace.layers if _saturated(traced).any())
     return next((f"a {name} was saturated" for name in names), "")
 
 
 def _saturated_cells(trace: Trace, margin: float = 0.0) -> int:
-    return sum(int(_saturated(step, margin).sum()) for step in trace.layers)
+    return sum(int(_saturated(traced, margin).sum()) for traced in trace.layers)
 
 
 def _basic_mistakes(graph: Graph) -> list[Hypothesis]:

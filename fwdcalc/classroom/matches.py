@@ -12,7 +12,7 @@ import numpy as np
 
 from fwdcalc.core.arrays import Mask, Vector
 from fwdcalc.core.sheet import Sheet
-from fwdcalc.core.steps import in_order
+from fwdcalc.core.steps import forward_steps
 from fwdcalc.core.trace import Trace
 
 FALSE_ALARMS = 0.01  # in a whole class
@@ -26,7 +26,7 @@ class Problems:
         shapes = {name: (len(trace.X), trace.network.sizes) for name, trace in traces.items()}
         [(usual, _)] = Counter(shapes.values()).most_common(1)  # a teacher may have edited some
         self._rows = {name: row for row, name in enumerate(n for n in shapes if shapes[n] == usual)}
-        self._asked = [each for each in in_order(len(usual[1]) - 1) if each.step.asked]
+        self._asked = [each for each in forward_steps(len(usual[1]) - 1) if each.step.asked]
         steps = [np.array([traces[name].value(each).ravel() for name in self._rows]) for each in self._asked]
         self._values = np.hstack(steps)
         self._starts = dict(zip(self._asked, np.cumsum([0, *(len(step.T) for step in steps)]), strict=False))

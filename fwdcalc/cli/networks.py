@@ -120,7 +120,7 @@ def export(
     set: options.Set = None,
     loss: options.LossName = None,
     targets: options.TargetsText = None,
-    backward: options.Backward = False,
+    backward: options.BackwardFlag = False,
     learning_rate: options.LearningRate = None,
 ) -> None:
     """Write the pass as a NumPy or PyTorch script that stands by itself.

@@ -63,7 +63,7 @@ TargetsText = Annotated[str | None, option("--targets", "ROWS", _TARGETS, "Loss"
 
 _BACK = "One step back"
 _RATE = "Also take one step of gradient descent, at this rate."
-Backward = Annotated[bool, option("--backward", None, "Go on to the gradients.", _BACK)]
+BackwardFlag = Annotated[bool, option("--backward", None, "Go on to the gradients.", _BACK)]
 LearningRate = Annotated[float | None, option("--learning-rate", "R", _RATE, _BACK)]
 
 _RULES = "Marking rules"

@@ -45,7 +45,7 @@ def run(
     set: options.Set = None,
     loss: options.LossName = None,
     targets: options.TargetsText = None,
-    backward: options.Backward = False,
+    backward: options.BackwardFlag = False,
     learning_rate: options.LearningRate = None,
 ) -> None:
     """Show every layer's X @ W, bias, Z and A, with their shapes.
@@ -77,7 +77,7 @@ def explain(
     set: options.Set = None,
     loss: options.LossName = None,
     targets: options.TargetsText = None,
-    backward: options.Backward = False,
+    backward: options.BackwardFlag = False,
     learning_rate: options.LearningRate = None,
 ) -> None:
     """Work out every number, step by step, as a textbook would.
@@ -108,7 +108,7 @@ def check(
     set: options.Set = None,
     loss: options.LossName = None,
     targets: options.TargetsText = None,
-    backward: options.Backward = False,
+    backward: options.BackwardFlag = False,
     learning_rate: options.LearningRate = None,
     min_decimals: options.MinDecimals = 2,
     tolerance: options.Tolerance = None,
@@ -155,7 +155,7 @@ def practice(
     set: options.Set = None,
     loss: options.LossName = None,
     targets: options.TargetsText = None,
-    backward: options.Backward = False,
+    backward: options.BackwardFlag = False,
     learning_rate: options.LearningRate = None,
 ) -> None:
     """Work a pass one step at a time, and have each marked at once.

@@ -96,7 +96,7 @@ def grade(
     set: options.Set = None,
     loss: options.LossName = None,
     targets: options.TargetsText = None,
-    backward: options.Backward = False,
+    backward: options.BackwardFlag = False,
     learning_rate: options.LearningRate = None,
     min_decimals: options.MinDecimals = 2,
     tolerance: options.Tolerance = None,

@@ -1,4 +1,4 @@
-"""The catalogue of activations. All that fwdcalc knows of one is in its record."""
+"""The catalogue of activations. A record holds an activation's function, its formulas and its traits."""
 
 from collections.abc import Callable
 from functools import partial
@@ -21,17 +21,20 @@ class Activation(NamedTuple):
     other_formula: str = ""  # as some other textbooks have it
     misreadings: tuple[str, ...] = ()  # other functions that people often take it for
     mistypings: tuple[str, ...] = ()  # rarer ways to get its formula wrong
+    wrong_slopes: tuple[str, ...] = ()  # ways to get its derivative wrong, with z standing for a
     aliases: tuple[str, ...] = ()
     parameter: str = ""  # the name of its one setting, if it has one
     value: float = 0.0  # and that setting's value
     whole_row: bool = False  # each a depends on every z of its sample
     is_exact: bool = False  # short decimals can go in and come out, where a power of e has endless digits
-    threshold: bool = False  # it jumps at z = 0
-    has_jumps: bool = False  # the user's formula may jump anywhere
+    has_jumps: bool = False  # so a z that is a hair off could give quite another a
+    is_step: bool = False  # it jumps at z = 0, and is flat elsewhere
     increasing: bool = False  # a larger z always gives a larger a, if its setting is above 0
     probability: bool = False  # its values can be read as probabilities
     middle: float | None = None  # of its range: where a lone output turns from one class to the other
-    flat_beyond: float | None = None  # past this |z| an S-shaped curve has under 4% of its slope left
+    half_width: float = (
+        0.0  # of an S-shaped curve: the |z|, times any setting, at which 4% of its slope is left
+    )
     can_die: bool = False  # it gives 0 for every z below 0, so a neuron may fall silent for good
     common: bool = False  # met in every course, and so used by mistake for another
 
@@ -50,9 +53,9 @@ class Activation(NamedTuple):
         return "g" if self.is_own else self.name
 
     @property
-    def can_tie(self) -> bool:
-        """Whether a z that is a hair off could give quite another a."""
-        return self.threshold or self.has_jumps
+    def flat_beyond(self) -> float:
+        """The |z| past which an S-shaped curve is flat; 0 for any other curve."""
+        return self.half_width / (abs(self.value) or 1)
 
     @property
     def settings(self) -> dict[str, float]:
@@ -91,7 +94,8 @@ CATALOGUE = (
         slope="a * (1 - a)", slope_in_z="1 / (2 + 2 * cosh(z))",
         other_formula="exp(z) / (1 + exp(z))", aliases=("logistic", "logsig"),
         mistypings=("exp(z)", "exp(-z)", "exp(z) / (1 + exp(-z))", "1 / (1 + z)"),
-        increasing=True, probability=True, middle=0.5, flat_beyond=4.6, common=True,
+        wrong_slopes=("1 - z", "z * (1 + z)"),
+        increasing=True, probability=True, middle=0.5, half_width=4.6, common=True,
     ),
     Activation(
         functions.tanh, "(exp(z) - exp(-z)) / (exp(z) + exp(-z))", "torch.tanh({z})",
@@ -99,22 +103,24 @@ CATALOGUE = (
         other_formula="(exp(2 * z) - 1) / (exp(2 * z) + 1)", aliases=("tansig",),
         misreadings=("tan(z)", "tan(z * pi / 180)", "tanh(z * pi / 180)"),
         mistypings=("atan(z)", "sinh(z)", "-tanh(z)", "tanh(abs(z))", "tanh(z / 2)", "1 / tanh(z)"),
-        increasing=True, middle=0.0, flat_beyond=2.3, common=True,
+        wrong_slopes=("1 - z", "1 + z ** 2", "(1 - z) ** 2", "z * (1 - z)"),
+        increasing=True, middle=0.0, half_width=2.3, common=True,
     ),
     Activation(
         functions.bipolar_sigmoid, "2 / (1 + exp(-z)) - 1", "torch.tanh({z} / 2)",
         slope="(1 - a ** 2) / 2", slope_in_z="1 / (1 + cosh(z))",
-        other_formula="(1 - exp(-z)) / (1 + exp(-z))", increasing=True, middle=0.0, flat_beyond=4.6,
+        other_formula="(1 - exp(-z)) / (1 + exp(-z))", increasing=True, middle=0.0, half_width=4.6,
     ),
     Activation(
         functions.relu, "max(0, z)", "F.relu({z})", slope="1 if z > 0 else 0",
         misreadings=("abs(z)",), mistypings=("min(0, z)", "min(1, max(0, z))"),
-        aliases=("poslin",), is_exact=True, can_die=True, common=True,
+        wrong_slopes=("0 if z > 0 else 1",), aliases=("poslin",), is_exact=True, can_die=True, common=True,
     ),
     Activation(
         functions.leaky_relu, "z if z > 0 else alpha * z",
         "F.leaky_relu({z}, negative_slope={setting})", slope="1 if z > 0 else alpha",
         misreadings=("abs(z)",), mistypings=("alpha * z", "max(alpha, z)", "z if z < 0 else alpha * z"),
+        wrong_slopes=("alpha if z > 0 else 1", "alpha", "1 if z > 0 else -alpha", "1 if z > 0 else z"),
         parameter="alpha", value=0.01, is_exact=True, increasing=True, common=True,
     ),
     Activation(
@@ -145,12 +151,12 @@ CATALOGUE = (
     ),
     Activation(
         functions.softsign, "z / (1 + abs(z))", "F.softsign({z})", slope="1 / (1 + abs(z)) ** 2",
-        is_exact=True, increasing=True, middle=0.0, flat_beyond=4.0,
+        is_exact=True, increasing=True, middle=0.0, half_width=4.0,
     ),
     Activation(
         functions.hard_sigmoid, "min(1, max(0, alpha * z + 0.5))",
         "torch.clamp({setting} * {z} + 0.5, 0, 1)", slope="alpha if 0 < a < 1 else 0",
-        parameter="alpha", value=1 / 6, is_exact=True, middle=0.5, flat_beyond=3.0,
+        parameter="alpha", value=1 / 6, is_exact=True, middle=0.5, half_width=0.5,
     ),
     Activation(
         functions.hard_swish, "z * min(6, max(0, z + 3)) / 6", "F.hardswish({z})",
@@ -169,12 +175,12 @@ CATALOGUE = (
         functions.step, "1 if z > 0 else 0 if z < 0 else at_zero",
         "torch.where({z} == 0, {setting}, ({z} > 0).double())",
         aliases=("hardlim",), parameter="at_zero", value=1.0,
-        is_exact=True, threshold=True, middle=0.5, common=True,
+        is_exact=True, is_step=True, has_jumps=True, middle=0.5, common=True,
     ),
     Activation(
         functions.sign, "1 if z > 0 else -1 if z < 0 else at_zero",
         "torch.where({z} == 0, {setting}, torch.sign({z}))",
-        parameter="at_zero", is_exact=True, threshold=True, middle=0.0,
+        parameter="at_zero", is_exact=True, is_step=True, has_jumps=True, middle=0.0,
     ),
 )  # fmt: skip
 _PRESETS = {"hardlims": ("sign", 1.0)}  # names that come with a setting of their own

@@ -22,6 +22,6 @@ def freeze(record: object) -> None:
 
 
 def all_finite(array: Array) -> bool:
-    """A sum of squares is finite only if every value is, and is quicker to find than to ask each one."""
+    """Whether every value is finite. A finite sum of squares shows that sooner than asking each one."""
     with np.errstate(all="ignore"):
         return bool(np.isfinite(np.vdot(array, array)) or np.isfinite(array).all())

@@ -6,7 +6,7 @@ from fwdcalc.core.arrays import Integers, Matrix, all_finite
 from fwdcalc.core.forward import dense, forward
 from fwdcalc.core.network import Network
 from fwdcalc.core.noise import inputs_without_noise, layer_without_noise
-from fwdcalc.core.steps import in_order
+from fwdcalc.core.steps import forward_steps
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError
 
@@ -19,31 +19,31 @@ class Overflow(InputError):
 
 @np.errstate(all="ignore")  # an overflow is reported with its place
 def checked_pass(network: Network, raw: Matrix, samples: Integers | None = None) -> Trace:
-    """`samples` are the numbers of the rows, if those are only a part of the input."""
+    """The trace of these rows. `samples` are their numbers, if they are only a part of the input."""
     trace = forward(network, raw)
     trace = trace if samples is None else trace._replace(samples=samples)
-    trace = _with_ties_decided(trace) if network.last_tie else trace
+    trace = _with_ties_decided(trace) if network.last_jump else trace
     refuse_overflow(trace)
     return trace
 
 
 def _with_ties_decided(trace: Trace) -> Trace:
-    """The pass again, where a threshold sees its z as on paper: 0.1 + 0.2 - 0.3 must not flip it."""
-    steps, inputs = [], trace.X
-    inputs_on_paper = inputs_without_noise(trace)
+    """The pass again, where an activation that jumps sees its exact z: 0.1 + 0.2 - 0.3 must not flip it."""
+    layers, inputs = [], trace.X
+    exact_inputs = inputs_without_noise(trace)
     for layer in trace.network.layers:
         in_floats = dense(layer, inputs)
-        on_paper = layer_without_noise(in_floats, inputs_on_paper)
-        steps.append(on_paper if layer.activation.can_tie else in_floats)
-        inputs, inputs_on_paper = steps[-1].A, on_paper.A
-    return trace._replace(layers=tuple(steps))
+        exact = layer_without_noise(in_floats, exact_inputs)
+        layers.append(exact if layer.activation.has_jumps else in_floats)
+        inputs, exact_inputs = layers[-1].A, exact.A
+    return trace._replace(layers=tuple(layers))
 
 
 def refuse_overflow(trace: Trace) -> None:
     """Name the first value that is not finite, if there is one. Any such value spoils the next Z."""
-    if all(all_finite(step.Z) for step in trace.layers) and all_finite(trace.output):
+    if all(all_finite(traced.Z) for traced in trace.layers) and all_finite(trace.output):
         return
-    quantity = next(each for each in in_order(len(trace.layers)) if not all_finite(trace.value(each)))
+    quantity = next(each for each in forward_steps(len(trace.layers)) if not all_finite(trace.value(each)))
     row, column = np.argwhere(~np.isfinite(trace.value(quantity)))[0]
     place, noun = (f"layer {quantity.layer}", "neuron") if quantity.layer else ("normalising", "feature")
     cell = f"{trace.network.notation.name(quantity)} of sample {trace.samples[row]}, {noun} {column + 1}"

@@ -27,7 +27,7 @@ OTHERWISE = Symbol("otherwise")  # the condition of a formula's last case
 
 
 def add(*terms: Expression) -> Expression:
-    """A sum that is added to needs no brackets, so its terms join the others."""
+    """The sum of the terms, or a lone term itself. A term that is a sum is spliced in, with no brackets."""
     parts: list[Expression] = []
     for term in terms:
         parts += term.operands if isinstance(term, Operation) and term.name == "+" else [term]

@@ -67,7 +67,7 @@ def constant_output(survey: Survey) -> Iterator[Finding]:
             yield Finding(last, evidence, "Give it weights that are not zero.")
             return
     # A few samples can well fall on the same side of a threshold.
-    enough = 8 if any(layer.activation.threshold for _, layer in survey.layers) else 2
+    enough = 8 if any(layer.activation.is_step for _, layer in survey.layers) else 2
     varied = survey.samples >= enough and (inputs.highs > inputs.lows).any()
     if varied and np.allclose(output.highs, output.lows, rtol=1e-12, atol=1e-12):
         evidence = f"All {survey.samples:,} samples give the same output, though they differ."
@@ -135,7 +135,7 @@ def linear_collapse(survey: Survey) -> Iterator[Finding]:
 def softmax_single_neuron(survey: Survey) -> Iterator[Finding]:
     for number, layer in survey.layers:
         if layer.activation.whole_row and layer.neurons == 1:
-            evidence = "A softmax shares 1 among its neurons, so a lone neuron gets it all whatever its z."
+            evidence = "A softmax shares 1 among its neurons, so a lone one has probability 1 whatever its z."
             yield Finding(number, evidence, "Use sigmoid, or a neuron for each class.")
 
 
@@ -154,7 +154,7 @@ def exploding_gradient(survey: Survey) -> Iterator[Finding]:
 def _far_from_the_loss(
     survey: Survey, is_far: Callable[[float], bool], effect: str, remedy: str
 ) -> Iterator[Finding]:
-    """One finding, at the first layer on the way back whose dZ is far from the size that the loss gave."""
+    """One finding, at the layer where dZ first strays from the loss's size. It quotes the farthest back."""
     start, layers = survey.statistics.first_gradient.size, survey.statistics.layers
     shares = {number: each.dZ.size / start for number, each in enumerate(layers, 1) if start}
     if far := [number for number, share in shares.items() if is_far(share)]:

@@ -8,8 +8,22 @@ from functools import cache
 from fwdcalc.core.expression import COMPARISONS, Expression, Number, Operation, Symbol, parts_of, substituted
 from fwdcalc.errors import InputError, listed, quoted
 
-ENDLESS = ("exp", "ln", "log10", "log2", "sqrt", "tanh", "sinh", "cosh", "sin", "cos", "tan", "atan", "erf")
-FUNCTIONS = (*ENDLESS, "abs", "floor", "ceil", "sign")
+IRRATIONAL = (
+    "exp",
+    "ln",
+    "log10",
+    "log2",
+    "sqrt",
+    "tanh",
+    "sinh",
+    "cosh",
+    "sin",
+    "cos",
+    "tan",
+    "atan",
+    "erf",
+)
+FUNCTIONS = (*IRRATIONAL, "abs", "floor", "ceil", "sign")
 JUMPS = (*COMPARISONS, "floor", "ceil", "sign")  # where float noise could change the answer
 
 _OPERATORS = {ast.Mult: "×", ast.Div: "/", ast.Pow: "^"}

@@ -43,15 +43,14 @@ from fwdcalc.core.steps import (
     Quantity,
     Recipe,
     Step,
+    TermOf,
     Z,
     bias_of,
-    in_order,
+    forward_steps,
     input_of,
     loss_steps,
     output_of,
 )
-
-Term = Callable[..., Expression]
 
 _ZERO, _ONE = Number("0"), Number("1")
 # A target of 0 adds nothing to an entropy, even where the output is 0 too.
@@ -71,7 +70,7 @@ def _from_the_loss(network: Network) -> Recipe:
     if not loss:
         return _cell_by_cell(network, lambda a: Number(str(network.backward.delta_sign)), output)
     if not loss.entropy:
-        term: Term = subtract if loss.power == 2 else lambda a, t: Operation("sign", (subtract(a, t),))
+        term = subtract if loss.power == 2 else lambda a, t: Operation("sign", (subtract(a, t),))
         return _of_the_loss(network, term, output, times=loss.power)
     if g == LINEAR:  # the outputs are logits
         return _less_the_targets(network)
@@ -79,14 +78,19 @@ def _from_the_loss(network: Network) -> Recipe:
 
 
 def _of_an_entropy(network: Network, a: Expression, t: Expression) -> Expression:
-    """-t / a, and for yes and no, (1 - t) / (1 - a) too. Where a is ln p, each is p times as much."""
+    """The derivative of one output's entropy. A part whose factor is 0 is left out.
+
+                  among classes    of yes and no
+    a is p:       -t / a           -t / a + (1 - t) / (1 - a)
+    a is ln p:    -t               -t + (1 - t) / (e^-a - 1)
+    """
     assert network.loss
-    is_log = network.loss.squashing(network.layers[-1].activation)
-    of_yes = Operation("-", (t if is_log else divide(t, a),))
+    is_log = bool(network.loss.to_probabilities(network.layers[-1].activation))
+    first = Operation("-", (t if is_log else divide(t, a),))
     if network.loss.entropy == "classes" or t == _ONE:
-        return _ZERO if t == _ZERO else of_yes
-    rest = subtract(exp(Operation("-", (a,))), _ONE) if is_log else subtract(_ONE, a)
-    return divide(_ONE, rest) if t == _ZERO else add(of_yes, divide(subtract(_ONE, t), rest))
+        return _ZERO if t == _ZERO else first
+    bottom = subtract(exp(Operation("-", (a,))), _ONE) if is_log else subtract(_ONE, a)
+    return divide(_ONE, bottom) if t == _ZERO else add(first, divide(subtract(_ONE, t), bottom))
 
 
 def _less_the_targets(network: Network) -> Recipe:
@@ -98,11 +102,11 @@ def _less_the_targets(network: Network) -> Recipe:
     return _of_the_loss(network, lambda p, t, total: subtract(multiply(p, total), t), p, total)
 
 
-def _of_the_loss(network: Network, term: Term, first: Quantity, *more: Quantity, times: int = 1) -> Recipe:
+def _of_the_loss(network: Network, term: TermOf, first: Quantity, *more: Quantity, times: int = 1) -> Recipe:
     """A term of an output and its target, shared out as the loss is among the outputs and the samples."""
     assert network.loss
-    among = network.loss.divisor(network.layers[-1].neurons) * _samples_divisor(network, is_last=False)
-    share = Fraction(times, among)
+    samples = 1 if network.backward.is_mean_last else network.loss.samples_divisor(network.backward.samples)
+    share = Fraction(times, network.loss.divisor(network.layers[-1].neurons) * samples)
 
     def shared(*operands: Expression) -> Expression:
         if (whole := term(*operands)) == _ZERO:
@@ -123,7 +127,7 @@ def has_shortcut(network: Network) -> bool:
 
 
 def first_gradient(network: Network) -> Quantity:
-    """The one that the loss hands back."""
+    """The gradient that the loss hands back."""
     return Quantity(DZ if has_shortcut(network) else DA, len(network.layers))
 
 
@@ -131,7 +135,7 @@ def _slope(network: Network, number: int) -> Recipe:
     g = network.layers[number - 1].activation
     slope = slope_of(g)
     sources = _lettered(network, Quantity(A if is_in_a(g) else Z, number))
-    return Recipe(sources, slope, slope.term, activation=slope)
+    return Recipe(sources, slope.__call__, slope.term, activation=slope)
 
 
 def _common_part(network: Network, number: int) -> Recipe:
@@ -172,14 +176,11 @@ def _of_the_bias(sign: int, network: Network, number: int) -> Recipe:
     return Recipe(sources, lambda dz: dz.sum(axis=-2, keepdims=True) / by, add, "sample", lambda _: by)
 
 
-def _samples_divisor(network: Network, is_last: bool) -> int:
-    """The mean over the samples is taken once: first, in dA; or by some books last, in dW and db."""
-    loss, backward = network.loss, network.backward
-    return loss.samples_divisor(backward.samples) if loss and backward.is_mean_last == is_last else 1
-
-
 def _weights_divisor(network: Network) -> int:
-    return _samples_divisor(network, True) * network.backward.delta_sign * network.backward.weight_sign
+    """1, but for books that leave the mean over the samples to dW and db, or that change a sign there."""
+    loss, backward = network.loss, network.backward
+    samples = loss.samples_divisor(backward.samples) if loss and backward.is_mean_last else 1
+    return samples * backward.delta_sign * backward.dw_sign
 
 
 def _descent(step: Step, network: Network, number: int) -> Recipe:
@@ -187,7 +188,7 @@ def _descent(step: Step, network: Network, number: int) -> Recipe:
     old, backward = Quantity(step, number), network.backward
     if step is not WEIGHTS and not backward.update_bias:
         return _cell_by_cell(network, lambda b: b, old)
-    downhill, rate = subtract if backward.weight_sign > 0 else add, Number(f"{backward.learning_rate:.15g}")
+    downhill, rate = subtract if backward.dw_sign > 0 else add, Number(f"{backward.learning_rate:.15g}")
     return _cell_by_cell(network, lambda w, dw: downhill(w, multiply(rate, dw)), old, gradient(old))
 
 
@@ -197,19 +198,22 @@ def _again(step: Step, network: Network, number: int) -> Recipe:
     return recipe._replace(sources={letter: new(source) for letter, source in recipe.sources.items()})
 
 
-def _cell_by_cell(network: Network, term: Term, *sources: Quantity) -> Recipe:
+def _cell_by_cell(network: Network, term: TermOf, *sources: Quantity) -> Recipe:
     lettered = _lettered(network, *sources)
     tree = term(*map(Symbol, lettered))
-    return Recipe(lettered, lambda *matrices: cells_of(tree, lettered, matrices, OPERATIONS), term)
+    return Recipe(lettered, lambda *matrices: evaluate_cells(tree, lettered, matrices, OPERATIONS), term)
 
 
-def cells_of(tree: Expression, letters: Iterable[str], matrices: Sequence[Array], how: Operations) -> Array:
+def evaluate_cells(
+    tree: Expression, letters: Iterable[str], matrices: Sequence[Array], how: Operations
+) -> Array:
+    """A term at every cell, with a matrix for each of its letters."""
     values = evaluate(tree, dict(zip(letters, matrices, strict=True)), how)
     return np.array(values + np.zeros_like(matrices[0]))
 
 
 def _lettered(network: Network, *sources: Quantity) -> dict[str, Quantity]:
-    """A book's letter for Z or A may be one that is in use, such as t. Then the later gets a prime."""
+    """Each source under its letter. If a book's letter is in use already, as t may be, it gets a prime."""
     lettered: dict[str, Quantity] = {}
     for each in sources:
         letter = "t" if each.step is TARGETS else network.notation.letter(each.step)
@@ -262,12 +266,12 @@ def parameters_of(network: Network, number: int) -> list[Quantity]:
 def steps_back_through(network: Network, number: int) -> Iterator[Quantity]:
     """A layer's gradients in order, with what its dZ needs on the way."""
     g, da, dz = network.layers[number - 1].activation, Quantity(DA, number), Quantity(DZ, number)
-    sources = [source for each in (da, dz) for source in each.recipe(network).sources.values()]
-    yield from (each for each in sources if each.step is TOTAL)
+    used = [source for each in (da, dz) for source in each.recipe(network).sources.values()]
+    yield from (each for each in used if each.step is TOTAL)  # only some recipes need this sum, or c below
     yield da
     if g != LINEAR and not g.whole_row:
         yield Quantity(SLOPE, number)
-    yield from (each for each in sources if each.step is COMMON)
+    yield from (each for each in used if each.step is COMMON)
     yield dz
     yield from map(gradient, parameters_of(network, number))
 
@@ -276,9 +280,9 @@ def gradient_steps(network: Network) -> list[Quantity]:
     return [*(each for n in reversed(network.numbers) for each in steps_back_through(network, n)), DX]
 
 
-def update_steps(network: Network) -> list[Quantity]:
-    """The new weights, last layer first; and then the pass again, to its loss."""
+def changed_by_update(network: Network) -> list[Quantity]:
+    """The steps that get a new value: the parameters, last layer first; and then the pass, to its loss."""
     if network.backward.learning_rate is None:
         return []
     parameters = [each for number in reversed(network.numbers) for each in parameters_of(network, number)]
-    return [*map(new, [*parameters, *in_order(len(network.layers))[1:], *loss_steps(network)])]
+    return [*parameters, *forward_steps(len(network.layers))[1:], *loss_steps(network)]

@@ -13,11 +13,12 @@ import numpy as np
 from fwdcalc.core.arrays import Array, Mask, Matrix
 from fwdcalc.core.expression import Expression, Symbol
 from fwdcalc.core.noise import EPSILON
-from fwdcalc.core.steps import Quantity, Recipe, X, in_order, loss_steps, output_of
+from fwdcalc.core.steps import Quantity, Recipe, X, forward_steps, loss_steps, output_of
 from fwdcalc.core.trace import Trace
 
 StepValues = Mapping[Quantity, Array]
 StepMasks = Mapping[Quantity, Mask]
+PassOn = Callable[[Quantity, Array], Array]  # given a step's values, what the next steps receive
 
 # To set a term's operands side by side, each is laid along the axes (samples, inputs, neurons).
 AXIS = {"sample": -3, "input": -2, "neuron": -1}
@@ -30,14 +31,17 @@ def count(cells: StepMasks) -> int:
 def along_axes(quantity: Quantity, source: Quantity, values: Any) -> Any:
     """The values of one of a step's sources, on the axes (samples, inputs, neurons).
 
-    For X @ W:        X is (samples, inputs, 1), and W is (1, inputs, neurons).
-    For Z:            X @ W is (samples, 1, neurons), and b is (1, 1, neurons).
-    On the way back:  the next layer's neurons count as the inputs, so its W is turned.
+    For X @ W:  X is (samples, inputs, 1), and W is (1, inputs, neurons).
+    For Z:      X @ W is (samples, 1, neurons), and b is (1, 1, neurons).
+    For dW:     X is (samples, inputs, 1), and dZ is (samples, 1, neurons).
+    For dA:     the next layer's dZ is (samples, inputs, 1), and its W is turned to (1, inputs, neurons).
+
+    So the neurons of a source in another layer count as inputs.
     """
-    has_our_inputs = source.layer != quantity.layer and "neuron" in quantity.step.axes
-    if "input" in source.step.axes:
-        return (values.swapaxes(-1, -2) if has_our_inputs else values)[..., np.newaxis, :, :]
-    return values[..., :, :, np.newaxis] if has_our_inputs else values[..., :, np.newaxis, :]
+    is_of_another_layer = source.layer != quantity.layer and "neuron" in quantity.step.axes
+    if "input" in source.step.axes:  # it is a matrix of weights
+        return (values.swapaxes(-1, -2) if is_of_another_layer else values)[..., np.newaxis, :, :]
+    return values[..., :, :, np.newaxis] if is_of_another_layer else values[..., :, np.newaxis, :]
 
 
 def spare_axis(quantity: Quantity) -> int:
@@ -48,26 +52,28 @@ def spare_axis(quantity: Quantity) -> int:
 def of_one_cell(
     quantity: Quantity, recipe: Recipe, row: int, column: int, source: Quantity, values: Any
 ) -> Any:
-    """Of a source's values, the one in each term of a step's cell."""
+    """The values that one cell of a step takes from a source: for XW[i, j], row i of X, or column j of W."""
     laid_out = along_axes(quantity, source, values)
     place = {"sample": row, "input": row, "neuron": column}  # a step's rows are samples, or for dW, inputs
-    cell: list[Any] = [place[axis] if laid_out.shape[at] > 1 else 0 for axis, at in AXIS.items()]
-    cell[AXIS[recipe.summed_over] if recipe.summed_over else spare_axis(quantity)] = slice(None)
-    return laid_out[tuple(cell)]
+    along_terms = AXIS[recipe.summed_over] if recipe.summed_over else spare_axis(quantity)
+    index = {at: place[axis] if laid_out.shape[at] > 1 else 0 for axis, at in AXIS.items()}
+    return laid_out[tuple(slice(None) if at == along_terms else each for at, each in index.items())]
 
 
 def order_of(trace: Trace) -> list[Quantity]:
     """Every step of a pass: to its output, and on to its loss and its gradients if it has them."""
     network = trace.network
-    order = in_order(len(network.layers)) + (loss_steps(network) if trace.has_loss else [])
+    order = forward_steps(len(network.layers)) + (loss_steps(network) if trace.has_loss else [])
     if trace.backward:
-        from fwdcalc.core.gradients import gradient_steps, update_steps
+        from fwdcalc.core.gradients import changed_by_update, gradient_steps, new
 
-        order += gradient_steps(network) + update_steps(network)
+        order += [*gradient_steps(network), *map(new, changed_by_update(network))]
     return order
 
 
 class Graph:
+    """The steps of one pass in order, each with its recipe and its sources."""
+
     def __init__(self, trace: Trace, order: Sequence[Quantity] = ()) -> None:
         """`order` picks some steps in a row. Whatever comes before those is then taken as given."""
         network = trace.network
@@ -78,7 +84,7 @@ class Graph:
         used = (source for sources in self.sources.values() for source in sources)
         self.given = {source: trace.value(source) for source in used if source not in self.recipes}
 
-    def walk(self, pass_on: Callable[[Quantity, Array], Array]) -> dict[Quantity, Array]:
+    def walk(self, pass_on: PassOn) -> dict[Quantity, Array]:
         """Each step's values. What is passed on to the next is up to `pass_on`."""
         results, values = {}, dict[Quantity, Array]()
         for quantity in self.order:
@@ -102,7 +108,7 @@ class Graph:
 
     def settled(self, quantity: Quantity, before: Array) -> Array:
         """What a step sees of its source. Where an activation jumps, float noise in z must not count."""
-        if not ((g := self.recipes[quantity].activation) and g.can_tie):
+        if not ((g := self.recipes[quantity].activation) and g.has_jumps):
             return before
         short = before.round(9)
         return np.where(np.abs(before - short) < self.noise[self.sources[quantity][0]], short, before)
@@ -130,9 +136,9 @@ class Graph:
         return quantity.layer or (1 if "neuron" in quantity.step.axes else self.output.layer)
 
     def is_rounded_by_hand(self, quantity: Quantity) -> bool:
-        """Whether a person would stop at this step, and so might round it."""
-        is_on_the_way = self.recipes[quantity].summed_over and quantity.step.phase != "gradient"
-        return not (self.is_copied(quantity) or is_on_the_way)
+        """Whether a person might round this step before going on. XW and the losses are only added to."""
+        is_forward_sum = self.recipes[quantity].summed_over and quantity.step.phase != "gradient"
+        return not (self.is_copied(quantity) or is_forward_sum)
 
     def is_copied(self, quantity: Quantity) -> bool:
         """Whether a step only repeats what is given."""
@@ -145,7 +151,7 @@ class Graph:
 
     @cached_property
     def largest(self) -> int:
-        """The number of cells in its largest step."""
+        """The number of cells in the graph's largest step."""
         return max(math.prod(self.trace.shape(each)) for each in (X, *self.order))
 
     def reached(self, quantity: Quantity, cells: StepMasks) -> Mask:
@@ -182,7 +188,7 @@ class Graph:
         if recipe.is_product:  # independent errors add as squares
             squares = recipe.function(*(values**2 for values in (true | {source: error}).values()))
             return np.sqrt(np.abs(squares))
-        if recipe.activation and recipe.activation.can_tie:
+        if recipe.activation and recipe.activation.has_jumps:
             return np.zeros(1)
         return _moved_by_nudging(recipe, true, source, error)
 
@@ -191,8 +197,8 @@ def _moved_by_nudging(recipe: Recipe, true: dict[Quantity, Matrix], source: Quan
     """A finite difference. Errors that are all one way cancel in a softmax, so they alternate as well."""
     all_one_way, alternating = np.ones(error.shape[-1]), (-1.0) ** np.arange(error.shape[-1])
     signs = np.stack([all_one_way, alternating])[:, np.newaxis]
-    above_noise = 1e-7 * np.abs(true[source]).max()  # a nudge must be about this large to be measured
-    scale = np.clip(above_noise / (error.max() or 1), 1, 1e9)
-    nudged = recipe.function(*(true | {source: true[source] + scale * signs * error}).values())
-    move: Array = np.abs(nudged - recipe.function(*true.values())).max(axis=0) / scale
-    return move
+    measurable = 1e-7 * np.abs(true[source]).max()  # a smaller nudge would be lost in float noise
+    magnified = np.clip(measurable / (error.max() or 1), 1, 1e9)
+    nudged = true | {source: true[source] + magnified * signs * error}
+    moves = np.abs(recipe.function(*nudged.values()) - recipe.function(*true.values()))
+    return np.array(moves.max(axis=0) / magnified)

@@ -70,7 +70,7 @@ def draw_problem(
     for _ in range(MAX_DRAWS):
         network = draw_network(sizes, activations, "hand", rng, samples)
         assert isinstance(network.inputs, np.ndarray)
-        if all(step.A.any() for step in forward(network, network.inputs).layers):
+        if all(traced.A.any() for traced in forward(network, network.inputs).layers):
             break
     return network
 

@@ -37,6 +37,15 @@ class Layer(NamedTuple):
         return self.bias_form in ("first", "last")
 
     @property
+    def bias_word(self) -> str:
+        return "threshold" if self.bias_form == "threshold" else "bias"
+
+    @property
+    def bias_sign(self) -> int:
+        """What the bias is multiplied by, to give the number that the book has."""
+        return -1 if self.bias_form == "threshold" else 1
+
+    @property
     def written_weights(self) -> Matrix:
         """W, with a row for the bias if it is written there."""
         if not self.holds_bias:
@@ -63,4 +72,4 @@ class Layer(NamedTuple):
     @property
     def is_kept_exact(self) -> bool:
         """Whether float noise in its sums is worth removing: a reader would notice, or a threshold would."""
-        return self.hand_sized or self.activation.can_tie
+        return self.hand_sized or self.activation.has_jumps

@@ -15,10 +15,9 @@ from fwdcalc.core import scalar
 from fwdcalc.core.arrays import Matrix
 from fwdcalc.core.expression import Symbol
 from fwdcalc.core.layer import Layer
+from fwdcalc.core.noise import EPSILON
 from fwdcalc.core.steps import LOSSES, A, Quantity, Z
 from fwdcalc.core.trace import Trace
-
-EPSILON = 2.0**-52
 
 
 class Disagreement(NamedTuple):
@@ -79,9 +78,9 @@ def loop_losses(trace: Trace) -> Matrix:
             if not loss.entropy:
                 terms.append(abs(a - t) ** loss.power)
             if loss.entropy and t != 0:
-                terms.append(-t * scalar.log_chance(source, z, j, a, True))
+                terms.append(-t * scalar.log_probability(source, z, j, a, True))
             if loss.entropy == "binary" and t != 1:
-                terms.append((t - 1) * scalar.log_chance(source, z, j, a, False))
+                terms.append((t - 1) * scalar.log_probability(source, z, j, a, False))
         losses.append([math.fsum(terms) / loss.divisor(len(outputs))])
     return np.array(losses)
 
@@ -90,19 +89,19 @@ def check_by_loop(trace: Trace) -> LoopCheck:
     """Recompute every Z and A of a trace, and compare."""
     checks = []
     inputs = trace.X
-    for number, (layer, step) in enumerate(zip(trace.network.layers, trace.layers, strict=True), 1):
-        if layer.activation.can_tie:
-            inputs = step.inputs  # the same without their float noise, which could break a tie
+    for number, (layer, traced) in enumerate(zip(trace.network.layers, trace.layers, strict=True), 1):
+        if layer.activation.has_jumps:
+            inputs = traced.inputs  # the same without their float noise, which could break a tie
         # Two float sums of the same n terms differ by at most (n + 2) ε times the terms' total size.
         # Twice that leaves room for a threshold's z to have had its noise removed.
         size = (EPSILON * np.abs(inputs)) @ np.abs(layer.weights) + EPSILON * np.abs(layer.bias)
         z_allowance = 2 * (layer.inputs + 2) * size + np.finfo(float).tiny
         # The user's own formula may magnify the last bit of an exp, as none of the catalogue does.
         share = 1e-9 if layer.activation.is_own else (layer.neurons + 16) * EPSILON
-        a_allowance = share * np.maximum(1.0, np.abs(step.A))
-        checks.append(compared(trace, Quantity(Z, number), step.Z, loop_z(layer, inputs), z_allowance))
-        checks.append(compared(trace, Quantity(A, number), step.A, loop_a(layer, step.Z), a_allowance))
-        inputs = step.A
+        a_allowance = share * np.maximum(1.0, np.abs(traced.A))
+        checks.append(compared(trace, Quantity(Z, number), traced.Z, loop_z(layer, inputs), z_allowance))
+        checks.append(compared(trace, Quantity(A, number), traced.A, loop_a(layer, traced.Z), a_allowance))
+        inputs = traced.A
     if trace.has_loss:
         losses = trace.losses[:, np.newaxis]
         checks.append(compared(trace, LOSSES, losses, loop_losses(trace), 1e-12 * np.maximum(1.0, losses)))
@@ -110,6 +109,7 @@ def check_by_loop(trace: Trace) -> LoopCheck:
 
 
 def compared(trace: Trace, of: Quantity, by_matrix: Matrix, by_loop: Matrix, allowance: Matrix) -> LoopCheck:
+    """The check of one step, with its first cell that differs by more than its allowance."""
     difference = np.abs(by_matrix - by_loop)
     beyond, first = np.argwhere(~(difference <= allowance)), None  # so NaN is beyond it too
     if len(beyond):

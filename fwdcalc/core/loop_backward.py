@@ -34,18 +34,18 @@ def _by_loop(trace: Trace) -> Iterator[tuple[Quantity, Matrix, Matrix]]:
     depth, last = len(trace.layers), trace.layers[-1]
     da = np.array([_of_the_loss(trace, row) for row in range(len(trace.X))])
     yield Quantity(DA, depth), da, 1 + abs(last.A)
-    for number, step in reversed(list(enumerate(trace.layers, 1))):
+    for number, traced in reversed(list(enumerate(trace.layers, 1))):
         da, dz = trace.value(Quantity(DA, number)), trace.value(Quantity(DZ, number))
-        rows = zip(step.Z.tolist(), da.tolist(), strict=True)
-        yield Quantity(DZ, number), np.array([_dz(step.layer.activation, *row) for row in rows]), _size(da)
+        rows = zip(traced.Z.tolist(), da.tolist(), strict=True)
+        yield Quantity(DZ, number), np.array([_dz(traced.layer.activation, *row) for row in rows]), _size(da)
 
-        by_neuron, by_input = dz.T.copy(), step.inputs.T.copy()  # each has a value for every sample
+        by_neuron, by_input = dz.T.copy(), traced.inputs.T.copy()  # each has a value for every sample
         dw = np.array([[x.dot(d) for d in by_neuron] for x in by_input])
         yield Quantity(DW, number), dw, abs(by_input) @ abs(dz)
         yield Quantity(DB, number), np.array([[*map(math.fsum, by_neuron)]]), abs(dz).sum(axis=0)
 
         if (before := Quantity(DA, number - 1) if number > 1 else DX) in trace.backward:
-            yield before, np.array([[d.dot(w) for w in step.W] for d in dz]), abs(dz) @ abs(step.W.T)
+            yield before, np.array([[d.dot(w) for w in traced.W] for d in dz]), abs(dz) @ abs(traced.W.T)
 
 
 def _size(values: Matrix) -> Matrix:
@@ -60,29 +60,30 @@ def _of_the_loss(trace: Trace, row: int) -> list[float]:
     z, outputs, targets = last.Z[row].tolist(), last.A[row].tolist(), trace.targets[row].tolist()
     g, slopes = last.layer.activation, []
 
-    def chance(j: int, of_yes: bool) -> float:
+    def probability(j: int, of_yes: bool) -> float:
+        """p, or else 1 - p."""
         if (source := loss.logs_from(g)) == "output":
             return float(outputs[j] if of_yes else 1 - outputs[j])
-        return math.exp(scalar.log_chance(source, z, j, outputs[j], of_yes))
+        return math.exp(scalar.log_probability(source, z, j, outputs[j], of_yes))
 
     for j, (a, t) in enumerate(zip(outputs, targets, strict=True)):
         if not loss.entropy:
             slopes.append(2 * (a - t) if loss.power == 2 else scalar.sign(a - t, 0.0))
         elif g == LINEAR:
-            slopes.append(chance(j, True) * (math.fsum(targets) if loss.entropy == "classes" else 1) - t)
+            slopes.append(probability(j, True) * (math.fsum(targets) if loss.entropy == "classes" else 1) - t)
         else:
-            p = chance(j, True)
-            of_no = (1 - t) / chance(j, False) if loss.entropy == "binary" and t != 1 else 0.0
-            if loss.squashing(g):  # the output is ln p, so each part is p times as much
-                slopes.append(of_no * p - t)
+            p = probability(j, True)
+            second = (1 - t) / probability(j, False) if loss.entropy == "binary" and t != 1 else 0.0
+            if loss.to_probabilities(g):  # the output is ln p, so each part is p times as much
+                slopes.append(second * p - t)
             else:  # (1 - t) / (1 - p) - t / p, without a part whose top is 0
-                slopes.append(of_no - t / p if t else of_no)
+                slopes.append(second - t / p if t else second)
     among = loss.divisor(len(outputs)) * loss.samples_divisor(trace.network.backward.samples)
     return [each / among for each in slopes]
 
 
 def _dz(g: Activation, z: list[float], da: list[float]) -> list[float]:
-    """One sample's. A softmax is taken the long way: each z moves each a."""
+    """The dZ of one sample. A softmax is taken the long way: each z moves each a."""
     if g.is_own:
         slope = slope_of(g).term(Symbol("z"))
         return [d * value_at(slope, each) for d, each in zip(da, z, strict=True)]

@@ -1,5 +1,6 @@
 """The loss: one number for how far the output is from its targets."""
 
+import re
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from fwdcalc.core.expression import Expression, Number, Operation, add, multiply
 from fwdcalc.errors import InputError, quoted, suggestion
 
 Reduction = Literal["mean", "sum"]
-_SQUASHINGS = {"classes": "softmax", "binary": "sigmoid"}  # what makes probabilities for each entropy
+_TO_PROBABILITIES = {"classes": "softmax", "binary": "sigmoid"}  # what makes probabilities for each entropy
 
 
 class Loss(NamedTuple):
@@ -41,17 +42,17 @@ class Loss(NamedTuple):
         """What the sum of a sample's terms is divided by."""
         return {"the sum": 1, "the mean": outputs, "half the sum": 2}[self.how_combined]
 
-    def squashing(self, last: Activation) -> Activation | None:
+    def to_probabilities(self, last: Activation) -> Activation | None:
         """The function that makes an entropy's probabilities from the output, if it is not those already."""
         if self.entropy and last == LINEAR:  # the outputs are logits
-            return activation_named(_SQUASHINGS[self.entropy])
+            return activation_named(_TO_PROBABILITIES[self.entropy])
         if self.entropy and last.whole_row and not last.probability:  # they are logarithms
             return Activation(np.exp, "exp(z)", torch="")
         return None
 
     def logs_from(self, last: Activation) -> Literal["softmax", "sigmoid", "output"]:
         """How ln p is best found. From z it stays accurate where a float would make p itself 0 or 1."""
-        g = self.squashing(last) or last
+        g = self.to_probabilities(last) or last
         if self.entropy and (last.whole_row or g.whole_row):
             return "softmax"
         return "sigmoid" if self.entropy and g.probability else "output"
@@ -84,7 +85,7 @@ class Loss(NamedTuple):
 
     def refuse_unlike_keras(self, last: Activation) -> None:
         """After other activations Keras clips or rescales the outputs, and its backends disagree on how."""
-        if self.keras_name and last != activation_named(wanted := _SQUASHINGS[self.entropy]):
+        if self.keras_name and last != activation_named(wanted := _TO_PROBABILITIES[self.entropy]):
             raise InputError(
                 f"after {last.name}, Keras's {self.keras_name} is not the entropy that fwdcalc works",
                 hint=f"end with {wanted}; or name the loss {self.name}, which takes linear outputs as "
@@ -117,8 +118,8 @@ CATALOGUE = (
 
 
 def loss_named(name: str) -> Loss:
-    """Keras writes `crossentropy` as one word, after `binary` or `categorical`."""
-    is_keras = "rossentropy" in name and letters_of(name) != "crossentropy"
+    """Look a loss up. Keras's own names have `crossentropy` as one word, after `binary` or `categorical`."""
+    is_keras = re.search("[Cc]rossentropy", name) and letters_of(name) != "crossentropy"
     for loss in CATALOGUE:
         if letters_of(name) in map(letters_of, (loss.name, *loss.aliases)):
             return loss._replace(keras_name=name) if is_keras else loss

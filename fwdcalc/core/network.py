@@ -90,7 +90,7 @@ class Backward(NamedTuple):
     has_shortcut: bool = True  # dZ is A - targets where that holds, and is not worked from dA
     is_mean_last: bool = False  # dA and dZ are of each sample's own loss, and dW takes the mean
     delta_sign: int = 1  # -1 if dA and dZ point downhill
-    weight_sign: int = 1  # and -1 if dW and db do too
+    dw_sign: int = 1  # and -1 if dW and db do too
 
 
 class Network(NamedTuple):
@@ -123,9 +123,9 @@ class Network(NamedTuple):
         return range(1, len(self.layers) + 1)
 
     @property
-    def last_tie(self) -> int:
-        """The last layer at which float noise could change the answer; 0 if there is none."""
-        return max((n for n, layer in enumerate(self.layers, 1) if layer.activation.can_tie), default=0)
+    def last_jump(self) -> int:
+        """The last layer whose activation jumps, so that float noise could change its answer; or else 0."""
+        return max((n for n, layer in enumerate(self.layers, 1) if layer.activation.has_jumps), default=0)
 
     @property
     def other_layout_hint(self) -> str:
@@ -135,7 +135,7 @@ class Network(NamedTuple):
         """The same network, with no bias written among its weights or as a threshold."""
         return self._replace(layers=tuple(layer._replace(bias_form="apart") for layer in self.layers))
 
-    def refuse_lossless(self) -> None:
+    def require_loss(self) -> None:
         if self.loss is None:
             from fwdcalc.core.loss import CATALOGUE
 

@@ -1,8 +1,8 @@
 """Hiding float noise, so that 0.1 + 0.2 - 0.3 is shown as 0 and not as 5.6e-17.
 
 A sum of products of short decimals has a known number of decimals. If the float's error is under
-half of the last one, rounding there gives exactly the result on paper. This is for display: only
-at a threshold does the pass itself use it.
+half of the last one, rounding there gives the exact result. That is what people are shown, what
+sheets are marked against, and what gradients start from. The pass uses it only where an activation jumps.
 """
 
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -40,8 +40,7 @@ def decimals_of(values: Array) -> Array:
     last = 11 - np.floor(np.log10(np.abs(values)))  # the place of the twelfth digit
     scaled = values * 10.0**last
     digits = np.rint(scaled)
-    twos, fives = (np.log(np.gcd(digits.astype(np.int64), prime**11)) / np.log(prime) for prime in (2, 5))
-    trailing_zeros = np.rint(np.minimum(twos, fives))  # each takes a 2 and a 5
+    trailing_zeros = (digits.astype(np.int64)[..., np.newaxis] % 10 ** np.arange(1, 12) == 0).sum(axis=-1)
     is_short = np.abs(digits - scaled) <= 4 * EPSILON * np.abs(scaled)
     otherwise = np.where(values == np.rint(values), 0, np.inf)
     return np.where(is_short, last - trailing_zeros, otherwise)
@@ -67,7 +66,7 @@ def tidy_sum(first: Array, second: Array) -> Array:
     return tidy(first + second, np.abs(first))
 
 
-def sum_on_paper(
+def exact_sum(
     total: Matrix, inputs: Matrix, weights: Matrix, bias: Vector, drift: Matrix | float = 0.0
 ) -> Matrix:
     """`total` is inputs @ weights + bias, but for float noise and for any `drift` that its inputs brought."""
@@ -77,7 +76,7 @@ def sum_on_paper(
     return denoised(total, np.maximum(of_products, decimals_of(bias)), error)
 
 
-def normalized_on_paper(raw: Matrix, subtract: Vector, divide: Vector) -> Matrix:
+def exactly_normalized(raw: Matrix, subtract: Vector, divide: Vector) -> Matrix:
     """(raw - subtract) / divide, where 100.1 - 100 is 0.1, and not 0.09999999999999432."""
     decimals = np.maximum(decimals_of(raw), decimals_of(subtract))
     x = denoised(raw - subtract, decimals, 2 * EPSILON * np.maximum(np.abs(raw), np.abs(subtract))) / divide
@@ -87,26 +86,26 @@ def normalized_on_paper(raw: Matrix, subtract: Vector, divide: Vector) -> Matrix
 @np.errstate(all="ignore")
 def without_noise(trace: Trace) -> Trace:
     """The trace as people are shown it. No value moves by more than the error of its float."""
-    steps = []
+    layers = []
     x = inputs = inputs_without_noise(trace)
-    for step in trace.layers:
-        steps.append(layer_without_noise(step, inputs))
-        inputs = steps[-1].A
-    return trace._replace(X=x, layers=tuple(steps))
+    for traced in trace.layers:
+        layers.append(layer_without_noise(traced, inputs))
+        inputs = layers[-1].A
+    return trace._replace(X=x, layers=tuple(layers))
 
 
 def inputs_without_noise(trace: Trace) -> Matrix:
     if trace.network.normalize and trace.network.layers[0].is_kept_exact:
-        return normalized_on_paper(trace.raw, *trace.network.normalize)
+        return exactly_normalized(trace.raw, *trace.network.normalize)
     return trace.X
 
 
-def layer_without_noise(step: LayerTrace, inputs: Matrix) -> LayerTrace:
-    """`inputs` are the step's own, already without their noise."""
-    layer = step.layer
+def layer_without_noise(traced: LayerTrace, inputs: Matrix) -> LayerTrace:
+    """A layer's trace without its noise, given its `inputs` without theirs."""
+    layer = traced.layer
     if not layer.is_kept_exact:
-        return step._replace(inputs=inputs)
-    drift = np.abs(step.inputs - inputs) @ np.abs(layer.weights)
-    product = sum_on_paper(step.XW, inputs, layer.weights, np.zeros(1), drift)
-    z = sum_on_paper(step.Z, inputs, layer.weights, layer.bias, drift)
+        return traced._replace(inputs=inputs)
+    drift = np.abs(traced.inputs - inputs) @ np.abs(layer.weights)
+    product = exact_sum(traced.XW, inputs, layer.weights, np.zeros(1), drift)
+    z = exact_sum(traced.Z, inputs, layer.weights, layer.bias, drift)
     return LayerTrace(layer, inputs, product, z, layer.activation(z))

@@ -11,7 +11,7 @@ import numpy as np
 from fwdcalc.core.activations import Activation
 from fwdcalc.core.arrays import Array
 from fwdcalc.core.expression import COMPARISONS, Expression, Operation, Symbol, evaluate, parts_of
-from fwdcalc.core.formula import ENDLESS, FUNCTIONS, JUMPS, operations_in, parse_formula
+from fwdcalc.core.formula import FUNCTIONS, IRRATIONAL, JUMPS, operations_in, parse_formula
 from fwdcalc.core.noise import tidy, tidy_sum
 from fwdcalc.errors import InputError, quoted
 
@@ -63,30 +63,30 @@ def _by_math(name: str, x: float) -> np.float64:
 ON_FLOATS = _ARITHMETIC | {name: partial(_by_math, name) for name in FUNCTIONS}
 
 
-def as_on_paper(operations: Operations) -> Operations:
+def tidied(operations: Operations) -> Operations:
     """The same with each result tidied, so that no jump takes 0.29 × 100 for 28.999999999999996."""
 
-    def tidied(name: str, *operands: Any) -> Any:
+    def worked(name: str, *operands: Any) -> Any:
         return (reduce(tidy_sum, operands) if name == "+" else tidy(operations[name](*operands)))[()]
 
-    return {name: partial(tidied, name) for name in operations}
+    return {name: partial(worked, name) for name in operations}
 
 
 @np.errstate(all="ignore")
-def _worked(expression: Expression, z: Any, operations: Operations) -> Any:
+def _evaluated(expression: Expression, z: Any, operations: Operations) -> Any:
     has_jumps = any(isinstance(part, Operation) and part.name in JUMPS for part in parts_of(expression))
-    return evaluate(expression, {"z": z}, as_on_paper(operations) if has_jumps else operations)
+    return evaluate(expression, {"z": z}, tidied(operations) if has_jumps else operations)
 
 
 def _on_array(formula: str, z: Array) -> Array:
-    return np.full(z.shape, _worked(parse_formula(formula), z, ON_ARRAYS), dtype=float)
+    return np.full(z.shape, _evaluated(parse_formula(formula), z, ON_ARRAYS), dtype=float)
 
 
 def value_at(expression: Expression, z: float) -> float:
-    return float(_worked(expression, np.float64(z), ON_FLOATS))
+    return float(_evaluated(expression, np.float64(z), ON_FLOATS))
 
 
-def worked_as(g: Activation, formula: str = "", exp: Callable[..., Array] = np.exp) -> Callable[..., Array]:
+def by_formula(g: Activation, formula: str = "", exp: Callable[..., Array] = np.exp) -> Callable[..., Array]:
     """An activation worked straight from a formula, with `exp` for each of its exponentials."""
 
     def function(z: Array) -> Array:
@@ -112,5 +112,5 @@ def own_activation(formula: str) -> Activation:
 
 def from_formula(formula: str) -> Activation:
     function, used = partial(_on_array, formula), operations_in(formula)
-    is_exact, has_jumps = used.isdisjoint(ENDLESS), not used.isdisjoint(JUMPS)
+    is_exact, has_jumps = used.isdisjoint(IRRATIONAL), not used.isdisjoint(JUMPS)
     return Activation(function, " ".join(formula.split()), torch="", is_exact=is_exact, has_jumps=has_jumps)

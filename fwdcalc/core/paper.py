@@ -17,17 +17,17 @@ def rounded_matrix(values: Matrix, decimals: int) -> Matrix:
 @np.errstate(all="ignore")
 def paper_pass(trace: Trace, decimals: int) -> Trace:
     """The pass again, with every Z and A rounded to `decimals` places and the rounded value carried on."""
-    steps: list[LayerTrace] = []
+    layers: list[LayerTrace] = []
     inputs = trace.X
     for layer in trace.network.layers:
         exact = layer_without_noise(dense(layer, inputs), inputs)
-        refuse_overflow(trace._replace(layers=(*steps, exact)))
+        refuse_overflow(trace._replace(layers=(*layers, exact)))
         z = rounded_matrix(exact.Z, decimals)
         a = layer.activation(z)
         if not np.isfinite(a).all():
             pole = z[~np.isfinite(a)][0]
             message = f"once z is rounded to {pole:g}, the formula {layer.activation} has no finite value"
             raise InputError(message, hint="keep more decimals")
-        steps.append(LayerTrace(layer, inputs, exact.XW, z, rounded_matrix(a, decimals)))
-        inputs = steps[-1].A
-    return trace._replace(layers=tuple(steps), on_paper=True)
+        layers.append(LayerTrace(layer, inputs, exact.XW, z, rounded_matrix(a, decimals)))
+        inputs = layers[-1].A
+    return trace._replace(layers=tuple(layers), on_paper=True)

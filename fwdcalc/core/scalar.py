@@ -78,8 +78,13 @@ def softmax(row: list[float]) -> list[float]:
 
 def log_softmax(row: list[float]) -> list[float]:
     largest = max(row)
-    log_total = math.log(math.fsum(math.exp(z - largest) for z in row))
+    log_total = _log_sum_exp([z - largest for z in row])
     return [z - largest - log_total for z in row]
+
+
+def _log_sum_exp(row: list[float]) -> float:
+    largest = max(row)
+    return largest + math.log(math.fsum(math.exp(z - largest) for z in row))
 
 
 def step(z: float, at_zero: float) -> float:
@@ -90,15 +95,13 @@ def sign(z: float, at_zero: float) -> float:
     return 1.0 if z > 0 else -1.0 if z < 0 else at_zero
 
 
-def log_chance(source: str, row: list[float], j: int, a: float, of_yes: bool) -> float:
+def log_probability(source: str, row: list[float], j: int, a: float, of_yes: bool) -> float:
     """ln p for output j, or ln (1 - p). The `source` of p is a softmax or a sigmoid of z, or a itself."""
     if source == "output":
         return math.log(a if of_yes else 1 - a)
-    # A sigmoid is the softmax of [z, 0]. Then ln p = ln Σ e^chosen - ln Σ e^logits, and each ln Σ is
-    # found as a logit less its own log_softmax.
-    logits = [row[j], *(row[:j] + row[j + 1 :] if source == "softmax" else [0.0])]
-    chosen = logits[:1] if of_yes else logits[1:]
-    return log_softmax(logits)[logits.index(max(chosen))] - max(log_softmax(chosen))
+    logs = log_softmax(row if source == "softmax" else [row[j], 0.0])  # a sigmoid is the softmax of [z, 0]
+    own = logs.pop(j if source == "softmax" else 0)
+    return own if of_yes else _log_sum_exp(logs)  # 1 - p is the sum of the other probabilities
 
 
 def _gelu_tanh_slope(z: float, _: float) -> float:

@@ -79,10 +79,10 @@ class Sheet(NamedTuple):
 
 
 def answer_values(answers: Answers) -> Matrix:
-    """NaN where there is no value."""
+    """The answers as a matrix, with NaN where there is no value."""
     return np.array([[answer and answer.value for answer in row] for row in answers], dtype=float)
 
 
 def student_key(name: str) -> str:
-    """File systems and people change an ID's letter case, and how its accents are stored."""
+    """An ID as it is compared. File systems and people change its letter case, and how accents are stored."""
     return unicodedata.normalize("NFC", name).casefold()

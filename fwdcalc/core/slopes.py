@@ -44,16 +44,16 @@ def is_in_a(g: Activation) -> bool:
 def slope_of(g: Activation) -> Activation:
     """The slope as a function in its own right: of a if `is_in_a`, or else of z."""
     if not g.slope and _derivative(g) == "0":
-        message = f"{g.name if g.threshold else g} is flat on each side of its jumps, so it has no gradient"
+        message = f"{g.name if g.is_step else g} is flat on each side of its jumps, so it has no gradient"
         raise InputError(message, hint="give that layer an activation with a slope, such as sigmoid")
     if not g.slope:
         return from_formula(_derivative(g))
     formula = re.sub(r"\ba\b", "z", g.slope)
-    function = partial(worked_out, formula)
+    function = partial(evaluate_formula, formula)
     return from_formula(formula)._replace(function=function, parameter=g.parameter, value=g.value)
 
 
-def worked_out(formula: str, z: Array, **settings: float) -> Array:
+def evaluate_formula(formula: str, z: Array, **settings: float) -> Array:
     return np.full(z.shape, evaluate(parse_formula(formula), {"z": z, **settings}, ON_ARRAYS))
 
 
@@ -63,7 +63,7 @@ def has_slopes(network: Network) -> bool:
 
 
 def _derivative(g: Activation) -> str:
-    return "0" if g.threshold else evaluate(parse_formula(g.formula), {"z": _Dual("z", "1")}, _RULES).slope
+    return "0" if g.is_step else evaluate(parse_formula(g.formula), {"z": _Dual("z", "1")}, _RULES).slope
 
 
 class _Dual(NamedTuple):

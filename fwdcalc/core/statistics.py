@@ -90,11 +90,11 @@ class Statistics:
 
     def add(self, trace: Trace) -> None:
         self.X.add(trace.X)
-        for number, (gathered, step) in enumerate(zip(self.layers, trace.layers, strict=True), 1):
-            gathered.Z.add(step.Z)
-            gathered.A.add(step.A)
-            gathered.histogram.add(step.A)
-            gathered.flat += int(np.count_nonzero(np.abs(step.Z) > flat_beyond(trace.network, number)))
+        for number, (gathered, traced) in enumerate(zip(self.layers, trace.layers, strict=True), 1):
+            gathered.Z.add(traced.Z)
+            gathered.A.add(traced.A)
+            gathered.histogram.add(traced.A)
+            gathered.flat += int(np.count_nonzero(np.abs(traced.Z) > flat_beyond(trace.network, number)))
             if trace.backward:
                 gathered.dZ.add(trace.value(Quantity(DZ, number)))
                 gathered.dW = trace.value(Quantity(DW, number))  # which is the total so far

@@ -17,14 +17,15 @@ if TYPE_CHECKING:
 
 Dimension = Literal["sample", "input", "neuron"]
 Phase = Literal["forward", "gradient", "update"]  # the records of the last two are in gradients.py
+TermOf = Callable[..., Expression]  # one cell of a step, from one cell of each of its sources
 
 
 class Recipe(NamedTuple):
     """How one step of one network is made. A cell is `term`; or the sum of the terms, divided."""
 
-    sources: dict[str, "Quantity"]  # each under its letter in formulas; the writer's own values come first
-    function: "Callable[..., Array] | Activation"  # of their matrices, which may have extra axes in front
-    term: Callable[..., Expression]  # of one cell of each source
+    sources: dict[str, "Quantity"]  # each under its letter in formulas; any that are worked out come first
+    function: Callable[..., Array]  # of their matrices, which may have extra axes in front
+    term: TermOf
     summed_over: Dimension | None = None
     divisor: Callable[[int], int] = lambda terms: 1  # given how many terms there are
     activation: "Activation | None" = None  # whose formula the term is, if it is one's
@@ -42,6 +43,8 @@ class Recipe(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Step:
+    """A kind of matrix, such as Z. Unlike a NamedTuple, it is compared by identity, which is quick."""
+
     name: str  # in JSON, and as an attribute of a trace
     title: str  # above its table; `Notation.title` fills in the names
     axes: tuple[Dimension, ...] = ("sample", "neuron")  # its matrix has size 1 along any axis that it lacks
@@ -112,20 +115,20 @@ def _sum_with_bias(network: "Network", number: int) -> Recipe:
 
 def _activation(network: "Network", number: int) -> Recipe:
     g = network.layers[number - 1].activation
-    return Recipe({network.notation.letter(Z): Quantity(Z, number)}, g, g.term, activation=g)
+    return Recipe({network.notation.letter(Z): Quantity(Z, number)}, g.__call__, g.term, activation=g)
 
 
 def _probabilities(network: "Network", number: int) -> Recipe:
     assert network.loss
-    g = network.loss.squashing(network.layers[-1].activation)
+    g = network.loss.to_probabilities(network.layers[-1].activation)
     assert g
-    return Recipe({network.notation.letter(A): output_of(network)}, g, g.term, activation=g)
+    return Recipe({network.notation.letter(A): output_of(network)}, g.__call__, g.term, activation=g)
 
 
 def _sample_losses(network: "Network", _: int) -> Recipe:
     loss, depth = network.loss, len(network.layers)
     assert loss
-    is_squashed = loss.squashing(network.layers[-1].activation)
+    is_squashed = loss.to_probabilities(network.layers[-1].activation)
     compared = {"p": Quantity(P, depth)} if is_squashed else {network.prefix(depth): output_of(network)}
     sources = compared | {"t": Quantity(TARGETS, depth)}
     return Recipe(sources, loss.of_each_sample, loss.term, "neuron", loss.divisor)
@@ -174,7 +177,7 @@ def bias_of(network: "Network", layer: int) -> Quantity:
 
 
 def bias_within(weights: Quantity) -> Quantity:
-    """A book that has b among the weights of W has db in dW too, and b_new in W_new."""
+    """The bias that a book may write among these weights: b for W, db for dW, and b_new for W_new."""
     bias = Quantity(BIAS, weights.layer)
     if not weights.step.is_backward:
         return bias
@@ -188,7 +191,7 @@ def written_apart(network: "Network", steps: Iterable[Quantity]) -> list[Quantit
     return [q for q in steps if q.step.axes != ("neuron",) or not network.layers[q.layer - 1].holds_bias]
 
 
-def in_order(depth: int) -> list[Quantity]:
+def forward_steps(depth: int) -> list[Quantity]:
     """Every step of a pass through `depth` layers, up to its output: X, XW1, Z1, A1, XW2, ..."""
     return [X, *(Quantity(step, layer) for layer in range(1, depth + 1) for step in STEPS)]
 

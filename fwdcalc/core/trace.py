@@ -59,17 +59,15 @@ class Trace(NamedTuple):
         return loss.accurately(last.layer.activation, last.Z, last.A, self.targets).ravel()
 
     def value(self, quantity: Quantity) -> Matrix:
-        """Any step's matrix. A step is kept under its own name, or else is worked out from its sources.
-
-        The trace keeps the inputs and the targets, a layer keeps its own steps, and `normalize` the scales.
-        """
+        """Any step's matrix. It is kept under the step's name, or else is worked out from its sources."""
         if quantity in self.backward:
             return self.backward[quantity]
-        for owner in (self, self.layers[quantity.layer - 1] if quantity.layer else self.network.normalize):
-            if (kept := getattr(owner, quantity.step.name, None)) is not None:
-                matrix: Matrix = kept.reshape(self.shape(quantity)) if kept.ndim == 1 else kept
-                return matrix
-        return self._worked_out(quantity)
+        name = quantity.step.name
+        keeper = self.layers[quantity.layer - 1] if quantity.layer else self.network.normalize
+        kept: Matrix | None = getattr(self, name, getattr(keeper, name, None))  # as `.X`, `.Z` or `.divide`
+        if kept is None:
+            return self._worked_out(quantity)
+        return kept.reshape(self.shape(quantity)) if kept.ndim == 1 else kept
 
     def shape(self, quantity: Quantity) -> tuple[int, int]:
         axes, width = quantity.step.axes, self.network.width
@@ -84,7 +82,9 @@ class Trace(NamedTuple):
 
     def only(self, rows: Sequence[int] | Integers) -> "Trace":
         """The trace of some of the samples."""
-        layers = tuple(LayerTrace(step.layer, *(values[rows] for values in step[1:])) for step in self.layers)
+        layers = tuple(
+            LayerTrace(traced.layer, *(values[rows] for values in traced[1:])) for traced in self.layers
+        )
         targets = self.targets[rows] if self.has_loss else self.targets
         samples, raw, x = self.samples[rows], self.raw[rows], self.X[rows]
         backward = {q: each[rows] if "sample" in q.step.axes else each for q, each in self.backward.items()}
@@ -100,7 +100,7 @@ def joined(traces: Sequence[Trace]) -> Trace:
         return {name: np.concatenate([getattr(record, name) for record in records]) for name in names}
 
     by_layer = zip(*(trace.layers for trace in traces), strict=True)
-    layers = tuple(steps[0]._replace(**stacked(steps, *LayerTrace._fields[1:])) for steps in by_layer)
+    layers = tuple(parts[0]._replace(**stacked(parts, *LayerTrace._fields[1:])) for parts in by_layer)
     backward = {q: total for q, total in traces[-1].backward.items() if "sample" not in q.step.axes}
     for quantity in traces[0].backward.keys() - backward.keys():
         backward[quantity] = np.concatenate([trace.backward[quantity] for trace in traces])

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from fwdcalc.core.expression import Expression, evaluate
-from fwdcalc.core.formula import ENDLESS, FUNCTIONS, JUMPS, operations_in, parse_formula
+from fwdcalc.core.formula import FUNCTIONS, IRRATIONAL, JUMPS, operations_in, parse_formula
 
 _SIGNS = {"×": "*", "/": "/", "^": "**"}
 _TESTS = {"<": "<", "≤": "<=", ">": ">", "≥": ">=", "=": "==", "≠": "!="}
@@ -53,7 +53,7 @@ def python_code(
         **{each: partial(call, _NAMES.get(each, each)) for each in (*FUNCTIONS, "min", "max")},
     }
     if is_tidied:
-        for sign in ("+", *_SIGNS, *ENDLESS):
+        for sign in ("+", *_SIGNS, *IRRATIONAL):
             operations[sign] = partial(_tidied, operations[sign], sign == "+")
     return ast.unparse(_tree(evaluate(expression, names, operations)))  # which drops the needless brackets
 

@@ -70,7 +70,7 @@ def network_files(
         keys = [f"    name: {_text(layer.name)}"] if layer.name else []
         weights = notation.turned(WEIGHTS, layer.written_weights)
         keys += entry("weights", weights, f"W{number}", "    ", f"W{number} {weights.shape}")
-        key, bias = ("threshold", -layer.bias) if layer.bias_form == "threshold" else ("bias", layer.bias)
+        key, bias = layer.bias_word, layer.bias_sign * layer.bias
         among_weights = [f"    bias: {layer.bias_form}"]
         keys += among_weights if layer.holds_bias else entry(key, bias, f"b{number}", "    ")
         keys.append(f"    activation: {_activation(layer.activation)}")

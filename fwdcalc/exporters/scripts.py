@@ -52,7 +52,11 @@ def numpy_script(trace: Trace, about_x: str, archive: str, in_columns: bool) -> 
     """The matrix pass, the loop pass, and the assertion that they agree."""
     network, writer = trace.network, _Writer(trace, "np", archive)
     activations = {layer.activation for layer in network.layers if not layer.activation.is_own}
-    if trace.backward and network.loss and (g := network.loss.squashing(network.layers[-1].activation)):
+    if (
+        trace.backward
+        and network.loss
+        and (g := network.loss.to_probabilities(network.layers[-1].activation))
+    ):
         activations |= {g} & {*CATALOGUE}
     shapes = "(samples, {inputs}) @ ({inputs}, {neurons}) -> (samples, {neurons})"
     by_matrix = writer.forward("{A} @ W{n} + b{n}  # " + shapes)
@@ -86,7 +90,7 @@ def torch_script(trace: Trace, about_x: str, archive: str, in_columns: bool) -> 
     forward = writer.forward("self.layer{n}({A})  # (samples, {neurons})")
     running = _block("with torch.no_grad():", [*loading, "output = model(X)"])
     if trace.backward:
-        if network.last_tie:
+        if network.last_jump:
             raise InputError("autograd cannot follow a formula that has jumps", hint="use `--to numpy`")
         forward[-1] = f"return Z{len(network.layers)}, A{len(network.layers)}"
         running = _block("with torch.no_grad():", loading) + "\nZ, output = model(X)"
@@ -110,7 +114,7 @@ class _Writer:
         self._trace, self._network, self._library, self._archive = trace, trace.network, library, archive
         self._constructor = "np.array" if library == "np" else "torch.tensor"
         self._stored: dict[str, Array] = {}
-        self._last_tie = trace.network.last_tie
+        self._last_jump = trace.network.last_jump
 
     def numbers(self, about_x: str) -> str:
         """The lines that define X, any normalising, and each W and b."""
@@ -132,14 +136,14 @@ class _Writer:
         """The body of a pass, with this template for each Z. Float noise is kept away from thresholds."""
         network, lines = self._network, []
         if network.normalize and self._is_settled(1):
-            lines.append(f"X = {self._in_numpy('normalized_on_paper', 'X, subtract, divide')}")
+            lines.append(f"X = {self._in_numpy('exactly_normalized', 'X, subtract, divide')}")
         elif network.normalize:
             lines.append("X = (X - subtract) / divide")
         for n, layer in enumerate(network.layers, 1):
             Z = weighted_sum.format(A=input_of(n), n=n, inputs=layer.inputs, neurons=layer.neurons)
             lines.append(f"Z{n} = {Z}")
             if self._is_settled(n):
-                lines.append(f"Z{n} = " + self._in_numpy("sum_on_paper", f"Z{n}, {input_of(n)}, W{n}, b{n}"))
+                lines.append(f"Z{n} = " + self._in_numpy("exact_sum", f"Z{n}, {input_of(n)}, W{n}, b{n}"))
             elif self._trace.backward and (abs(self._trace.layers[n - 1].Z) < 1e-12).any():
                 lines.append(
                     f"Z{n} = Z{n} - {self._noise_in(f'Z{n}')}  # so that a z of 0 has the slope at 0"
@@ -151,10 +155,10 @@ class _Writer:
         """`g1` and so on for the user's own formulas, and then the functions that take out float noise."""
         numbered = enumerate((layer.activation for layer in self._network.layers), 1)
         own = [formula_function(f"g{n}", g.formula, self._library) for n, g in numbered if g.is_own]
-        if not self._last_tie:
+        if not self._last_jump:
             return own
-        used: list[Callable[..., Array]] = [noise.decimals_of, noise.denoised, noise.sum_on_paper]
-        used += [noise.normalized_on_paper] if self._network.normalize else []
+        used: list[Callable[..., Array]] = [noise.decimals_of, noise.denoised, noise.exact_sum]
+        used += [noise.exactly_normalized] if self._network.normalize else []
         used += [noise.tidy, noise.tidy_sum] if "tidy" in "".join(own) else []
         return [*own, f"{_ABOUT_NOISE}\nEPSILON = 2.0**-52", *map(_source_of, used)]
 
@@ -181,7 +185,7 @@ class _Writer:
         return f"({name} * (abs({name}) < 1e-12))" + ".detach()" * (self._library == "torch")
 
     def _is_settled(self, n: int) -> bool:
-        return n <= self._last_tie and self._network.layers[n - 1].is_kept_exact
+        return n <= self._last_jump and self._network.layers[n - 1].is_kept_exact
 
     def _in_numpy(self, function: str, arguments: str) -> str:
         if self._library == "np":

@@ -32,7 +32,7 @@ def import_live(model: Any) -> Imported:
     noise = np.random.default_rng(1).normal(size=(8, network.width(0)))
     rows = (subtract + divide * noise).astype(np.float32).astype(float)
     trace, theirs = checked_pass(network, rows), output_of(model, rows)
-    size = max(1.0, *(abs(step.Z).max() for step in trace.layers), np.abs(subtract / divide).max())
+    size = max(1.0, *(abs(traced.Z).max() for traced in trace.layers), np.abs(subtract / divide).max())
     if theirs.shape != trace.output.shape or abs(theirs - trace.output).max() > 1e-4 * size:
         raise refusal("this model: on random rows, its output is not that of its layers")
     return imported._replace(

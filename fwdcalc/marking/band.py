@@ -15,51 +15,59 @@ from fwdcalc.core.arrays import Array, Mask
 from fwdcalc.core.expression import Expression, Operation, Symbol, evaluate
 from fwdcalc.core.formula import JUMPS
 from fwdcalc.core.graph import AXIS, Graph, StepValues, along_axes, spare_axis
-from fwdcalc.core.own_activation import ON_ARRAYS, as_on_paper
+from fwdcalc.core.own_activation import ON_ARRAYS, Operations, tidied
 from fwdcalc.core.steps import Quantity, Recipe
 from fwdcalc.marking.written import Digits, WrittenStep
 
 Interval = Array
 
 MAX_DRIFT_UNITS, MAX_DRIFT = 40, 0.05  # of steps not shown, lest a deep network's band take in everything
-_HAIR = 1e-6  # of a last digit: a float this near to a number of few digits is that number
+_FLOAT_ERROR = 1e-6  # of a last digit: a float this near to a number of few digits is that number
 _ROUNDED_TWICE = 0.56  # 0.445 goes up to 0.45, then to 0.5, then to 1
 _EXACT_OPERATIONS = ("-", "if", "min", "max", "abs")  # which give no new digits
-_ON_PAPER = as_on_paper(ON_ARRAYS)
+_TIDIED = tidied(ON_ARRAYS)
 
 
 class Band(NamedTuple):
-    """The range of one step, in each of several versions of the working: (versions, samples, neurons)."""
+    """The range of one step, in each of several versions of the working."""
 
-    centre: Array  # with no rounding since the last value written
-    ends: Interval
+    centre: Array  # (versions, samples, neurons), with no rounding since the last value written
+    ends: Interval  # (2, versions, samples, neurons)
     drifted: bool = False  # it has come through a step that the sheet does not show
 
-    def unseen(self, digits: Digits) -> "Band":
+    def after_hidden(self, digits: Digits) -> "Band":
         """The band as passed on from a step that is not shown, which may have kept one decimal fewer."""
         most = np.minimum(MAX_DRIFT_UNITS * digits.unit, MAX_DRIFT * np.fmax(1, np.abs(self.centre)))
         coarser = _to_nearest(self.ends, np.minimum(10 * digits.unit, 0.01))
         ends = hull(*_rounded_any_way(self.ends, digits), *coarser)
         return Band(self.centre, np.clip(ends, self.centre - most, self.centre + most), drifted=True)
 
-    def seen(self, step: WrittenStep, taken: Mask, digits: Digits) -> "Band":
-        """The band as passed on where the written values are `taken`, perhaps with digits not shown."""
-        values, unit = step.values, np.minimum(step.unit, digits.unit)
-        as_worked = np.clip(self.ends, values - step.unit, values + step.unit)
-        within_one_unit = np.stack([values - unit, values + unit])[:, np.newaxis]
-        with_hidden_digits = np.where(self.holds(step, digits), as_worked, within_one_unit)
-        ends = np.where(taken, hull(values, *with_hidden_digits), self.unseen(digits).ends)
+    def after_shown(self, step: WrittenStep, taken: Mask, digits: Digits) -> "Band":
+        """The band as passed on where the written values are `taken`, with the digits that they hide.
+
+        Behind a value in the band, the calculator held a point of the band. Behind any other, anything near.
+        """
+        values, finest_unit = step.values, np.minimum(step.unit, digits.unit)
+        points_of_band = np.clip(self.ends, values - step.unit, values + step.unit)
+        anything_near = np.stack([values - finest_unit, values + finest_unit])[
+            :, np.newaxis
+        ]  # in any version
+        in_calculator = np.where(self.holds(step, digits), points_of_band, anything_near)
+        ends = np.where(taken, hull(values, *in_calculator), self.after_hidden(digits).ends)
         return Band(np.where(taken, values, self.centre), ends)
 
     def holds(self, step: WrittenStep, digits: Digits) -> Mask:
         """Where the value written could have come from this band, rounded to decimals or to figures."""
-        units = np.clip(self.centre, *self.ends) / digits.unit  # the centre's last digit may go either way
-        either_way = np.floor(units + _HAIR) * digits.unit, np.ceil(units - _HAIR) * digits.unit
-        nearest = np.clip(step.values, *hull(*_to_decimals(self.ends, digits.unit), *either_way))
-        figure = _unit_of_figures(step.values, digits.figures)
-        is_in_figures = np.abs(np.rint(step.values / figure) * figure - step.values) <= step.noise
-        holds: Mask = step.fits(nearest) | (is_in_figures & (np.abs(step.values - nearest) <= figure / 2))
-        return holds
+        centre = np.clip(self.centre, *self.ends)  # it is infinite after an overflow, where they may not be
+        rounded_down = np.floor(centre / digits.unit + _FLOAT_ERROR) * digits.unit
+        rounded_up = np.ceil(centre / digits.unit - _FLOAT_ERROR) * digits.unit
+        low, high = hull(*_to_decimals(self.ends, digits.unit), rounded_down, rounded_up)
+        closest = np.clip(step.values, low, high)
+
+        last_figure = _unit_of_figures(step.values, digits.figures)
+        ends_there = np.abs(np.rint(step.values / last_figure) * last_figure - step.values) <= step.noise
+        by_figures: Mask = ends_there & (np.abs(step.values - closest) <= last_figure / 2)
+        return step.agrees_with(closest) | by_figures
 
 
 def band_of(graph: Graph, quantity: Quantity, bands: Mapping[Quantity, Band], digits: Digits) -> Band:
@@ -81,7 +89,7 @@ def band_of(graph: Graph, quantity: Quantity, bands: Mapping[Quantity, Band], di
 
 
 def _corners(bands: Mapping[Quantity, Band]) -> dict[Quantity, Array]:
-    """A corner is one choice of the low or the high end for each source. They lie along a new first axis."""
+    """Each source at each corner, along a new first axis. A corner picks the low or the high end of each."""
     corners = list(product(*(band.ends for band in bands.values())))
     return {source: np.stack([corner[index] for corner in corners]) for index, source in enumerate(bands)}
 
@@ -93,12 +101,13 @@ def _possible_values(
     recipe, term, operands = graph.recipes[quantity], graph.term(quantity), graph.operands(quantity, corners)
     if recipe.activation and recipe.activation.is_exact and recipe.activation.increasing:
         return graph.work(quantity, corners)  # it has nothing to round, and its ends are at the corners
-    intervals = _Intervals(recipe, Digits(*(along_axes(quantity, quantity, each) for each in digits)))
+    on_three_axes = Digits(*(along_axes(quantity, quantity, each) for each in digits))
+    intervals = _Intervals(recipe, on_three_axes)
     if recipe.summed_over:
-        ends = list(intervals.sum(intervals.rounded(term, operands), drifted))
-    else:
-        ends = [corner for way in intervals.each_way(term, operands) for end in way for corner in end]
-    return [end.squeeze(spare_axis(quantity)) for end in ends]
+        candidates = list(intervals.sum(intervals.rounded(term, operands), drifted))
+    else:  # the low and the high end, at each corner, by each way of working
+        candidates = [each for low, high in intervals.each_way(term, operands) for each in (*low, *high)]
+    return [each.squeeze(spare_axis(quantity)) for each in candidates]
 
 
 class _Intervals(NamedTuple):
@@ -108,17 +117,17 @@ class _Intervals(NamedTuple):
     digits: Digits
 
     def each_way(self, term: Expression, operands: dict[str, Array]) -> Iterator[Interval]:
-        """The term, not yet rounded, by each textbook's way of working it."""
-        g, (letter, z) = self.recipe.activation, next(iter(operands.items()))
-        terms = [term, g.term(Symbol(letter), g.other_formula)] if g and g.other_formula else [term]
-        shifts = [0, z.max(axis=(0, -1), keepdims=True)] if self.recipe.whole_row else [0]
-        for each, shift in product(terms, shifts):
-            names = self._names(operands | {letter: z - shift})
-            if isinstance(each, Operation):
-                parts = (evaluate(part, names, self._operations()) for part in each.operands)
-                yield self._unrounded(each.name, *parts)
+        """The term, not yet rounded, by each of an activation's formulas, and after a softmax's shift."""
+        g, letter = self.recipe.activation, next(iter(operands))  # an activation has just the one, its z
+        formulas = [term, g.term(Symbol(letter), g.other_formula)] if g and g.other_formula else [term]
+        largest = operands[letter].max(axis=(0, -1), keepdims=True)  # over the corners and the neurons
+        for formula, shift in product(formulas, [0, largest] if self.recipe.whole_row else [0]):
+            names = self._names(operands | {letter: operands[letter] - shift})
+            if isinstance(formula, Operation):
+                parts = (evaluate(part, names, self._operations()) for part in formula.operands)
+                yield self._unrounded(formula.name, *parts)
             else:
-                yield evaluate(each, names, self._operations())
+                yield evaluate(formula, names, self._operations())
 
     def rounded(self, term: Expression, operands: dict[str, Array]) -> Interval:
         return evaluate(term, self._names(operands), self._operations())
@@ -129,24 +138,27 @@ class _Intervals(NamedTuple):
         axis = AXIS[self.recipe.summed_over]
         if (divisor := self.recipe.divisor(terms.shape[axis])) != 1:  # each term may be divided by itself
             terms = _rounded_any_way(terms / divisor, self.digits)
-        lows, highs = terms  # of each term, at each corner
-        low, high = hull(*lows, *highs).sum(axis, keepdims=True)
-        least, most = hull(*(lows + highs) / 2)  # of each term over the corners, but for its own rounding
-        wider = _lost_in_running_totals((least + most) / 2, axis, self.digits)
-        narrower = _cancelled((most - least) / 2, axis) if drifted else 0
-        return np.stack([low - wider + narrower, high + wider - narrower])
+        low = np.fmin.reduce(terms, axis=(0, 1)).sum(axis, keepdims=True)
+        high = np.fmax.reduce(terms, axis=(0, 1)).sum(axis, keepdims=True)
+
+        unrounded = hull(*terms.mean(axis=0))  # how each term ranges with its sources alone
+        margin = _lost_in_running_totals(unrounded.mean(axis=0), axis, self.digits)
+        if drifted:
+            margin = margin - _cancelled(np.ptp(unrounded, axis=0) / 2, axis)
+        return np.stack([low - margin, high + margin])
 
     def _names(self, operands: dict[str, Array]) -> dict[str, Interval]:
+        """The interval that each letter of a term stands for, and a softmax's total S."""
         names = {letter: _point(values) for letter, values in operands.items()}
         if self.recipe.whole_row:  # a neuron's share is least when its own z is low and the others' are high
             powers = self._operate("exp", *names.values())
             others = powers.sum(axis=-1, keepdims=True) - powers
-            at_the_opposite_corner = others[:, ::-1]  # in reverse order, each corner has its opposite
-            names["S"] = _rounded_any_way(powers + at_the_opposite_corner, self.digits, any_size=True)
+            at_the_other_corner = others[:, ::-1]  # with one source, there are just two
+            names["S"] = _rounded_any_way(powers + at_the_other_corner, self.digits, any_size=True)
         return names
 
-    def _operations(self) -> dict[str, partial[Interval]]:
-        return {name: partial(self._operate, name) for name in ON_ARRAYS} | {"number": partial(_point)}
+    def _operations(self) -> Operations:
+        return {**{name: partial(self._operate, name) for name in ON_ARRAYS}, "number": _point}
 
     def _operate(self, name: str, *operands: Interval) -> Interval:
         result = self._unrounded(name, *operands)
@@ -156,10 +168,10 @@ class _Intervals(NamedTuple):
 
     def _unrounded(self, name: str, *operands: Interval) -> Interval:
         """An operation at each end of its operands. Over a few digits, any smooth function is straight."""
-        can_tie = self.recipe.activation and self.recipe.activation.can_tie
-        operation = (_ON_PAPER if can_tie else ON_ARRAYS)[name]
+        has_jumps = self.recipe.activation and self.recipe.activation.has_jumps
+        operation = (_TIDIED if has_jumps else ON_ARRAYS)[name]
         result = hull(*(operation(*ends) for ends in product(*operands)))
-        if can_tie and name in JUMPS:  # nothing lies between the two sides of a jump
+        if has_jumps and name in JUMPS:  # nothing lies between the two sides of a jump
             return np.where(np.ptp(result, axis=(0, 1)) == 0, result, np.nan)
         if name == "×":  # a target of 0 leaves out its logarithm, even of 0
             result = np.where((operands[0] == 0).all(axis=0) | (operands[1] == 0).all(axis=0), 0, result)
@@ -198,20 +210,22 @@ def _rounded_any_way(ends: Interval, digits: Digits, any_size: bool = False) -> 
 def _to_decimals(ends: Interval, unit: Array) -> Interval:
     """Widen an interval to all that it may be cut short to, or be rounded to in one step or in several."""
     outwards = np.array([-1.0, 1.0]).reshape(2, *[1] * (ends.ndim - 1))
-    reach = ends * outwards  # so that both ends are widened by making them larger
-    rounded = np.floor(reach / unit + np.where(reach < 0, 1 - _HAIR, _ROUNDED_TWICE)) * unit
-    widened: Interval = np.fmax(reach, rounded) * outwards
+    flipped = ends * outwards  # so that both ends are widened by making them larger
+    is_nearer_zero = flipped < 0  # cutting short moves that end, and rounding up moves the other
+    rounded = np.floor(flipped / unit + np.where(is_nearer_zero, 1 - _FLOAT_ERROR, _ROUNDED_TWICE)) * unit
+    widened: Interval = np.fmax(flipped, rounded) * outwards
     return widened
 
 
 def _to_nearest(ends: Interval, unit: Array) -> Interval:
     """Each end rounded to the nearest unit, and outwards at a tie."""
     low, high = ends / unit + 0.5
-    rounded: Interval = np.stack([np.floor(low - _HAIR), np.floor(high + _HAIR)]) * unit
+    rounded: Interval = np.stack([np.floor(low - _FLOAT_ERROR), np.floor(high + _FLOAT_ERROR)]) * unit
     return rounded
 
 
 def _unit_of_figures(values: Array, figures: Array) -> Array:
+    """The size of each value's last digit, if it has so many significant figures."""
     unit: Array = 10.0 ** (np.floor(np.log10(np.abs(values))) + 1 - figures)
     return unit
 

@@ -32,7 +32,7 @@ class Lookalikes:
         """A note, if some mistake would have been written down just as this passing sheet was."""
         alike, gap = np.ones(len(self._hypotheses), dtype=bool), np.zeros(len(self._hypotheses))
         for quantity, step in written.items():
-            alike &= (step.fits(self._predicted[quantity]) | ~step.shown).all(axis=(1, 2))
+            alike &= (step.agrees_with(self._predicted[quantity]) | ~step.shown).all(axis=(1, 2))
             off = np.abs(self._predicted[quantity] - self._trace.value(quantity))
             gap = np.maximum(gap, np.where(step.shown & (off > 1e-12), off, 0.0).max(axis=(1, 2)))
         if (is_hidden := alike & (gap > 0)).any():
@@ -46,9 +46,11 @@ class Lookalikes:
 def doubtful_layout(network: Network, named: Sequence[Cause]) -> Iterator[str]:
     """If every square layer looks transposed, the network may be at fault and not the student."""
     square = {number for number, layer in enumerate(network.layers, 1) if layer.is_transposable}
-    forward = (c for c in named if any(cells.any() for q, cells in c.cells.items() if not q.step.is_backward))
-    throughout = (each for cause in forward if cause.is_throughout for each in cause.mistakes)
-    turned = {layer for each in throughout if each.id == weights_transposed.id for layer in each.layers}
+    turned = set[int]()
+    for cause in named:
+        is_forward = any(cells.any() for each, cells in cause.cells.items() if not each.step.is_backward)
+        if is_forward and cause.is_throughout:
+            turned.update(*(each.layers for each in cause.mistakes if each.id == weights_transposed.id))
     if square and square <= turned:
         hint = network.other_layout_hint
         yield f"Every square layer looks transposed, so the network may be at fault: {hint}."
@@ -75,7 +77,7 @@ def clues(attempt: Attempt, unexplained: StepMasks) -> Iterator[str]:
     offsets = (np.rint(error / grain) * grain)[cells]
     if other := _same_values(attempt.graph, quantity, step):
         yield f"What you gave as {name} are the values of {other}."
-    elif step.fits(-step.expected)[cells].all():
+    elif step.agrees_with(-step.expected)[cells].all():
         yield f"In {name}, only the sign is wrong."
     elif (grain >= 10 * step.unit)[cells].all() and np.ptp(offsets) < 1e-12 and offsets[0]:
         yield f"In {name}, the error is exactly {offsets[0]:+.12g}."
@@ -90,7 +92,7 @@ def _same_values(graph: Graph, quantity: Quantity, step: WrittenStep) -> str:
         return ""
     for other in sorted(graph.order, key=lambda each: each.step != quantity.step):
         values = graph.trace.value(other).T if other == quantity else graph.trace.value(other)
-        if values.shape == step.values.shape and step.fits(values)[step.shown].all():
+        if values.shape == step.values.shape and step.agrees_with(values)[step.shown].all():
             return graph.name(other) + ".T" * (other == quantity)
     return ""
 

@@ -1,4 +1,7 @@
-"""Testing hypotheses against a sheet, cell by cell, and solving for a number that was miscopied."""
+"""Testing hypotheses against a sheet, cell by cell, and solving for a number that was miscopied.
+
+There are two ways to carry a value on to the next step: in a calculator, with every digit; or on paper.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import compress, islice
@@ -7,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fwdcalc.core.arrays import Array, Mask, Matrix, Vector
+from fwdcalc.core.graph import PassOn
 from fwdcalc.core.steps import Quantity
 from fwdcalc.marking.hypotheses import Hypothesis, Unsolved, predictions
 from fwdcalc.marking.mistakes.record import FreeNumber, Variant, variant
@@ -16,7 +20,6 @@ from fwdcalc.marking.written import digits_kept, roundness
 MAX_CELLS = 200_000  # in one step, under all the hypotheses that are worked together
 _NUDGE, _SECANT_STEPS, _CLOSE_ENOUGH = 0.01, 3, 1e-4
 _NO_MISTAKE = variant("")
-_IN_CALCULATOR, _ON_PAPER = 0, 1  # two ways of carrying a value on: with every digit, or as it was rounded
 NO_SAMPLE = -1  # the row of a cell that is of all the samples, as a weight's gradient is
 
 
@@ -44,7 +47,7 @@ class Comparison:
         places = {quantity: np.argwhere(step.shown).tolist() for quantity, step in attempt.written.items()}
         self.cells = [(quantity, row, column) for quantity in places for row, column in places[quantity]]
         self.rows = np.array([row if "sample" in q.step.axes else NO_SAMPLE for q, row, _ in self.cells])
-        self._steps = np.repeat(np.arange(len(places)), [*map(len, places.values())])
+        self._step_of = np.repeat(np.arange(len(places)), [*map(len, places.values())])  # for each cell
 
     def in_a_row(self, steps: Sequence[Array] | Sequence[Mask]) -> Array:
         """The written cells of a matrix for each written step. Any axes in front stay there."""
@@ -60,7 +63,7 @@ class Comparison:
 
     def wrong_in_steps_of(self, chosen: Mask) -> int:
         """How many cells are wrong in the steps that these cells are in."""
-        return int(self.wrong[np.isin(self._steps, self._steps[chosen])].sum())
+        return int(self.wrong[np.isin(self._step_of, self._step_of[chosen])].sum())
 
     def shows_step_before(self, chosen: Mask) -> bool:
         """Whether the sheet has the step before the first of these cells, unless none is asked for."""
@@ -69,21 +72,27 @@ class Comparison:
         return not before or before[-1] in self._written
 
     def test(self, hypotheses: Sequence[Hypothesis]) -> Outcomes:
-        """A value agrees with a hypothesis if it is within rounding of either way of carrying, or between."""
-        predicted = self._predicted([each.variant for each in hypotheses])
+        """How each hypothesis fares. A value agrees with one if it is near either way of carrying it out."""
+        variants = [each.variant for each in hypotheses]
+        predicted = self._predicted(variants, self._by_both_ways, ways=2)
         in_calculator, on_paper = predicted
-        margins = self._margins(in_calculator, on_paper)
-        agrees = (np.abs(self._values - predicted.mean(axis=0)) <= margins) | (self._values == in_calculator)
+        midway, margins = (in_calculator + on_paper) / 2, self._margins(in_calculator, on_paper)
+        agrees = (np.abs(self._values - midway) <= margins) | (self._values == in_calculator)
 
-        without = self._predicted([_NO_MISTAKE])
-        moves = np.where(np.isfinite(predicted) | np.isfinite(without), predicted - without, 0)
-        unseen = self._slack + self._unit / 100  # a move that could hardly ever change a digit
-        changes = ~(np.abs(moves).min(axis=0) <= unseen)  # so NaN is a change
-        exact_moves = moves[_IN_CALCULATOR]
+        without_mistake = self._predicted([_NO_MISTAKE], self._by_both_ways, ways=2)
+        moves = np.where(
+            np.isfinite(predicted) | np.isfinite(without_mistake), predicted - without_mistake, 0
+        )
+        is_too_small_to_see = np.abs(moves).min(axis=0) <= self._slack + self._unit / 100
+        changes, (exact_moves, _) = ~is_too_small_to_see, moves
         reach = 2 * np.abs(self._values - self._expected)
-        is_near = changes & (np.abs(exact_moves) <= reach)
-        choices = self._choices(reach, margins)
-        return Outcomes(exact_moves, self.wrong & changes & agrees, changes & ~agrees, is_near, choices)
+        return Outcomes(
+            moves=exact_moves,
+            reproduces=self.wrong & changes & agrees,
+            contradicts=changes & ~agrees,
+            is_near=changes & (np.abs(exact_moves) <= reach),
+            choices=self._choices(reach, margins),
+        )
 
     def solved(self, unsolved: Sequence[Unsolved]) -> Iterator[Hypothesis]:
         """Each hypothesis with the number, as short as those around it, that would give its wrongest cell."""
@@ -95,7 +104,7 @@ class Comparison:
                 yield each.taken_as(taken, tries=4 * abs(taken - true) * 10**decimals)
 
     def _margins(self, in_calculator: Matrix, on_paper: Matrix) -> Matrix:
-        """Half a unit for rounding, and a unit more where the result has digits that may have been cut."""
+        """The gap between the two ways, half a unit for rounding, and a unit more if digits may be cut."""
         is_exact = np.abs(in_calculator - np.rint(in_calculator / self._unit) * self._unit) <= self._slack
         between_the_ways: Matrix = np.nan_to_num(np.abs(in_calculator - on_paper))
         return between_the_ways + self._slack + self._unit * np.where(is_exact, 0.5, 1.5)
@@ -106,50 +115,56 @@ class Comparison:
         choices = np.fmax(1, 2 * reach / np.fmax(grain, 2 * margins))
         activations = (self._graph.recipes[quantity].activation for quantity, _, _ in self.cells)
         can_be_zero = np.array([bool(g and g.is_exact) for g in activations])
-        is_among_zeros = ~np.isin(self._steps, self._steps[self._values != 0])
-        is_cheap = (self._values == 0) & (can_be_zero | is_among_zeros)  # many a mistake gives such a 0
+        step_is_all_zeros = ~np.isin(self._step_of, self._step_of[self._values != 0])
+        is_cheap = (self._values == 0) & (can_be_zero | step_is_all_zeros)  # many a mistake gives such a 0
         return np.where(is_cheap, np.fmin(choices, 2), choices)
 
     def _solutions(self, free: Sequence[FreeNumber]) -> Vector:
         """Solve for each number by the secant method, on the wrong cell that it moves most; NaN if none."""
 
         def moves_at(numbers: Vector) -> Matrix:
+            """How far each cell moves, with each number taken so: (numbers, cells)."""
             tried = [each.taken_as(value) for each, value in zip(free, numbers.tolist(), strict=True)]
-            moves: Matrix = self._predicted(tried, ways=1)[0] - self._expected
+            moves: Matrix = self._predicted(tried, self._as_written, ways=1)[0] - self._expected
             return np.nan_to_num(moves, posinf=0, neginf=0)
 
-        before, moved_before = np.array([each.true for each in free], dtype=float), np.zeros(len(free))
-        numbers = before + _NUDGE
-        moves = moves_at(numbers)
+        x0, f0 = np.array([each.true for each in free], dtype=float), np.zeros(len(free))  # f is the move
+        x1 = x0 + _NUDGE
+        moves = moves_at(x1)
         aims = np.abs(moves * self.wrong).argmax(axis=1)  # a cell for each number
+        wanted = (self._values - self._expected)[aims]
         for _ in range(_SECANT_STEPS):
-            moved, wanted = moves[np.arange(len(free)), aims], (self._values - self._expected)[aims]
-            step = (wanted - moved) * (numbers - before) / (moved - moved_before)
-            before, moved_before, numbers = numbers, moved, numbers + np.nan_to_num(step, posinf=0, neginf=0)
-            if (np.abs(numbers - before) <= _CLOSE_ENOUGH).all():
+            f1 = moves[np.arange(len(free)), aims]
+            x2 = x1 + np.nan_to_num((wanted - f1) * (x1 - x0) / (f1 - f0), posinf=0, neginf=0)
+            x0, f0, x1 = x1, f1, x2
+            if (np.abs(x1 - x0) <= _CLOSE_ENOUGH).all():
                 break
-            moves = moves_at(numbers)
-        return np.where(self.wrong[aims] & (moved_before != 0), numbers, np.nan)
+            moves = moves_at(x1)
+        return np.where(self.wrong[aims] & (f0 != 0), x1, np.nan)
 
-    def _predicted(self, variants: Sequence[Variant], ways: int = 2) -> Array:
+    def _predicted(self, variants: Sequence[Variant], pass_on: PassOn, ways: int) -> Array:
         """What would be written after each mistake, by each way of carrying: (ways, variants, cells)."""
         size = max(1, MAX_CELLS // self._graph.largest)
         batches = [np.empty((0, ways, len(self.cells)))]
         for batch in (variants[start : start + size] for start in range(0, len(variants), size)):
-            worked = predictions(self._graph, batch, self._passed_on, ways)
-            shown = islice((each for step, each in worked if step in self._written), len(self._written))
+            steps = predictions(self._graph, batch, pass_on, ways)
+            shown = islice((values for each, values in steps if each in self._written), len(self._written))
             for_each = [np.broadcast_to(values, (len(batch), *values.shape[1:])) for values in shown]
             batches.append(self.in_a_row(for_each))
         return np.concatenate(batches).swapaxes(0, 1)
 
-    def _passed_on(self, quantity: Quantity, values: Array) -> Array:
-        """What the next step receives by each way. The solver's one way takes only what is written."""
-        passed = values.copy()
+    def _as_written(self, quantity: Quantity, values: Array) -> Array:
+        """A step with the sheet's own values in it, wherever it shows any."""
+        step = self._written.get(quantity)
+        return np.where(step.shown, step.values, values) if step else values
+
+    def _by_both_ways(self, quantity: Quantity, values: Array) -> Array:
+        """What the next step receives: (variants, ways, samples, neurons)."""
+        in_calculator, on_paper = values[:, 0], values[:, 1]
         if quantity in self._digits and self._graph.is_rounded_by_hand(quantity):
             unit = self._digits[quantity].unit
-            passed[:, _ON_PAPER:] = np.rint(values[:, _ON_PAPER:] / unit) * unit
-        if step := self._written.get(quantity):
-            is_in_calculator = np.abs(values - step.values) < step.unit
-            is_in_calculator[:, -1] = False  # on paper, or for the solver
-            return np.where(step.shown & ~is_in_calculator, step.values, passed)
-        return passed
+            on_paper = np.rint(on_paper / unit) * unit
+        if step := self._written.get(quantity):  # a calculator keeps its digits if they are what was written
+            is_retyped = step.shown & ~(np.abs(in_calculator - step.values) < step.unit)
+            in_calculator = np.where(is_retyped, step.values, in_calculator)
+        return np.stack([in_calculator, self._as_written(quantity, on_paper)], axis=1)

@@ -15,10 +15,11 @@ def conventions(trace: Trace, sheet: Sheet) -> Iterator[Backward]:
     is_any_negated = any((answer_values(sheet.steps[each]) * trace.value(each) < 0).any() for each in deltas)
     has_mean = deltas and network.loss and network.loss.samples_divisor(len(trace.X)) > 1
     signs = [(1, 1), (-1, 1), (-1, -1)] if is_any_negated else [(1, 1)]
-    means, shortcuts = [False, True][: 1 + bool(has_mean)], [True, False][: 1 + has_shortcut(network)]
+    means = [False, True] if has_mean else [False]
+    shortcuts = [True, False] if has_shortcut(network) else [True]
     for (delta, weights), is_mean_last, shortcut in product(signs, means, shortcuts):
         yield network.backward._replace(
-            has_shortcut=shortcut, is_mean_last=is_mean_last, delta_sign=delta, weight_sign=weights
+            has_shortcut=shortcut, is_mean_last=is_mean_last, delta_sign=delta, dw_sign=weights
         )
 
 
@@ -29,5 +30,6 @@ def notes_on(network: Network) -> Iterator[str]:
     if backward.is_mean_last:
         yield f"Your {dz} is of each sample's own loss, before the mean. Some books have it so."
     if backward.delta_sign < 0:
-        which = f"{dz} and dW have" if backward.weight_sign < 0 else f"{dz} has"
-        yield f"Your {which} the other sign throughout, as in target less output. Some books have it so."
+        one = f"Your {dz} has the other sign throughout, as in target less output."
+        both = f"Your {dz} and dW have the other sign throughout, as in target less output."
+        yield f"{both if backward.dw_sign < 0 else one} Some books have it so."

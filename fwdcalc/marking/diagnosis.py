@@ -45,12 +45,12 @@ def diagnose(attempt: Attempt, hypotheses: Hypotheses, min_decimals: int) -> lis
     fits = [*_short_values(attempt, comparison, min_decimals), *fits_beyond_chance(comparison, known)]
     causes = _causes(comparison, fits)
     if count(unexplained(attempt, causes)):
-        fitted = [*comparison.solved(unsolved), *_digit_slips(attempt)]
-        causes = _causes(comparison, [*fits, *fits_beyond_chance(comparison, fitted)])
-    return sorted(causes, key=_first_step)
+        solved = [*comparison.solved(unsolved), *_digit_slips(attempt)]
+        causes = _causes(comparison, [*fits, *fits_beyond_chance(comparison, solved)])
+    return sorted(causes, key=first_step)
 
 
-def cells_of(attempt: Attempt, causes: Sequence[Cause]) -> dict[Quantity, Mask]:
+def accounted_for(attempt: Attempt, causes: Sequence[Cause]) -> dict[Quantity, Mask]:
     """The cells of each written step that any of these causes accounts for."""
     return {
         quantity: np.any([np.zeros_like(step.shown), *(cause.cells[quantity] for cause in causes)], axis=0)
@@ -60,11 +60,12 @@ def cells_of(attempt: Attempt, causes: Sequence[Cause]) -> dict[Quantity, Mask]:
 
 def unexplained(attempt: Attempt, causes: Sequence[Cause]) -> dict[Quantity, Mask]:
     """The wrong cells that have no named cause."""
-    named = cells_of(attempt, [cause for cause in causes if cause.is_named])
+    named = accounted_for(attempt, [cause for cause in causes if cause.is_named])
     return {quantity: wrong & ~named[quantity] for quantity, wrong in attempt.wrong.items()}
 
 
-def _first_step(cause: Cause) -> int:
+def first_step(cause: Cause) -> int:
+    """Where the first of a cause's cells comes, among the written steps."""
     return next(index for index, cells in enumerate(cause.cells.values()) if cells.any())
 
 
@@ -103,13 +104,20 @@ def _cause(comparison: Comparison, rivals: Sequence[Fit]) -> Cause:
     best, cells = rivals[0], comparison.by_step(rivals[0].cells)
     simplest = [fit for fit in rivals if fit.rank == best.rank]
     is_alone = are_few(comparison.wrong_in_steps_of(best.cells) - count(cells), count(cells))
-    is_named = is_alone and all(fit.hypothesis.kind.has_id for fit in simplest)
-    is_named &= len(_in_words(simplest)) <= MAX_NAMED and any(fit.is_sure for fit in simplest)
-    if best.rank == Rank.CONVENTION:  # it was spared the test of chance, so it must show in its own layer
-        is_named &= any(cells[step].any() for step in cells if step.layer in best.hypothesis.layers)
-    mistakes = _in_words([fit for fit in rivals if fit.hypothesis.kind.has_id or not is_named])
+    mistakes = _in_words(rivals)
+    if is_named := is_alone and _can_be_named(simplest, cells):
+        mistakes = _in_words([fit for fit in rivals if fit.hypothesis.kind.has_id])
     is_slip = all(fit.hypothesis.kind.is_slip for fit in simplest)
     return Cause(cells, mistakes[:MAX_NAMED], is_slip, not (best.sample or best.neuron), is_alone, is_named)
+
+
+def _can_be_named(simplest: Sequence[Fit], cells: StepMasks) -> bool:
+    """Whether the simplest fits are few, are all in the catalogue, and have a sure one among them."""
+    if len(_in_words(simplest)) > MAX_NAMED or not all(fit.hypothesis.kind.has_id for fit in simplest):
+        return False
+    if simplest[0].rank == Rank.CONVENTION:  # it was spared the test of chance, so must show in its own layer
+        return any(cells[each].any() for each in cells if each.layer in simplest[0].hypothesis.layers)
+    return any(fit.is_sure for fit in simplest)
 
 
 def _in_words(fits: Sequence[Fit]) -> tuple[Mistake, ...]:
@@ -117,10 +125,7 @@ def _in_words(fits: Sequence[Fit]) -> tuple[Mistake, ...]:
     ways: dict[object, list[Mistake]] = defaultdict(list)
     for mistake in dict.fromkeys(fit.hypothesis.mistake(fit.sample, fit.neuron) for fit in fits):
         ways[mistake.id, mistake.layers].append(mistake)
-    told = []
-    for same in ways.values():
-        told.append(same[0]._replace(what=" Or: ".join(each.what for each in same[:2])))
-    return tuple(told)
+    return tuple(same[0]._replace(what=" Or: ".join(way.what for way in same[:2])) for same in ways.values())
 
 
 def _digit_slips(attempt: Attempt) -> Iterator[Hypothesis]:

@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from fwdcalc.core.activations import Activation
+from fwdcalc.core.calculation import decimals_in, terms_of, value_of
 from fwdcalc.core.expression import Expression, Number, Operation, parts_of
 from fwdcalc.core.sheet import Calculation
-from fwdcalc.core.working import decimals_in, terms_of, value_of
 
 
 class Equality(NamedTuple):
@@ -18,7 +18,7 @@ class Equality(NamedTuple):
     right: Expression
     line: int
     value: float  # of the left one
-    excess: float  # the gap between them, over the most that rounding could make it
+    gap_ratio: float  # the gap between them, over the most that rounding could make it
 
     def quoted(self, hide_answers: bool) -> str:
         left, right = as_text(self.left), as_text(self.right)
@@ -41,8 +41,9 @@ class Equalities(NamedTuple):
                 yield found
 
     def _is_known(self, side: Expression) -> bool:
-        """`log` may be to any base."""
-        return math.isfinite(value_of(side, self.g)) and "log(" not in as_text(side)
+        """Whether a side's value is known. It is not if it has `log`, which may be to any base."""
+        has_log = any(isinstance(part, Operation) and part.name == "log" for part in parts_of(side))
+        return math.isfinite(value_of(side, self.g)) and not has_log
 
     def _compared(self, left: Expression, right: Expression, line: int) -> Equality | None:
         """Nothing if they agree to the last digit. If they are built alike, the one part that differs."""
@@ -53,7 +54,9 @@ class Equalities(NamedTuple):
             return None
         if part := self._only_false_part(left, right, line):
             return part
-        rounding = (1 + len(terms_of(left))) * unit / 2 + self._slack(left) + self._slack(right)
+        rounding = (
+            (1 + len(terms_of(left))) * unit / 2 + self._rounding_error(left) + self._rounding_error(right)
+        )
         return Equality(left, right, line, value, gap / rounding)
 
     def _only_false_part(self, left: Expression, right: Expression, line: int) -> Equality | None:
@@ -62,10 +65,10 @@ class Equalities(NamedTuple):
         if left.name != right.name or len(left.operands) != len(right.operands):
             return None
         parts = (self._compared(*pair, line) for pair in zip(left.operands, right.operands, strict=True))
-        false = [part for part in parts if part and part.excess > 1]
+        false = [part for part in parts if part and part.gap_ratio > 1]
         return false[0] if len(false) == 1 else None
 
-    def _slack(self, side: Expression) -> float:
+    def _rounding_error(self, side: Expression) -> float:
         """How far its value may be off, if each of its rounded numbers is off by one in the last digit."""
         long = {number for number in _numbers(side) if decimals_in(number.text) > 1}
         rounded = {number for number in long if abs(float(number.text)) not in self.exact}
@@ -76,7 +79,7 @@ class Equalities(NamedTuple):
         """`0.2 + 0.18 = 0.38 + 0.1` is loose, and no slip: the right side goes on from the left's result."""
         first = _numbers(right)[0]
         gap = abs(float(first.text) - value_of(left, self.g))
-        return first is not right and gap < 10.0 ** -max(2, decimals_in(first.text))
+        return not isinstance(right, Number) and gap < 10.0 ** -max(2, decimals_in(first.text))
 
 
 def _numbers(expression: Expression) -> list[Number]:

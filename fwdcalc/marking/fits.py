@@ -21,7 +21,7 @@ class Rank(IntEnum):
     CONVENTION = 0  # some books do it so
     MISUNDERSTANDING = 1  # a common one, made throughout a layer
     SLIP = 2  # or an uncommon misunderstanding
-    FITTED = 3  # one of its numbers was chosen to suit the sheet
+    SOLVED = 3  # one of its numbers was solved for, to suit the sheet
 
 
 class Fit(NamedTuple):
@@ -37,20 +37,24 @@ class Fit(NamedTuple):
     def rank(self) -> Rank:
         """A misunderstanding that holds only in part of the sheet takes one thing more for granted."""
         is_partial = bool(self.sample or self.neuron) and not self.hypothesis.kind.is_slip
-        return Rank(min(_rank(self.hypothesis) + is_partial, Rank.FITTED))
+        return Rank(min(_rank(self.hypothesis) + is_partial, Rank.SOLVED))
 
 
 def fits_beyond_chance(comparison: Comparison, hypotheses: Sequence[Hypothesis]) -> Iterator[Fit]:
-    """The chance of a fit is the number of guesses made at its cells, over the values that those could have.
+    """The fits that are no luck. A convention is spared this test.
 
-    Each different prediction of no higher rank is a guess, and so is each value that a solver could try.
-    One more stands for the errors that nobody has listed.
+        chance = guesses × places / combinations
+
+    The guesses are those made at a fit's cells, the places are the wrong cells that it could have been
+    lucky in for each that it has, and the combinations are the sets of values that its cells could have had.
     """
     outcomes = comparison.test(hypotheses)
     ranks, tries = np.array([*map(_rank, hypotheses)]), np.array([each.tries for each in hypotheses])
     have_ids = np.array([each.kind.has_id for each in hypotheses])
 
     def guesses_at(fit: Fit) -> float:
+        """Each different prediction of no higher rank, each other value that the solver could have tried,
+        and one more for the errors that nobody has listed."""
         is_rival = outcomes.is_near[:, fit.cells].all(axis=1) & (ranks <= fit.rank)
         if fit.hypothesis.kind.has_id:
             is_rival &= have_ids
@@ -60,11 +64,19 @@ def fits_beyond_chance(comparison: Comparison, hypotheses: Sequence[Hypothesis])
     for index in np.flatnonzero(outcomes.reproduces.any(axis=1)).tolist():
         reproduces, contradicts = outcomes.reproduces[index], outcomes.contradicts[index]
         for fit in _fits(comparison, hypotheses[index], reproduces, contradicts):
-            places = comparison.wrong_in_steps_of(fit.cells) / fit.cells.sum()  # to have been lucky in
+            places = comparison.wrong_in_steps_of(fit.cells) / fit.cells.sum()
             chance = guesses_at(fit) * places / _combinations(comparison, fit, outcomes.choices[index])
             if chance <= MAX_CHANCE or fit.rank == Rank.CONVENTION:
-                is_unseen_slip = fit.rank >= Rank.SLIP and not comparison.shows_step_before(fit.cells)
-                yield fit._replace(is_sure=chance <= MAX_CHANCE_UNSEEN or not is_unseen_slip)
+                yield fit._replace(is_sure=_is_sure(comparison, fit, chance))
+
+
+def _is_sure(comparison: Comparison, fit: Fit, chance: float) -> bool:
+    """Whether a fit may be named. A slip in a step that is not shown needs more evidence than the rest."""
+    if fit.rank < Rank.SLIP or comparison.shows_step_before(fit.cells):
+        return True
+    is_in_one_sample = len(set(comparison.rows[fit.cells].tolist())) == 1
+    could_be_any_slip = fit.hypothesis.variant.only_shifts_a_sum or (fit.sample and fit.rank == Rank.SOLVED)
+    return chance <= MAX_CHANCE_UNSEEN and not (is_in_one_sample and could_be_any_slip)
 
 
 def are_few(missed: int, reproduced: int) -> bool:
@@ -75,7 +87,7 @@ def are_few(missed: int, reproduced: int) -> bool:
 def _rank(hypothesis: Hypothesis) -> Rank:
     kind = hypothesis.kind
     if hypothesis.tries > 1:
-        return Rank.FITTED
+        return Rank.SOLVED
     if kind.is_slip or not kind.has_id or hypothesis.variant.is_rare:
         return Rank.SLIP
     return Rank.CONVENTION if kind.is_convention else Rank.MISUNDERSTANDING
@@ -103,10 +115,8 @@ def _in_single_cells(comparison: Comparison, hypothesis: Hypothesis, reproduces:
     for index in np.flatnonzero(reproduces).tolist():
         quantity, row, column = comparison.cells[index]
         if hypothesis.layers == (quantity.layer,):
-            is_one_of_several = rows.max() > 0 and rows[index] != NO_SAMPLE
-            yield Fit(
-                hypothesis, np.arange(len(rows)) == index, row + 1 if is_one_of_several else None, column + 1
-            )
+            sample = row + 1 if rows.max() > 0 and rows[index] != NO_SAMPLE else None  # if there are several
+            yield Fit(hypothesis, np.arange(len(rows)) == index, sample, neuron=column + 1)
 
 
 def _combinations(comparison: Comparison, fit: Fit, of_each_cell: Vector) -> float:

@@ -1,14 +1,14 @@
 """Generating the ways to go wrong in one pass, and predicting the numbers that each would lead to."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from fwdcalc.core.arrays import Array
-from fwdcalc.core.graph import Graph
+from fwdcalc.core.graph import Graph, PassOn
 from fwdcalc.core.steps import Quantity
 from fwdcalc.errors import listed
 from fwdcalc.marking.mistakes import KINDS
@@ -26,7 +26,7 @@ class Hypothesis(NamedTuple):
     kind: MistakeKind
     layers: tuple[int, ...]
     variant: Variant
-    tries: float = 1.0  # how many like it could have been tried: more than 1 if it was fitted to the sheet
+    tries: float = 1.0  # how many like it could have been tried: more than 1 if a number was solved for
 
     def mistake(self, sample: int | None = None, neuron: int | None = None) -> Mistake:
         """The hypothesis in words. It may be said of one sample alone, or of one neuron."""
@@ -35,7 +35,7 @@ class Hypothesis(NamedTuple):
             place += f", for neuron {neuron} of sample {sample} alone"
         elif neuron or sample:
             place += f", for neuron {neuron} alone" if neuron else f", for sample {sample} alone"
-        what = self.variant.sentence.format(place=place, **self.variant.fields)
+        what = self.variant.sentence.format_map({"place": place, **self.variant.fields})
         return Mistake(self.kind.id, self.layers, what, self.variant.advice or self.kind.advice)
 
 
@@ -57,7 +57,7 @@ class Hypotheses:
         self._trace, self._layer_of = graph.trace, graph.layer_of
         self._kinds = [kind for kind in kinds if graph.trace.backward or not kind.is_backward]
         self.layers = sorted({quantity.layer for quantity in graph.order} - {0})
-        self._activations = tuple(dict.fromkeys(step.layer.activation for step in graph.trace.layers))
+        self._activations = tuple(dict.fromkeys(traced.layer.activation for traced in graph.trace.layers))
         self.in_layer = cache(self._in_layer)
 
     def about(self, steps: Collection[Quantity]) -> list[Hypothesis | Unsolved]:
@@ -71,10 +71,10 @@ class Hypotheses:
             found += [each for each in self.repeated if {*each.layers} & {*layers}]
         terms = 0
         for number in layers:
-            step = self._trace.layers[number - 1]
-            if terms + step.layer.parameters <= MAX_TERMS and step.inputs.size <= MAX_TERMS:
+            traced = self._trace.layers[number - 1]
+            if terms + traced.layer.parameters <= MAX_TERMS and traced.inputs.size <= MAX_TERMS:
                 found += self.in_layer(number, slips=True)
-                terms += step.layer.parameters
+                terms += traced.layer.parameters
         return found
 
     def _in_layer(self, number: int, slips: bool) -> list[Hypothesis | Unsolved]:
@@ -111,10 +111,7 @@ def _in_all(same: Sequence[Hypothesis]) -> Hypothesis:
 
 
 def predictions(
-    graph: Graph,
-    variants: Sequence[Variant],
-    pass_on: Callable[[Quantity, Array], Array] = lambda _, values: values,
-    ways: int = 1,
+    graph: Graph, variants: Sequence[Variant], pass_on: PassOn = lambda _, values: values, ways: int = 1
 ) -> Iterator[tuple[Quantity, Array]]:
     """Work the pass with each mistake, all at once. Each step is (variants, ways, samples, neurons).
 
@@ -127,20 +124,20 @@ def predictions(
             missteps[misstep.quantity].append((index, misstep))
 
     def received(index: int, source: Quantity) -> Array:
-        if source not in passed:
+        if source not in passed_on:
             return graph.trace.value(source)
-        values: Array = passed[source][index if len(passed[source]) > 1 else 0]
+        values: Array = passed_on[source][index if len(passed_on[source]) > 1 else 0]
         return values
 
-    passed: dict[Quantity, Array] = {}
+    passed_on: dict[Quantity, Array] = {}
     for quantity in graph.order:
-        values = np.array(graph.work(quantity, passed), ndmin=4)
+        values = np.array(graph.work(quantity, passed_on), ndmin=4)
         copies = len(variants) if quantity in missteps else len(values)
         values = np.broadcast_to(values, (copies, ways, *values.shape[2:])).copy()
         for index, (_, source, function, others) in missteps.get(quantity, ()):
             sources = [graph.settled(quantity, received(index, each)) for each in (source, *others)]
             values[index] = function(*sources)
         yield quantity, values
-        passed[quantity] = pass_on(quantity, values)
-        if len(passed) > _STEPS_KEPT and not graph.trace.backward:
-            del passed[next(iter(passed))]
+        passed_on[quantity] = pass_on(quantity, values)
+        if len(passed_on) > _STEPS_KEPT and not graph.trace.backward:
+            del passed_on[next(iter(passed_on))]

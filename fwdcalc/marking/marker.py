@@ -1,6 +1,6 @@
 """Marking sheets against one pass: verdicts, then causes, then scores. Start reading the package here."""
 
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
@@ -8,6 +8,8 @@ from fwdcalc.core.backward import with_backward
 from fwdcalc.core.graph import Graph, count
 from fwdcalc.core.network import Backward
 from fwdcalc.core.sheet import Review, Sheet
+from fwdcalc.core.steps import Quantity
+from fwdcalc.core.trace import Trace
 from fwdcalc.errors import listed
 from fwdcalc.marking import clues, scores
 from fwdcalc.marking.conventions import conventions, notes_on
@@ -22,31 +24,38 @@ from fwdcalc.marking.written import written_steps
 class Marker:
     def __init__(self, graph: Graph, rules: Rules) -> None:
         self.graph, self.trace, self.rules = graph, graph.trace, rules
-        self._hypotheses, self._by_convention = Hypotheses(graph), cache(self._in_convention)
+        self._hypotheses = Hypotheses(graph)
+        self._markers: dict[Backward, Marker] = {}  # for each convention that a sheet has been tried in
 
     @np.errstate(all="ignore")  # a wrong value may overflow, and then it just matches nothing
     def mark(self, sheet: Sheet) -> Marks:
         """A sheet that has gradients is marked in the convention that leaves most of it right."""
         if not any(quantity.step.is_backward for quantity in sheet.steps):
-            return self.mark_as_set(sheet)
-        usual, faults = self._by_convention(self.trace.network.backward), dict[Marker, tuple[int, int]]()
-        for backward in conventions(usual.trace, sheet):
-            marker = usual if backward == usual.trace.network.backward else self._by_convention(backward)
+            return self.mark_as_is(sheet)
+        usual = self._marker_for(self.trace.network.backward)
+        faults: dict[Marker, tuple[int, int]] = {}  # the fewest faulty cells win, and then the fewest wrong
+        for marker in map(self._marker_for, conventions(usual.trace, sheet)):
             attempt = marker._judged(sheet)
             carried = sum(int(step.carried.sum()) for step in attempt.verdicts.values())
             faults[marker] = attempt.wrong_count + carried, attempt.wrong_count
             if not attempt.wrong_count:
                 break
-        best = min(faults, key=faults.__getitem__)
+        best = min(faults, key=lambda marker: faults[marker])
         notes = (*sheet.notes, *notes_on(best.trace.network))
-        return best.mark_as_set(sheet._replace(notes=notes))._replace(trace=best.trace)
+        return best.mark_as_is(sheet._replace(notes=notes))._replace(trace=best.trace)
 
-    def _in_convention(self, backward: Backward) -> "Marker":
-        trace = with_backward(self.trace._replace(network=self.trace.network._replace(backward=backward)))
-        return Marker(Graph(trace), self.rules._replace(asks_for_gradients=bool(self.trace.backward)))
+    def _marker_for(self, convention: Backward) -> "Marker":
+        if convention not in self._markers:
+            trace = with_backward(
+                self.trace._replace(network=self.trace.network._replace(backward=convention))
+            )
+            rules = self.rules._replace(asks_for_gradients=bool(self.trace.backward))
+            self._markers[convention] = self._markers[trace.network.backward] = Marker(Graph(trace), rules)
+        return self._markers[convention]
 
     @np.errstate(all="ignore")
-    def mark_as_set(self, sheet: Sheet) -> Marks:
+    def mark_as_is(self, sheet: Sheet) -> Marks:
+        """A sheet's marks against this very pass, with no other convention tried."""
         sheet, attempt = self._the_right_way_round(sheet)
         causes = diagnose(attempt, self._hypotheses, self.rules.min_decimals) if attempt.wrong_count else []
         if sheet.working:
@@ -64,21 +73,16 @@ class Marker:
         return count(scores.counted_cells(self.graph, Sheet({}), self.rules))
 
     def _judged(self, sheet: Sheet) -> Attempt:
-        """The verdicts are lenient even under strict rules, since rounding is no mistake to look for."""
+        """A sheet's verdicts. Under strict rules too they are lenient, as rounding is no mistake."""
         written = written_steps(self.graph, sheet, self.rules.min_decimals)
         return judge(self.graph, written, self.rules._replace(strict=False))
 
     def _the_right_way_round(self, sheet: Sheet) -> tuple[Sheet, Attempt]:
-        """A square step fits either way round. Such steps are turned if that mends most of what is wrong."""
+        """The sheet and its verdicts, with square steps transposed if that mends most of what is wrong."""
         attempt = self._judged(sheet)
-        values = {quantity: step.values for quantity, step in attempt.written.items()}
-        square = [quantity for quantity, each in values.items() if len(each) == len(each.T) > 1]
-        square = [quantity for quantity in square if "sample" in quantity.step.axes]
-        pairs = [(values[quantity], self.trace.value(quantity)) for quantity in square]
-        gains = (np.abs(given - true) - np.abs(given.T - true) for given, true in pairs)
-        gain = sum(each[np.isfinite(each)].sum() for each in gains)
+        square = [each for each in attempt.written if _is_square(self.trace, each)]
         is_as_meant = self.rules.strict or self.rules.has_boxes or sheet.working
-        if is_as_meant or not attempt.wrong_count or not gain > 0:
+        if is_as_meant or not attempt.wrong_count or sum(_nearer_if_turned(attempt, q) for q in square) <= 0:
             return sheet, attempt
         names, line = listed(map(self.graph.name, square)), self.trace.network.notation.sample_line
         note = f"You wrote {names} transposed. That is accepted, but give one {line} for each sample."
@@ -108,10 +112,23 @@ class Marker:
             causes=tuple(cause.mistakes for cause in named),
             unexplained=count(left),
             clues=tuple(clues.clues(attempt, left)),
-            fits=tuple(clues.offered(causes, count(left))),
+            offered=tuple(clues.offered(causes, count(left))),
             notes=(*marks.notes, *doubts),
         )
 
     @cached_property
     def _lookalikes(self) -> clues.Lookalikes:
         return clues.Lookalikes(self.graph, self._hypotheses)
+
+
+def _is_square(trace: Trace, quantity: Quantity) -> bool:
+    """Whether a step has several samples, and as many neurons."""
+    rows, columns = trace.shape(quantity)
+    return rows == columns > 1 and "sample" in quantity.step.axes
+
+
+def _nearer_if_turned(attempt: Attempt, quantity: Quantity) -> float:
+    """How much nearer a square step's values would be to the true ones in all, were they transposed."""
+    written, true = attempt.written[quantity].values, attempt.graph.trace.value(quantity)
+    gains = np.abs(written - true) - np.abs(written.T - true)
+    return float(gains[np.isfinite(gains)].sum())

@@ -5,6 +5,7 @@ habit gives one exact set of numbers, so a sheet either follows it or does not.
 """
 
 import math
+from collections.abc import Iterator
 from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ import numpy as np
 from fwdcalc.core.arrays import Array, Mask
 from fwdcalc.core.expression import evaluate
 from fwdcalc.core.graph import AXIS, Graph, StepValues
-from fwdcalc.core.own_activation import ON_ARRAYS, worked_as
+from fwdcalc.core.own_activation import ON_ARRAYS, by_formula
 from fwdcalc.core.steps import Quantity
 from fwdcalc.marking.written import WrittenSteps
 
@@ -47,20 +48,21 @@ def replays(graph: Graph, written: WrittenSteps, min_decimals: int, coarsest: in
     order = graph.up_to(next(reversed(written)))
     habits = _habits(min_decimals, most=max(1, MAX_CELLS // graph.largest))
     last_layer, reproduced = max(quantity.layer for quantity in order), {}
-    passed: dict[Quantity, Array] = {}
+    passed_on: dict[Quantity, Array] = {}
     for quantity in order:
-        values = _worked(graph, quantity, passed, habits)
+        values = _by_each_habit(graph, quantity, passed_on, habits)
         if step := written.get(quantity):
-            same = reproduced[quantity] = step.fits(values)
-            values = np.where(step.shown & (~same | habits.retypes), step.values, values)
+            reproduced[quantity] = step.agrees_with(values)
+            stays_in_calculator = reproduced[quantity] & ~habits.retypes
+            values = np.where(step.shown & ~stays_in_calculator, step.values, values)
         if graph.is_rounded_by_hand(quantity):
             values = _carried_on(graph, quantity, values, habits, layers_back=last_layer - quantity.layer)
-        passed[quantity] = values
+        passed_on[quantity] = values
 
-    given = sum(step.shown.sum() for step in written.values())
-    missed = given - sum(cells.sum(axis=(1, 2), keepdims=True) for cells in reproduced.values())
+    shown = sum(step.shown.sum() for step in written.values())
+    missed = shown - sum(cells.sum(axis=(1, 2), keepdims=True) for cells in reproduced.values())
     is_usual = np.minimum(habits.products, habits.exponentials) >= min(coarsest, MAX_CARRIED) - 1
-    is_credible = is_usual | ((given >= MANY_VALUES) & (missed < given / 4))
+    is_credible = is_usual | ((shown >= MANY_VALUES) & (missed < shown / 4))
     return {quantity: cells & is_credible for quantity, cells in reproduced.items()}
 
 
@@ -72,54 +74,59 @@ def _carried_on(graph: Graph, quantity: Quantity, values: Array, habits: Habit, 
 
 
 def _kept(quantity: Quantity, values: Array, decimals: Array, added: Array | float = _NEAREST) -> Array:
-    """Nobody rounds a small gradient away, nor the products that make it."""
+    """The values to so many decimals; but nobody rounds a small gradient away, nor its products."""
     is_too_small = (quantity.step.phase == "gradient") & (np.abs(values) < 10.0 ** (1 - decimals))
-    return np.where(is_too_small, values, cut(values, decimals, added))
+    return np.where(is_too_small, values, shortened(values, decimals, added))
 
 
-def _worked(graph: Graph, quantity: Quantity, passed: StepValues, habits: Habit) -> Array:
+def _by_each_habit(graph: Graph, quantity: Quantity, passed_on: StepValues, habits: Habit) -> Array:
     """One step by each habit, with its products or its exponentials rounded."""
     recipe, g = graph.recipes[quantity], graph.recipes[quantity].activation
-    values = np.broadcast_to(graph.work(quantity, passed), (len(habits.e), *graph.trace.shape(quantity)))
-    operands = graph.operands(quantity, passed)
+    values = np.broadcast_to(graph.work(quantity, passed_on), (len(habits.e), *graph.trace.shape(quantity)))
+    operands = graph.operands(quantity, passed_on)
     if recipe.summed_over and recipe.is_product and graph.trace.network.layers[quantity.layer - 1].hand_sized:
         terms = evaluate(graph.term(quantity), operands, ON_ARRAYS)
-        sums: Array = _kept(quantity, terms, habits.products[..., np.newaxis]).sum(
-            axis=AXIS[recipe.summed_over]
-        )
+        kept = _kept(quantity, terms, habits.products[..., np.newaxis])
+        sums: Array = kept.sum(axis=AXIS[recipe.summed_over])
         return sums / recipe.divisor(1)
-    if not g or g.is_exact or g.can_tie:
+    if not g or g.is_exact or g.has_jumps:
         return values
 
     def exp(power: Array) -> Array:
-        return cut(habits.e[..., np.newaxis] ** power, habits.exponentials[..., np.newaxis])
+        return shortened(habits.e[..., np.newaxis] ** power, habits.exponentials[..., np.newaxis])
 
-    by_formula = worked_as(g, exp=exp)(*operands.values())[..., 0, :]
-    return np.where(np.isfinite(by_formula), by_formula, values)
+    by_hand = by_formula(g, exp=exp)(*operands.values())[..., 0, :]
+    return np.where(np.isfinite(by_hand), by_hand, values)
 
 
 @cache
 def _habits(min_decimals: int, most: int) -> Habit:
     """The commonest habits, side by side: each field is (habits, 1, 1), and then any layers."""
-    kept = range(min_decimals, MAX_CARRIED + 1)
+    habits = list(dict.fromkeys(_each_habit(range(min_decimals, MAX_CARRIED + 1))))[:most]
+    return Habit._make(np.array(field)[:, np.newaxis, np.newaxis] for field in zip(*habits, strict=True))
+
+
+def _each_habit(few: range) -> Iterator[Habit]:
+    """Each way to carry a `few` decimals, the commonest first."""
 
     def throughout(sums: float, results: float, **others: Any) -> Habit:
         return Habit((sums,) * VARIED_LAYERS, (results,) * VARIED_LAYERS, **others)
 
-    habits = [throughout(*decimals) for decimals in product([*kept, _ALL], repeat=2)]
-    for each in kept:
-        habits += [throughout(each, each, retypes=False), throughout(each, each, rounding=_CUT_SHORT)]
-    for fewer, more in product(kept, (0, 1)):
+    for of_sums, of_results in product([*few, _ALL], repeat=2):
+        yield throughout(of_sums, of_results)
+    for decimals in few:
+        yield throughout(decimals, decimals, retypes=False)
+        yield throughout(decimals, decimals, rounding=_CUT_SHORT)
+    for decimals, extra in product(few, (0, 1)):  # parts of a step are rounded, and it may keep one more
         for parts in (["products"], ["exponentials"], ["products", "exponentials"]):
-            habits.append(throughout(fewer + more, fewer + more, **dict.fromkeys(parts, fewer)))
-    for e, retypes, many in product((2.718, 2.72), (False, True), (_ALL, MAX_CARRIED, MAX_CARRIED + 1)):
-        habits.append(throughout(many, many, e=e, retypes=retypes))
-    habits += [Habit(by_layer, by_layer) for by_layer in product(kept, repeat=VARIED_LAYERS)]
-    fields = zip(*list(dict.fromkeys(habits))[:most], strict=True)
-    return Habit._make(np.array(field)[:, np.newaxis, np.newaxis] for field in fields)
+            yield throughout(decimals + extra, decimals + extra, **dict.fromkeys(parts, decimals))
+    for e, retypes, kept in product((2.718, 2.72), (False, True), (_ALL, MAX_CARRIED, MAX_CARRIED + 1)):
+        yield throughout(kept, kept, e=e, retypes=retypes)
+    for of_each_layer in product(few, repeat=VARIED_LAYERS):
+        yield Habit(of_each_layer, of_each_layer)
 
 
-def cut(values: Array, decimals: Array | int, added: Array | float = _NEAREST) -> Array:
+def shortened(values: Array, decimals: Array | int, added: Array | float = _NEAREST) -> Array:
     """The values to so many decimals, rounded as on paper unless less is `added` first."""
     scale = 10.0**decimals
     kept = np.copysign(np.floor(np.abs(values) * scale + added) / scale, values)

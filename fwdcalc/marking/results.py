@@ -51,8 +51,8 @@ class Marks(NamedTuple):
     causes: tuple[tuple[Mistake, ...], ...] = ()  # for each cause, the mistakes that fit it, simplest first
     unexplained: int = 0  # wrong cells that none of them accounts for
     clues: tuple[str, ...] = ()  # what is certain of those cells; a clue may give a true value away
-    fits: tuple[str, ...] = ()  # errors that would give those cells, but are not named
-    notes: tuple[str, ...] = ()  # these and the fits give no true value away
+    offered: tuple[str, ...] = ()  # errors that would give those cells, but are not named
+    notes: tuple[str, ...] = ()  # these and those offered give no true value away
     for_teachers: tuple[str, ...] = ()  # notes that would read as suspicion to the student
     penalty: int = 0  # marks lost by the sheet as a whole
     review: tuple[Review, ...] = ()  # if there is any, the sheet is held
@@ -73,7 +73,7 @@ class Marks(NamedTuple):
 
     @property
     def mistakes(self) -> tuple[Mistake, ...]:
-        return tuple(mistake for ties in self.causes for mistake in ties)
+        return tuple(mistake for rivals in self.causes for mistake in rivals)
 
     def marked(self, verdict: Verdict) -> tuple[MarkedCell, ...]:
         return tuple(cell for cell in self.cells if cell.verdict == verdict)

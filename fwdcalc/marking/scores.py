@@ -14,7 +14,7 @@ from fwdcalc.core.graph import Graph, StepMasks, count
 from fwdcalc.core.prediction import chosen_classes
 from fwdcalc.core.sheet import Sheet
 from fwdcalc.core.steps import CLASS, WEIGHTS, Quantity
-from fwdcalc.marking.diagnosis import Cause, cells_of
+from fwdcalc.marking.diagnosis import Cause, accounted_for
 from fwdcalc.marking.results import MarkedCell, Rules, Verdict
 from fwdcalc.marking.verdicts import Attempt
 
@@ -45,8 +45,9 @@ def counted_cells(graph: Graph, sheet: Sheet, rules: Rules) -> dict[Quantity, Ma
     """The cells of each step that are worth a mark: those that are required, and by some rules all given."""
     given = {each: np.array([[*map(bool, row)] for row in rows]) for each, rows in sheet.steps.items()}
     asked = [each for each in graph.asked if rules.asks_for_gradients or not each.step.is_backward]
-    has_gradients = any(each.step.is_backward for each in given)
-    ending = [graph.output] + ([] if has_gradients else [each for each in asked if each.step.of is WEIGHTS])
+    ending = [graph.output]
+    if not any(each.step.is_backward for each in given):  # then it lacks any dW and W_new that are asked for
+        ending += [each for each in asked if each.step.of is WEIGHTS]
     by_rule = {"given": [], "output": [graph.output], "finished": ending, "all": asked}
     counted = {each: _narrowed(graph, each, rules) & (each in by_rule[rules.require]) for each in graph.order}
     if rules.require == "finished":  # whoever gives a later step, such as the loss, did not stop short
@@ -112,16 +113,20 @@ def _slips(attempt: Attempt, causes: Sequence[Cause]) -> Iterator[StepMasks]:
 
 
 def _paying_for(attempt: Attempt, counted: StepMasks, wrong: StepMasks) -> Iterator[tuple[Quantity, Mask]]:
-    """The cells that pay for wrong ones: themselves, or if they are worth no mark, the next that are."""
+    """The cells that lose a mark for wrong ones.
+
+    An error in a cell that is worth no mark flows on, through carried or hidden cells, to the next that is.
+    """
     unpaid: dict[Quantity, Mask] = {}
     for quantity in attempt.graph.order:
-        cells = attempt.graph.reached(quantity, unpaid)
+        errors = attempt.graph.reached(quantity, unpaid)
         if step := attempt.written.get(quantity):
-            cells = (cells & (attempt.verdicts[quantity].carried | ~step.shown)) | wrong.get(quantity, False)
-            if (paying := cells & step.shown & counted[quantity]).any():
+            errors &= attempt.verdicts[quantity].carried | ~step.shown
+            errors |= wrong.get(quantity, np.False_)
+            if (paying := errors & step.shown & counted[quantity]).any():
                 yield quantity, paying
-            cells &= ~paying
-        unpaid[quantity] = cells
+            errors &= ~paying
+        unpaid[quantity] = errors
 
 
 def _marked_classes(attempt: Attempt, sheet: Sheet, rules: Rules, has_worked: bool) -> Iterator[MarkedCell]:
@@ -157,15 +162,15 @@ def _other_class(attempt: Attempt, row: int, given: float | None, rules: Rules) 
 def _trivial_cells(attempt: Attempt) -> dict[Quantity, Mask]:
     """The cells that take no work from this writer's own values.
 
-    If negating those changes nothing, they are all 0. If doubling them does not, they saturate the step.
+    Those are all 0 if negating them changes nothing; or on the way back, where two minus signs would cancel,
+    if doubling them changes nothing. They saturate an activation if it gives the same from their doubles.
     """
     negated, doubled, trivial = _with_sources_times(attempt, -1), _with_sources_times(attempt, 2), {}
     for quantity, step in attempt.written.items():
-        g = attempt.graph.recipes[quantity].activation
-        can_saturate = bool(g and (g.whole_row or g.flat_beyond))
-        is_saturated = can_saturate & step.is_whole & step.fits(doubled[quantity])
-        other = doubled if quantity.step.is_backward else negated  # two minus signs would cancel there
-        trivial[quantity] = np.isclose(other[quantity], step.expected, rtol=0, atol=1e-12) | is_saturated
+        changed = doubled[quantity] if quantity.step.is_backward else negated[quantity]
+        trivial[quantity] = np.isclose(changed, step.expected, rtol=0, atol=1e-12)
+        if (g := attempt.graph.recipes[quantity].activation) and (g.whole_row or g.flat_beyond):
+            trivial[quantity] |= step.is_whole & step.agrees_with(doubled[quantity])
     return trivial
 
 
@@ -173,16 +178,18 @@ def _worked_cells(attempt: Attempt, causes: Sequence[Cause]) -> dict[Quantity, M
     """The cells that came through this problem's own weights, rightly or by one of these causes."""
     values = np.concatenate([step.values[step.shown] for step in attempt.written.values()])
     is_flat = len(values) > 2 and (values == values[0]).all()
-    explained, trivial, worked = cells_of(attempt, causes), _trivial_cells(attempt), {}
+    explained, trivial, worked = accounted_for(attempt, causes), _trivial_cells(attempt), {}
     from_nothing = _with_sources_times(attempt, 0)
     for quantity, step in attempt.written.items():
         right, rounded, carried, wrong = attempt.verdicts[quantity]
-        is_sound = right | rounded | (carried & ~trivial[quantity]) | step.is_off_by_neuron
+        shows_work = right | rounded | (carried & ~trivial[quantity])
+        if step.is_off_by_neuron:  # only its biases are at fault
+            shows_work[:] = True
         if 2 * explained[quantity].sum() > wrong.sum():  # among guesses, a few may fit by luck
-            took_inputs = (step.values != 0) & ~step.fits(from_nothing[quantity])
-            is_sound |= explained[quantity] & took_inputs
+            took_inputs = (step.values != 0) & ~step.agrees_with(from_nothing[quantity])
+            shows_work |= explained[quantity] & took_inputs
         can_count = not is_flat and not attempt.graph.is_copied(quantity)
-        worked[quantity] = _beyond_its_source(attempt, quantity, is_sound) & can_count
+        worked[quantity] = _beyond_its_source(attempt, quantity, shows_work) & can_count
     return worked
 
 
@@ -203,18 +210,18 @@ def unworked_start(attempt: Attempt, causes: Sequence[Cause]) -> Quantity | None
     return first if is_worked.sum() <= lucky else None
 
 
-def _beyond_its_source(attempt: Attempt, quantity: Quantity, is_sound: Mask) -> Mask:
-    """Anyone's z can go through a sigmoid, so an a whose z is shown is no work of its own.
+def _beyond_its_source(attempt: Attempt, quantity: Quantity, shows_work: Mask) -> Mask:
+    """Where a step shows work that its source does not. Anyone's z can go through a sigmoid.
 
-    But a right a beside a wrong z shows that the true z was worked, and then miscopied.
+    So an a whose z is shown has none; but a right a beside a wrong z shows that the true z was worked.
     """
     graph, source = attempt.graph, attempt.graph.sources[quantity][0]
     if source not in attempt.written or graph.recipes[quantity].is_product or quantity.step.is_backward:
-        return is_sound
+        return shows_work
     has_source = graph.reached(quantity, {source: attempt.written[source].shown})
     has_right_source = graph.reached(quantity, {source: attempt.verdicts[source].right})
     is_right = attempt.verdicts[quantity].right & ~attempt.written[quantity].is_whole
-    return np.where(has_source, is_right & ~has_right_source, is_sound)
+    return np.where(has_source, is_right & ~has_right_source, shows_work)
 
 
 def _with_sources_times(attempt: Attempt, factor: float) -> dict[Quantity, Array]:

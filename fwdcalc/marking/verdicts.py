@@ -55,49 +55,60 @@ class Attempt(NamedTuple):
 
 
 def judge(graph: Graph, written: WrittenSteps, rules: Rules) -> Attempt:
-    verdicts = {}
-    for quantity, step in written.items():  # on most sheets each value is plainly right, or plainly follows
-        right, none = step.is_rounding_of(graph.trace.value(quantity)), np.zeros_like(step.shown)
-        verdicts[quantity] = StepVerdicts(right, step.fits(step.expected) & ~right, none, none)
-        if rules.strict or (step.shown & ~right & ~verdicts[quantity].rounded).any():
-            return Attempt(graph, written, _judged_by_bands(graph, written, rules))
-    return Attempt(graph, written, verdicts)
+    """A verdict on each value. Most sheets need no band: each value is plainly right, or plainly follows."""
+    plain = {
+        quantity: _plain_verdicts(step, graph.trace.value(quantity)) for quantity, step in written.items()
+    }
+    is_settled = all(plain[quantity].accepted[step.shown].all() for quantity, step in written.items())
+    if is_settled and not (rules.strict and written):
+        return Attempt(graph, written, plain)
+    return Attempt(graph, written, _judged_by_bands(graph, written, rules))
+
+
+def _plain_verdicts(step: WrittenStep, true: Matrix) -> StepVerdicts:
+    right, nowhere = step.is_rounding_of(true), np.zeros_like(step.shown)
+    return StepVerdicts(right, step.agrees_with(step.expected) & ~right, carried=nowhere, wrong=nowhere)
 
 
 def _judged_by_bands(graph: Graph, written: WrittenSteps, rules: Rules) -> dict[Quantity, StepVerdicts]:
+    """Go through the pass, setting each written step against its band, and passing that band on."""
     digits = digits_kept(graph, written)
     coarsest = int(min(digits[quantity].decimals.min() for quantity in written))
-    replayed = cache(partial(replays, graph, written, rules.min_decimals, coarsest))
+    replayed = cache(
+        partial(replays, graph, written, rules.min_decimals, coarsest)
+    )  # slow, so only if needed
     verdicts, bands = {}, dict[Quantity, Band]()
-    spoilt: dict[Quantity, Mask] = {}  # the cells that were made from a value that was not accepted
+    spoilt: dict[Quantity, Mask] = {}  # the cells that are, or were made from, a value that was not accepted
     for quantity in graph.up_to(next(reversed(written))):
-        band, is_spoilt = band_of(graph, quantity, bands, digits[quantity]), graph.reached(quantity, spoilt)
+        band = band_of(graph, quantity, bands, digits[quantity])
+        from_spoilt = graph.reached(quantity, spoilt)
         if quantity not in written:
-            bands[quantity] = band.unseen(digits[quantity]) if graph.is_rounded_by_hand(quantity) else band
-            spoilt[quantity] = is_spoilt
+            may_be_rounded = graph.is_rounded_by_hand(quantity)
+            bands[quantity] = band.after_hidden(digits[quantity]) if may_be_rounded else band
+            spoilt[quantity] = from_spoilt
             continue
 
         step, true = written[quantity], graph.trace.value(quantity)
         in_band = band.holds(step, digits[quantity])  # (versions, samples, neurons)
-        near_true = in_band[_ALL_MENDED] | step.fits(true) | _is_within(step, true, rules.tolerance)
+        near_true = in_band[_ALL_MENDED] | step.agrees_with(true) | _is_within(step, true, rules.tolerance)
         follows = in_band.any(axis=0) | _is_within(step, step.expected, rules.tolerance)
         if (step.shown & ~near_true & ~follows).any():
             follows |= _best_replay(replayed()[quantity], near_true | follows)
             follows |= _is_remainder(step, near_true | follows) & graph.recipes[quantity].whole_row
-        verdicts[quantity] = _verdicts(step, true, near_true, follows, is_spoilt, rules.strict)
-        spoilt[quantity] = np.where(step.shown, ~verdicts[quantity].accepted, is_spoilt)
+        verdicts[quantity] = _verdicts(step, true, near_true, follows, from_spoilt, rules.strict)
+        spoilt[quantity] = np.where(step.shown, ~verdicts[quantity].accepted, from_spoilt)
         taken = _taken_in_each_version(step, verdicts[quantity], has_a_fault=spoilt[quantity].any())
-        bands[quantity] = band.seen(step, taken, digits[quantity])
+        bands[quantity] = band.after_shown(step, taken, digits[quantity])
     return verdicts
 
 
 def _verdicts(
-    step: WrittenStep, true: Matrix, near_true: Mask, follows: Mask, is_spoilt: Mask, strict: bool
+    step: WrittenStep, true: Matrix, near_true: Mask, follows: Mask, from_spoilt: Mask, strict: bool
 ) -> StepVerdicts:
     """A value that `follows` from the writer's own is rounded, or carried if one of those was at fault."""
     right = step.is_rounding_of(true)
-    rounded = (near_true | (follows & ~is_spoilt)) & ~right & (not strict)
-    carried = follows & is_spoilt & ~right & ~rounded
+    rounded = (near_true | (follows & ~from_spoilt)) & ~right & (not strict)
+    carried = follows & from_spoilt & ~right & ~rounded
     return StepVerdicts(right, rounded, carried, wrong=step.shown & ~right & ~rounded & ~carried)
 
 

@@ -10,19 +10,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fwdcalc.core.activations import Activation
+from fwdcalc.core.calculation import Pair, arguments_of, is_copy_of, pairs_for, terms_of, value_of
 from fwdcalc.core.expression import Expression, Number
-from fwdcalc.core.graph import count
+from fwdcalc.core.graph import StepMasks, count
+from fwdcalc.core.layer import Layer
 from fwdcalc.core.sheet import Address, Calculation
 from fwdcalc.core.steps import Z
-from fwdcalc.core.working import Pair, arguments_of, is_copy_of, pairs_for, terms_of, value_of
-from fwdcalc.marking.diagnosis import Cause
+from fwdcalc.marking.diagnosis import Cause, first_step
 from fwdcalc.marking.equalities import Equalities, Equality, as_text
 from fwdcalc.marking.mistakes import activations, slips, sums
-from fwdcalc.marking.mistakes.record import MistakeKind
+from fwdcalc.marking.mistakes.record import MistakeKind, advice_on_bias
 from fwdcalc.marking.results import Mistake
 from fwdcalc.marking.verdicts import Attempt
 
 MAX_NOTES = 3
+HUNDREDTH = 0.01  # the coarsest last digit that anyone works to
 NEARLY_FALSE = 0.3  # of the most that rounding could do: enough to be the slip, in a cell known to be wrong
 
 
@@ -30,102 +33,117 @@ class Fault(NamedTuple):
     kind: MistakeKind
     sentence: str
     place: object  # the same wherever the one slip is repeated, as a miscopied weight is in each sample
+    advice: str = ""  # in place of its kind's
 
 
 class WorkingMarker:
     def __init__(self, attempt: Attempt, working: Sequence[Calculation], hide_answers: bool) -> None:
         self._attempt, self._graph, self._hide_answers = attempt, attempt.graph, hide_answers
-        self._of_cells: dict[Address, list[Calculation]] = defaultdict(list)
+        self._calculations: dict[Address, list[Calculation]] = defaultdict(list)
         for calculation in (each for each in working if each.cell[0] in attempt.written):
-            self._of_cells[calculation.cell].append(calculation)
+            self._calculations[calculation.cell].append(calculation)
         self._exact = {abs(number) for values in self._graph.given.values() for number in values.flat}
         steps = attempt.written.items()
         written = {quantity: np.where(step.shown, step.values, step.expected) for quantity, step in steps}
-        self._own = self._graph.walk(written.get) | written
+        hidden = self._graph.walk(lambda quantity, result: written.get(quantity, result))
+        self._writers_values = hidden | written
 
     def causes(self, suggested: list[Cause]) -> list[Cause]:
-        """A misunderstanding that the numbers show stands, unless it is of a single sum."""
+        """The causes that the working shows, and those suggested by the numbers that it leaves standing."""
         faults: dict[tuple[object, ...], dict[Address, Fault]] = defaultdict(dict)
-        for cell in filter(self._is_wrong, self._of_cells):
-            named = [cause for cause in suggested if cause.is_named and cause.cells[cell[0]][cell[1:]]]
-            if not any(self._stands(cause, cell) for cause in named) and (fault := self._fault(cell)):
+        for cell in self._calculations:
+            named = (cause for cause in suggested if cause.is_named and _is_in(cell, cause.cells))
+            is_open = _is_in(cell, self._attempt.wrong) and not any(
+                self._stands(each, cell) for each in named
+            )
+            if is_open and (fault := self._fault(cell)):
                 faults[fault.kind.id, cell[0], fault.place][cell] = fault
-        shown = {cell for cells in faults.values() for cell in cells}
-        kept = [cause for cause in suggested if not any(cause.cells[cell[0]][cell[1:]] for cell in shown)]
-        causes = [*map(self._cause, faults.values()), *kept]
-        return sorted(causes, key=lambda cause: [not cells.any() for cells in cause.cells.values()])
+        faulty = {cell for cells in faults.values() for cell in cells}
+        kept = [cause for cause in suggested if not any(_is_in(cell, cause.cells) for cell in faulty)]
+        return sorted([*map(self._cause, faults.values()), *kept], key=first_step)
 
     def notes(self) -> list[str]:
-        """A false `=` costs no mark where the value that it leads to is sound."""
-        sound = (cell for cell in self._of_cells if not self._is_wrong(cell))
-        false = [each for cell in sound for each in self._equalities_off(cell) if each.excess > 1]
+        """A note on each false `=` on the way to a sound value, which costs no mark."""
+        wrong = self._attempt.wrong
+        sound = (cell for cell in self._calculations if not _is_in(cell, wrong))
+        false = [each for cell in sound for each in self._equalities_off(cell) if each.gap_ratio > 1]
         return [f"{each.quoted(self._hide_answers)} That cost no mark." for each in false[:MAX_NOTES]]
 
-    def _is_wrong(self, cell: Address) -> bool:
-        return bool(self._attempt.wrong[cell[0]][cell[1:]])
-
     def _stands(self, cause: Cause, cell: Address) -> bool:
-        """Whether a cause that the numbers suggest is kept, whatever this cell's working shows."""
+        """Whether a cause that the numbers suggest is kept: a misunderstanding, unless of a single sum."""
         if cause.is_slip:
             return False
-        is_a_sum = not (self._graph.recipes[cell[0]].activation or cell[0].step.is_backward)
+        quantity, _, _ = cell
+        is_a_sum = not (self._graph.recipes[quantity].activation or quantity.step.is_backward)
         if not is_a_sum or count(cause.cells) > 1:
             return True
-        took_other_inputs = cause.mistakes[0].id in ("wrong-source", "z-passed-on")
+        took_other_inputs = cause.mistakes[0].id in (sums.wrong_source.id, sums.z_passed_on.id)
         return took_other_inputs and bool(self._odd_terms(cell))  # which the working bears out
 
     def _cause(self, faults: dict[Address, Fault]) -> Cause:
         cells = {quantity: np.zeros_like(step.shown) for quantity, step in self._attempt.written.items()}
         for quantity, row, column in faults:
             cells[quantity][row, column] = True
-        (quantity, _, _), (kind, sentence, _) = next(iter(faults.items()))
-        mistake = Mistake(kind.id, (self._graph.layer_of(quantity),), sentence, kind.advice)
+        kind, sentence, _, advice = next(iter(faults.values()))
+        mistake = Mistake(kind.id, (self._graph.layer_of(quantity),), sentence, advice or kind.advice)
         is_slip = kind is not activations.wrong_activation  # a bias left out of one neuron is a slip too
         return Cause(cells, (mistake,), is_slip, is_throughout=False, is_alone=True, is_named=True)
 
     def _equalities_off(self, cell: Address) -> list[Equality]:
-        g = None if cell[0].step.is_backward else self._graph.recipes[cell[0]].activation
-        equalities = Equalities(g, self._exact)
-        return [each for calculation in self._of_cells[cell] for each in equalities.off_in(calculation)]
+        equalities = Equalities(self._activation(cell), self._exact)
+        return [each for calculation in self._calculations[cell] for each in equalities.off_in(calculation)]
+
+    def _activation(self, cell: Address) -> Activation | None:
+        quantity, _, _ = cell
+        return None if quantity.step.is_backward else self._graph.recipes[quantity].activation
 
     def _fault(self, cell: Address) -> Fault | None:
-        line = self._of_cells[cell][-1].lines[0]
+        (quantity, _, neuron), line = cell, self._calculations[cell][-1].lines[0]
         if odd := self._odd_terms(cell):
-            return _fault_of_term(odd[0], line, neuron=cell[2]) if len(odd) == 1 else None
-        if not cell[0].step.is_backward and (fault := self._fault_of_activation(cell, line)):
+            layer = self._graph.trace.network.layers[quantity.layer - 1]
+            return _fault_of_term(odd[0], line, layer, neuron) if len(odd) == 1 else None
+        if (g := self._activation(cell)) and (fault := self._fault_of_activation(cell, g, line)):
             return fault
         off = self._equalities_off(cell)
-        false = [each for each in off if each.excess > 1] or sorted(off, key=lambda each: -each.excess)
-        if false and false[0].excess > NEARLY_FALSE:
+        false = [each for each in off if each.gap_ratio > 1] or sorted(off, key=lambda each: -each.gap_ratio)
+        if false and false[0].gap_ratio > NEARLY_FALSE:
             return Fault(slips.arithmetic_slip, false[0].quoted(self._hide_answers), cell)
         return None
 
     def _odd_terms(self, cell: Address) -> list[Pair]:
         """The terms of a cell's sum that are not the problem's. An activation may have its sum inside it."""
         quantity, row, column = cell
-        is_activation = bool(self._graph.recipes[quantity].activation)
+        is_activation = bool(self._activation(cell))
         z = self._graph.sources[quantity][0] if is_activation else quantity
-        written = _written_sum(self._of_cells[cell][-1], is_activation)
-        if written is None or z.step is not Z or quantity.step.is_backward:
+        written = _written_sum(self._calculations[cell][-1], is_activation)
+        if written is None or z.step is not Z:
             return []
-        pairs = pairs_for(terms_of(written), self._graph, (z, row, column), self._own)
+        pairs = pairs_for(terms_of(written), self._graph, (z, row, column), self._writers_values)
         return [pair for pair in pairs if not pair.is_sound]
 
-    def _fault_of_activation(self, cell: Address, line: int) -> Fault | None:
+    def _fault_of_activation(self, cell: Address, g: Activation, line: int) -> Fault | None:
         """It was applied to another z; or it is spelt out, and is another function."""
-        (quantity, *at), g = cell, self._graph.recipes[cell[0]].activation
-        for side in (side for side in self._of_cells[cell][-1].sides if g and arguments_of(side)):
-            z, own_z = arguments_of(side)[0], self._own[self._graph.sources[quantity][0]].item(*at)
-            if isinstance(z, Number) and not any(is_copy_of(z, k * own_z) for k in (1, 2)):  # tanh has e^2z
-                sentence = f"On line {line}, the activation is applied to {z.text}, not to this neuron's sum."
-                return Fault(slips.number_miscopied, sentence, cell)
-            value, step = value_of(side, g), self._attempt.written[quantity]
-            expected, written = step.expected.item(*at), step.values.item(*at)
-            is_another = abs(value - expected) > 0.005 and abs(value - written) < 0.01
-            if g and not g.whole_row and is_another:
+        quantity, row, column = cell
+        step = self._attempt.written[quantity]
+        sums_of_sample = self._writers_values[self._graph.sources[quantity][0]][row]
+        z = sums_of_sample.item(column)
+        # Some formulas have 2z or z / 2 in them, and a softmax may first have its largest z taken off.
+        forms_of_z = (z, z - sums_of_sample.max()) if g.whole_row else (z, 2 * z, z / 2)
+        for side in filter(arguments_of, self._calculations[cell][-1].sides):
+            argument, value = arguments_of(side)[0], value_of(side, g)
+            if isinstance(argument, Number) and not any(is_copy_of(argument, each) for each in forms_of_z):
+                sentence = "On line {line}, the activation is applied to {z}, not to this neuron's sum."
+                return Fault(slips.number_miscopied, sentence.format(line=line, z=argument.text), cell)
+            is_written = abs(value - step.values[row, column]) < HUNDREDTH
+            if is_written and abs(value - step.expected[row, column]) > HUNDREDTH / 2 and not g.whole_row:
                 sentence = f"On line {line}, {as_text(side)} is not this layer's activation."
                 return Fault(activations.wrong_activation, sentence, None)
         return None
+
+
+def _is_in(cell: Address, cells: StepMasks) -> bool:
+    quantity, row, column = cell
+    return bool(cells[quantity][row, column])
 
 
 def _written_sum(calculation: Calculation, is_activation: bool) -> Expression | None:
@@ -138,24 +156,27 @@ def _written_sum(calculation: Calculation, is_activation: bool) -> Expression | 
     return with_factors[-1] if with_factors else next(iter(sums), None)
 
 
-def _fault_of_term(odd: Pair, line: int, neuron: int) -> Fault | None:
+def _fault_of_term(odd: Pair, line: int, layer: Layer, neuron: int) -> Fault | None:
     """The mistake that one odd term shows. Its words give away no number but the problem's own."""
     if not odd.operands:
         return None
-    is_bias, weight, term = len(odd.operands) == 1, odd.operands[-1], odd.term
-    if not term:
-        kind = sums.bias_omitted if is_bias else slips.term_dropped
-        lack = "lacks its bias, {weight}" if is_bias else "has no term with the weight {weight}"
-        sentence = f"the sum {lack}"
+    is_bias, number, term = len(odd.operands) == 1, odd.operands[-1], odd.term
+    if not term and is_bias:
+        kind, sentence = sums.bias_omitted, "On line {line}, the sum lacks its {bias}, {number}."
+    elif not term:
+        kind, sentence = slips.term_dropped, "On line {line}, the sum has no term with the weight {number}."
     elif odd.has_wrong_sign:
-        kind, sentence = slips.term_sign, "the term {term} has the wrong sign"
+        kind, sentence = slips.term_sign, "On line {line}, the term {term} has the wrong sign."
     elif odd.agreeing + 1 != len(odd.operands) or len(term.numbers) != len(odd.operands):
         return None
-    elif not is_bias and any(is_copy_of(number, weight) for number in term.numbers):
+    elif is_bias:
+        kind, sentence = slips.number_miscopied, "On line {line}, the {bias} is {number}, not {term}."
+    elif any(is_copy_of(each, number) for each in term.numbers):
         kind = slips.number_miscopied
-        sentence = "{term} does not have the input that goes with the weight {weight}"
+        sentence = "On line {line}, {term} does not have the input that goes with the weight {number}."
     else:
-        kind = slips.number_miscopied
-        sentence = "the bias is {weight}, not {term}" if is_bias else "{term} should have the weight {weight}"
-    told = sentence.format(weight=f"{weight:.12g}", term=as_text(term.expression) if term else "")
-    return Fault(kind, f"On line {line}, {told}.", (neuron, weight))
+        kind, sentence = slips.number_miscopied, "On line {line}, {term} should have the weight {number}."
+    sign = layer.bias_sign if is_bias and kind is not slips.term_sign else 1  # as the book has a threshold
+    written = "" if not term else as_text(term.expression) if sign > 0 else f"{-term.value:.12g}"
+    told = sentence.format(line=line, bias=layer.bias_word, number=f"{sign * number:.12g}", term=written)
+    return Fault(kind, told, (neuron, number), advice_on_bias(layer) if is_bias else "")

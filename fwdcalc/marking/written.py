@@ -63,7 +63,7 @@ class WrittenStep(NamedTuple):
         lost, half = self._lost(number), self.unit / 2
         return ((lost >= -half - self.noise) & (lost < half - self.noise)) | (np.abs(lost) <= self.noise)
 
-    def fits(self, number: Array) -> Mask:
+    def agrees_with(self, number: Array) -> Mask:
         """Where the value is the number rounded either way at a tie, cut short, or worked in float32."""
         lost, unit = self._lost(number), self.unit
         cut_short = (lost > 0) & (lost < unit - 4 * self.noise)
@@ -106,31 +106,31 @@ def written_steps(graph: Graph, sheet: Sheet, min_decimals: int) -> WrittenSteps
 def digits_kept(graph: Graph, written: WrittenSteps) -> dict[Quantity, Digits]:
     """How finely each step was worked. A step that is not shown has the digits of the next that is."""
     rounded = {quantity: step.needed_rounding for quantity, step in written.items()}
-    of_sheet = _usual_decimals(written, rounded, default=UNLIMITED)
+    usual = _usual_decimals(written, rounded, default=UNLIMITED)
+    of_steps = {quantity: _decimals_of_step(step, usual) for quantity, step in written.items()}
     figures = [each for quantity, step in written.items() for each in step.figures[rounded[quantity]]]
-    least, most = (MIN_FIGURES, max(MIN_FIGURES, *figures)) if figures else (UNLIMITED, UNLIMITED)
-    of_steps = {quantity: _decimals_of_step(step, of_sheet) for quantity, step in written.items()}
+    range_of_figures = (MIN_FIGURES, max(MIN_FIGURES, *figures)) if figures else (UNLIMITED, UNLIMITED)
 
     digits, next_written = {}, next(reversed(written))
     for quantity in reversed(graph.up_to(next_written)):
         if quantity in written:
             next_written = quantity
         decimals = np.full((1, 1), of_steps[next_written])
-        if quantity.layer == next_written.layer and {*next_written.step.axes} <= {*quantity.step.axes}:
-            # A value with more decimals than its step was worked to those.
+        lines_up = quantity.layer == next_written.layer and {*next_written.step.axes} <= {*quantity.step.axes}
+        if lines_up:  # cell for cell; and a value with more decimals than its step was worked to those
             decimals = np.maximum(decimals, np.nan_to_num(written[next_written].decimals, posinf=0))
         if quantity not in written and quantity.step.phase == "gradient":  # a small one keeps a figure more
             is_small = np.abs(graph.trace.value(quantity)) < 10.0 ** (1 - decimals)
             decimals = np.where(is_small, decimals + 1, decimals)
         decimals = np.minimum(decimals, UNLIMITED)
-        digits[quantity] = Digits(decimals, np.clip(decimals, least, most))
+        digits[quantity] = Digits(decimals, np.clip(decimals, *range_of_figures))  # 4 may mean 4 figures
     return digits
 
 
-def _decimals_of_step(step: WrittenStep, of_sheet: float) -> float:
+def _decimals_of_step(step: WrittenStep, usual: float) -> float:
     """The usual decimals of the values that needed rounding. One alone may have lost a trailing zero."""
     decimals: list[float] = step.decimals[step.needed_rounding].tolist()
-    return median_high(decimals) if len(decimals) > 1 else max([of_sheet, *decimals])
+    return median_high(decimals) if len(decimals) > 1 else max([usual, *decimals])
 
 
 def roundness(values: Array, within: Array) -> Array:
@@ -145,56 +145,58 @@ def _written_step(answers: Answers, min_decimals: int, noise: Matrix, expected: 
     shown = np.array([[bool(answer and answer.value is not None) for answer in row] for row in answers])
     values = answer_values(answers)
     typed = np.array([[answer and answer.decimals for answer in row] for row in answers], dtype=float)
-    typed[np.isnan(typed) | ~np.isfinite(values)] = np.inf
+    typed[np.isnan(typed) | ~np.isfinite(values)] = np.inf  # NumPy makes NaN of a fraction's None
     decimals = np.maximum(typed, min_decimals)
     for row, column in np.argwhere(typed < min_decimals):
         if _is_scientific(answers[row][column], min_decimals):
             decimals[row, column] = typed[row, column]
-
-    # Some float32 is printed as any value of up to 7 figures, but few longer values are a float32's.
-    is_decimal = np.isfinite(decimals)
-    off = np.abs(values.astype(np.float32) - values) - np.spacing(np.abs(values))
-    is_float32 = is_decimal & (off <= 10.0**-decimals / 2)[is_decimal].all()
-    float32_noise = np.minimum(FLOAT32 * noise, MAX_SLACK * np.fmax(1, np.abs(expected)))
-    slack = 4 * noise + np.where(is_float32, float32_noise, 0)
+    slack = 4 * noise
+    if _could_be_float32(values, decimals):
+        float32_noise = np.minimum(FLOAT32 * noise, MAX_SLACK * np.fmax(1, np.abs(expected)))
+        slack = slack + np.where(np.isfinite(decimals), float32_noise, 0)
     return WrittenStep(values, shown, decimals, typed, noise, slack, expected)
 
 
+def _could_be_float32(values: Matrix, decimals: Matrix) -> bool:
+    """Whether each decimal is how some float32 is printed. Any of up to 7 figures is, but few longer ones."""
+    off = np.abs(values.astype(np.float32) - values) - np.spacing(np.abs(values))
+    return bool((off <= 10.0**-decimals / 2)[np.isfinite(decimals)].all())
+
+
 def _is_scientific(answer: Answer | None, min_decimals: int) -> bool:
-    """PyTorch prints 1234.56 as `1.2346e+03`. Those are four decimals, and not one."""
+    """Whether it has enough decimals before a power of ten, as PyTorch's `1.2346e+03` has."""
     return bool(answer and re.search(rf"\.[0-9]{{{min_decimals},}}[eE]", answer.text))
 
 
 def _with_zeros_restored(graph: Graph, written: WrittenSteps, min_decimals: int) -> WrittenSteps:
-    """People drop trailing zeros, so two kinds of short value are given the decimals of the sheet's others.
+    """The steps with the trailing zeros put back that people drop from two kinds of value.
 
-    A bare whole number: among longer values, `0` stands for 0.000, and so not for 0.004.
-    An idle value: a gradient of 0, or a new weight that is the old one.
+    A whole number: among values such as 0.573, `0` stands for 0.000, and so not for 0.004.
+    A value that is unchanged: a gradient of 0, or a new weight that is the old one.
     """
-    bare, idle, others = {}, {}, {}
+    whole, unchanged, others, others_but_gradients = {}, {}, {}, {}
     for quantity, step in written.items():
-        bare[quantity] = step.is_whole & (step.typed_decimals < step.decimals)
-        idle[quantity] = _is_idle(graph, quantity, step, min_decimals)
-        others[quantity] = step.needed_rounding & ~bare[quantity] & ~idle[quantity]
+        whole[quantity] = step.is_whole & (step.typed_decimals < step.decimals)
+        unchanged[quantity] = _is_unchanged(graph, quantity, step) & (step.decimals <= min_decimals)
+        others[quantity] = step.needed_rounding & ~whole[quantity] & ~unchanged[quantity]
+        others_but_gradients[quantity] = others[quantity] & (quantity.step.phase != "gradient")
     usual = _usual_decimals(written, others, default=0)
+    usual_for_a_weight = min(usual, _usual_decimals(written, others_but_gradients, default=0))
     is_printed = any(step.figures.max() >= PRINTED_FIGURES for step in written.values())
-    of_bare = max(min_decimals, PRINTED_FIGURES if is_printed else min(WHOLE_DECIMALS, usual))
-    # Gradients are small, so they often have more decimals than a weight would.
-    no_gradients = {each: cells & (each.step.phase != "gradient") for each, cells in others.items()}
-    of_idle = max(of_bare, min(usual, _usual_decimals(written, no_gradients, default=0)))
+    whole_decimals = max(min_decimals, PRINTED_FIGURES if is_printed else min(WHOLE_DECIMALS, usual))
+    unchanged_decimals = max(whole_decimals, usual_for_a_weight)
 
     def restored(quantity: Quantity, step: WrittenStep) -> WrittenStep:
-        decimals = np.where(bare[quantity], of_bare, step.decimals)
-        return step._replace(decimals=np.where(idle[quantity], of_idle, decimals))
+        decimals = np.where(whole[quantity], whole_decimals, step.decimals)
+        return step._replace(decimals=np.where(unchanged[quantity], unchanged_decimals, decimals))
 
     return {quantity: restored(quantity, step) for quantity, step in written.items()}
 
 
-def _is_idle(graph: Graph, quantity: Quantity, step: WrittenStep, min_decimals: int) -> Mask:
-    """Where a short value is a gradient of 0, or a new weight that is the old one. Neither shows any work."""
-    unchanged = graph.given.get(graph.sources[quantity][0]) if quantity.step.phase == "update" else 0
-    is_idle: Mask = (step.values == unchanged) & (step.decimals <= min_decimals) & quantity.step.is_backward
-    return is_idle
+def _is_unchanged(graph: Graph, quantity: Quantity, step: WrittenStep) -> Mask:
+    old = graph.given.get(graph.sources[quantity][0]) if quantity.step.phase == "update" else 0
+    is_unchanged: Mask = (step.values == old) & quantity.step.is_backward
+    return is_unchanged
 
 
 def _usual_decimals(written: WrittenSteps, cells: dict[Quantity, Mask], default: float) -> float:

@@ -58,7 +58,7 @@ def _weights_and_biases(
         # A flat list is one neuron in either layout.
         matrix = array[:, np.newaxis] if array.ndim == 1 else notation.turned(WEIGHTS, array)
         layer = Layer(matrix, np.zeros(matrix.shape[1]), bias_form=form).with_written_weights(matrix)
-        key = "threshold" if form == "threshold" else "bias"
+        key = layer.bias_word
         try:
             _refuse_misfit(layer, number, layers[-1].neurons if layers else layer.inputs, notation, origin)
             if key in keys and not layer.holds_bias:

@@ -42,7 +42,7 @@ class Answering:
                 rows, columns = trace.shape(quantity)
                 steps.setdefault(quantity, [[None] * columns for _ in range(rows)])[i][j] = answer
         marker = Marker(graph, Rules(hide_answers=True, has_boxes=True))
-        self.marks = marker.mark_as_set(Sheet(steps)) if steps else Marks(())
+        self.marks = marker.mark_as_is(Sheet(steps)) if steps else Marks(())
         marked = {(c.quantity, c.sample - 1, c.neuron - 1): c.verdict for c in self.marks.cells if c.given}
         self.verdicts: dict[Address, Verdict] = marked | dict.fromkeys(self.unread, "wrong")
 

@@ -102,7 +102,7 @@ def test_a_formula_is_differentiated(formula, function):
 
 
 def test_the_loop_has_a_slope_for_every_activation():
-    assert {g.name for g in CATALOGUE if not (g.whole_row or g.threshold)} == scalar.SLOPES.keys()
+    assert {g.name for g in CATALOGUE if not (g.whole_row or g.is_step)} == scalar.SLOPES.keys()
 
 
 def test_the_loop_finds_a_wrong_gradient(monkeypatch):

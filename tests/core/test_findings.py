@@ -40,6 +40,12 @@ def test_healthy_random_networks_have_none(cli, made, rows):
             {("dead-relu", 1)},
         ),
         ("{W: [[9, 8], [8, -9]], activation: tanh}, {W: [1, 2]}", "1,0;0,1", {("saturated", 1)}),
+        (
+            "{W: [[9, 8], [8, -9]], activation: {name: hard_sigmoid, alpha: 0.01}}, {W: [1, 2]}",
+            "1,0;0,1",
+            set(),
+        ),
+        ("{W: [[9, 8], [8, -9]], activation: hard_sigmoid}, {W: [1, 2]}", "1,0;0,1", {("saturated", 1)}),
         ("{W: [1, 2], activation: relu}", "200,17", {("unscaled-input", 1)}),
         ("{W: [0.01, 0.02], activation: sigmoid}", "200,17", set()),
         ("{W: [1, 2], activation: softmax}", "1,2", {("softmax-single-neuron", 1)}),

@@ -21,7 +21,7 @@ def test_the_common_mistakes_are_named_however_much_is_shown(how):
     for mistake in students.possible_mistakes(problem, rng):
         marks = marker(students.hand_in(students.work(problem, "every step", [5, 5], mistake), how))
         if how == "output" and mistake.id.startswith("term-") and mistake.layer == 1:  # too faint to be sure
-            assert (named(marks), "neuron 1's term for x3" in marks.fits[0]) == ([], True)
+            assert (named(marks), "neuron 1's term for x3" in marks.offered[0]) == ([], True)
             continue
         assert (mistake.id, mistake.layer) in named(marks), mistake
         assert (len(marks.causes), marks.unexplained) == (1, 0)
@@ -138,8 +138,8 @@ def test_another_layers_weights():
 def test_an_uncommon_error_is_offered_and_no_common_one_is_blamed(step, way, said):
     marks = mark(worked(**{step: way}))
     assert (marks.mistakes, marks.unexplained) == ((), len(marks.marked("wrong")))
-    assert marks.fits[0].startswith(f"Here is an error that would fit. In layer {step[1]}, ")
-    assert said in marks.fits[0]
+    assert marks.offered[0].startswith(f"Here is an error that would fit. In layer {step[1]}, ")
+    assert said in marks.offered[0]
 
 
 @pytest.mark.parametrize(
@@ -314,3 +314,29 @@ def test_one_transposed_sample_casts_no_doubt_on_the_file():
 
 def test_an_error_that_is_only_nearly_round_is_not_called_exact():
     assert mark({"A1": [["0.982"]]}, one_layer([3], "sigmoid")).clues == ()  # 0.0294 above 0.952574
+
+
+def test_a_sum_times_its_threshold_is_named():
+    layer = {"W": W1, "threshold": B1}
+    (found,) = mark({"Z1": X @ W1 * B1}, {"inputs": X, "layers": [layer]}).mistakes
+    assert (found.id, "multiplied by the threshold. Subtract" in found.message) == ("bias-multiplied", True)
+
+
+def test_weights_that_hold_their_bias_can_be_transposed():
+    written = np.vstack([B1, W1])
+    net = {"weight_rows": "inputs", "inputs": X, "layers": [{"W": written, "b": "first"}]}
+    marks = mark({"Z1": np.hstack([np.ones((2, 1)), X]) @ written.T}, net)
+    assert named(marks) == [("weights-transposed", 1)]
+    assert "Every square layer looks transposed" in marks.notes[0]
+
+
+@pytest.mark.parametrize(("samples", "expected"), [(1, []), (2, [("number-miscopied", 1)])])
+def test_a_hidden_sum_that_is_off_by_a_round_amount_blames_its_bias_only_in_several_samples(
+    samples, expected
+):
+    """In one sample, a missed carry would give the same."""
+    weights, x = np.array([[0.63], [-0.47]]), np.array([[0.7, 0.9], [0.3, -0.6]])[:samples]
+    net = {"inputs": x, "layers": [{"W": weights, "b": [0.32], "activation": "sigmoid"}]}
+    marks = mark({"A1": [[f"{a:.6f}"] for a in sigmoid(x @ weights + 0.42).flat]}, net)
+    assert named(marks) == expected
+    assert "bias was taken as 0.42" in (marks.mistakes[0].what if expected else marks.offered[0])

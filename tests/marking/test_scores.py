@@ -273,13 +273,13 @@ def test_a_right_value_that_is_not_required_leaves_no_debt():
 
 def test_minus_signs_dropped_throughout_cost_every_value_that_they_change():
     marks = mark(worked(Z1=lambda x: x @ np.abs(W1) + B1))
-    assert "In layer 1, the minus signs of the weights were dropped" in marks.fits[0]
+    assert "In layer 1, the minus signs of the weights were dropped" in marks.offered[0]
     assert marks.score == 20 - np.count_nonzero(np.abs(X @ np.abs(W1) - X @ W1) > 1e-9) < 18
 
 
 def test_two_slips_cost_two_marks_even_if_no_value_of_their_step_is_sound():
     marks = mark(worked(Z2=lambda a: a @ (W2 * [[1, -1], [-1, 1], [1, 1]]) + B2))
-    assert (len(marks.marked("wrong")), len(marks.fits), marks.score) == (4, 2, 18)
+    assert (len(marks.marked("wrong")), len(marks.offered), marks.score) == (4, 2, 18)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fwdcalc.core.working import decimals_in
+from fwdcalc.core.calculation import decimals_in
 from fwdcalc.errors import InputError
 from fwdcalc.read.text.matrix import matrix_from_option
 from fwdcalc.read.text.numbers import parse_number, plain

@@ -86,7 +86,7 @@ def _has_loss(way: Output, values: list[Value]) -> bool:
 def _presents(last: Value, way: Output, is_shown: bool) -> bool:
     """Whether the last value that the code makes is still this output: its class, say, or its percentage."""
     numbers, a = last.probed, way.a
-    is_class = np.isin(numbers, np.arange(-1, a.shape[1] + 1)).all() and not way.activation.threshold
+    is_class = np.isin(numbers, np.arange(-1, a.shape[1] + 1)).all() and not way.activation.is_step
     if is_class and (is_shown or way.activation != LINEAR):
         return True
     if last.width != a.shape[1]:  # some of its neurons, or a summary of them

@@ -63,7 +63,9 @@ def _comparison(reader: GraphReader, network: Network) -> str:
     picked = (np.take_along_axis(ours, each.astype(int), 1).min(axis=1) for each in choices)
     shortfalls = [ours.max(axis=1) - each for each in picked]
     difference = float(max(each.max() for each in (gaps, *shortfalls)))
-    size = max(1.0, *(float(np.abs(step.Z).max()) for step in trace.layers), np.abs(subtract / divide).max())
+    size = max(
+        1.0, *(float(np.abs(traced.Z).max()) for traced in trace.layers), np.abs(subtract / divide).max()
+    )
     if difference > (2e-2 if reader.half_precision else 1e-4) * size:
         message = f"the imported network and {EVALUATOR} disagree, by {difference:.1e}"
         raise InputError(message, hint="nothing was written; please report this model")

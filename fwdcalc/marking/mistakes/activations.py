@@ -7,7 +7,7 @@ import numpy as np
 
 from fwdcalc.core.activations import CATALOGUE, LINEAR, Activation, activation_named
 from fwdcalc.core.arrays import Array
-from fwdcalc.core.own_activation import worked_as
+from fwdcalc.core.own_activation import by_formula
 from fwdcalc.core.steps import A, Z
 from fwdcalc.marking.mistakes.record import (
     FEW,
@@ -22,10 +22,10 @@ from fwdcalc.marking.mistakes.record import (
     unchanged,
     variant,
 )
-from fwdcalc.marking.replay import cut
+from fwdcalc.marking.replay import shortened
 
 _SIGMOID, _LEAKY = activation_named("sigmoid"), activation_named("leaky_relu")
-_USUAL_SLOPES = (0.001, 0.01, 0.1, 0.2, 0.3, -0.01)
+_USUAL_ALPHAS = (0.001, 0.01, 0.1, 0.2, 0.3, -0.01)
 _COMMON = tuple(each for each in CATALOGUE if each.common)
 _SETTING_HINTS = {  # for each way in which a network may have been given
     "file": "write `activation: {{name: {g.name}, {g.parameter}: {value:g}}}` in the network file",
@@ -63,7 +63,7 @@ def activation_twice(at: InLayer) -> Variants:
 @mistake("Check which activation this layer names, and its formula.", in_one_cell=True, is_basic=True)
 def wrong_activation(at: InLayer) -> Variants:
     def in_its_place(g: Activation) -> Variant:
-        used, right = (each.name if each.threshold else each for each in (g, own))
+        used, right = (each.name if each.is_step else each for each in (g, own))
         return variant("In {place}, {used} was used in place of {right}.", at.a(g), used=used, right=right)
 
     own = at.layer.activation
@@ -73,20 +73,20 @@ def wrong_activation(at: InLayer) -> Variants:
             yield in_its_place(g)
     for formula in own.misreadings:
         sentence = "In {place}, {g} was worked as {formula}."
-        yield rare(sentence, at.a(worked_as(own, formula)), g=own.name, formula=formula)
+        yield rare(sentence, at.a(by_formula(own, formula)), g=own.name, formula=formula)
     if not own.is_exact:
         sentence = "In {place}, 10^x was used in place of e^x."
-        yield rare(sentence, at.a(worked_as(own, exp=partial(np.power, 10.0))))
+        yield rare(sentence, at.a(by_formula(own, exp=partial(np.power, 10.0))))
     if own.whole_row:
         sentence = "In {place}, the {g} had no exponentials."
-        yield rare(sentence, at.a(worked_as(own, exp=unchanged)), g=own.name)
+        yield rare(sentence, at.a(by_formula(own, exp=unchanged)), g=own.name)
         others = (each for each in CATALOGUE if each.whole_row and not each.common and each != own)
         yield from (in_its_place(g)._replace(is_rare=True) for g in others)
-    if own.can_die or (own.parameter and not own.threshold):
+    if own.can_die or (own.parameter and not own.is_step):
         family = own if own.parameter else _LEAKY
-        slopes = (slope for slope in _USUAL_SLOPES if slope not in (own.value, _LEAKY.value))
-        yield from (in_its_place(family._replace(value=slope))._replace(is_rare=True) for slope in slopes)
-        yield FreeNumber(own.value, lambda slope: in_its_place(family._replace(value=slope)), decimals=2)
+        alphas = (alpha for alpha in _USUAL_ALPHAS if alpha not in (own.value, _LEAKY.value))
+        yield from (in_its_place(family._replace(value=alpha))._replace(is_rare=True) for alpha in alphas)
+        yield FreeNumber(own.value, lambda alpha: in_its_place(family._replace(value=alpha)), decimals=2)
 
 
 @mistake("Bracket the whole denominator: 1 / (1 + e^(-z)).", in_one_cell=True, is_basic=True)
@@ -124,7 +124,7 @@ def softmax_whole_batch(at: InLayer) -> Variants:
 
 @mistake("Books differ here.", is_convention=True)
 def threshold_tie(at: InLayer) -> Variants:
-    if (g := at.layer.activation).threshold:
+    if (g := at.layer.activation).is_step:
         below, above = g(np.array([-1.0, 1.0])).tolist()
         for value in sorted({below, above, (below + above) / 2} - {g.value}):
             hint = _SETTING_HINTS[at.trace.network.origin].format(g=g, value=value, layer=at.number)
@@ -136,14 +136,14 @@ def threshold_tie(at: InLayer) -> Variants:
 @mistake("Keep more decimals in every step.")
 def too_few_digits(at: InLayer) -> Variants:
     """Numbers carried on at too few decimals. Those that are written too short are found in diagnosis.py."""
-    g, weights, short = at.layer.activation, at.layer.weights, partial(cut, decimals=1)
+    g, weights, short = at.layer.activation, at.layer.weights, partial(shortened, decimals=1)
     sentence = "In {place}, {step} was rounded to one decimal."
     yield variant(sentence, at.a(lambda z: g(short(z))), step=at.name(Z))
     yield variant(sentence, at.after_a(short), step=at.name(A))
     yield variant("In {place}, every value was rounded to one decimal.", at.after_z(short), at.after_a(short))
     yield rare("In {place}, each input was rounded to one decimal.", at.product(lambda x: short(x) @ weights))
-    for decimals in (each for each in (1, 2, 3) if (cut(weights, each) != weights).any()):
+    for decimals in (each for each in (1, 2, 3) if (shortened(weights, each) != weights).any()):
         sentence = "In {place}, the weights were rounded to the nearest {unit} before use."
-        rounded, unit = at.with_weights(cut(weights, decimals)), 10**-decimals
+        rounded, unit = at.with_weights(shortened(weights, decimals)), 10**-decimals
         yield variant(sentence, rounded, unit=unit)
-        yield variant(sentence, rounded, at.with_bias(cut(at.layer.bias, decimals)), unit=unit)
+        yield variant(sentence, rounded, at.with_bias(shortened(at.layer.bias, decimals)), unit=unit)

@@ -14,7 +14,7 @@ _ACROSS, _DOWN = partial(np.cumsum, axis=-1), partial(np.cumsum, axis=-2)
 @mistake("To turn a matrix, use W.T: reshape keeps the numbers in their old order.", is_of_code=True)
 def weights_reshaped(at: InLayer) -> Variants:
     weights, sentence = at.layer.weights, "In {place}, W was reshaped where it should have been transposed."
-    if 1 < at.layer.inputs != at.layer.neurons > 1:
+    if min(weights.shape) > 1 and at.layer.inputs != at.layer.neurons:
         yield variant(sentence, at.with_weights(weights.T.reshape(weights.shape)))
         yield variant(sentence, at.with_weights(weights.reshape(weights.T.shape).T))
 

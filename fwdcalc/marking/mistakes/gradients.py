@@ -20,8 +20,8 @@ from fwdcalc.core.gradients import (
     parameters_of,
 )
 from fwdcalc.core.loss import Loss
-from fwdcalc.core.slopes import is_in_a, slope_of, worked_out
-from fwdcalc.core.steps import WEIGHTS, A, Quantity, Z, input_of
+from fwdcalc.core.slopes import evaluate_formula, is_in_a, slope_of
+from fwdcalc.core.steps import WEIGHTS, A, Quantity, X, Z, input_of
 from fwdcalc.marking.mistakes.record import (
     FEW,
     FreeNumber,
@@ -37,13 +37,6 @@ from fwdcalc.marking.mistakes.record import (
     variant,
 )
 
-_WRONG_SLOPES = {  # in terms of a, though written in z
-    "sigmoid": ("1 - z", "z * (1 + z)"),
-    "tanh": ("1 - z", "1 + z ** 2", "(1 - z) ** 2", "z * (1 - z)"),
-    "relu": ("0 if z > 0 else 1",),
-    "leaky_relu": ("alpha if z > 0 else 1", "alpha", "1 if z > 0 else -alpha", "1 if z > 0 else z"),
-}
-
 
 @mistake("Multiply by the activation's slope in every layer: dZ = dA × g'(Z).", in_one_cell=True)
 def derivative_omitted(at: InLayer) -> Variants:
@@ -54,53 +47,66 @@ def derivative_omitted(at: InLayer) -> Variants:
 
 @mistake("Check the slope's formula, and whether it takes z or a.", in_one_cell=True)
 def derivative_wrong(at: InLayer) -> Variants:
-    g, z, a = at.layer.activation, at.own(Z), at.own(A)
-    names = {"z": at.trace.network.notation.letter(Z), "a": at.trace.network.notation.letter(A)}
-    is_shortened = at.is_last and has_shortcut(at.trace.network)
-
-    def taken(sentence: str, source: Quantity, slope: Function, **fields: Any) -> Variant:
-        dz = Misstep(at.own(DZ), at.own(DA), lambda da, values: da * slope(values), (source,))
-        misstep = dz if g.whole_row or g == LINEAR or is_shortened else Misstep(at.own(SLOPE), source, slope)
-        return variant(f"In {{place}}, {sentence}.", misstep, **names, **fields)
-
-    if is_shortened and g.probability:
-        right, targets = at.own(DZ).recipe(at.trace.network), at.trace.targets
-        again = Misstep(at.own(DZ), a, lambda a: right.function(*[a, targets]) * a * (1 - a))
+    g, network = at.layer.activation, at.trace.network
+    if at.is_last and has_shortcut(network) and g.probability and network.backward.targets_add_up:
+        right, targets = at.own(DZ).recipe(network), at.trace.targets
+        again = Misstep(at.own(DZ), at.own(A), lambda a: right.function(a, targets) * a * (1 - a))
         sentence = "In {place}, the output less its target was multiplied by a slope, which it has in it."
-        yield from [variant(sentence, again)] * (len(right.sources) == 2)
-    for other in (each for each in CATALOGUE if each.common and each.slope and each.name != g.name):
-        slope, used = slope_of(other), {"other": other.name}
-        if not is_in_a(other) and (slope(at.trace.value(z)) == 1).all():
-            continue  # which is to leave it out
-        yield taken("the slope of {other} was used", a if is_in_a(other) else z, slope, **used)
+        yield variant(sentence, again)
+    yield from _slopes_of_others(at)
+    if not g.whole_row and g != LINEAR:
+        yield from _own_slope_misused(at)
+
+
+def _slopes_of_others(at: InLayer) -> Variants:
+    sentence, z, a = "In {place}, the slope of {other} was used.", at.own(Z), at.own(A)
+    for other in CATALOGUE:
+        if not (other.common and other.slope) or other.name == at.layer.activation.name:
+            continue
+        slope = slope_of(other)
         if is_in_a(other):
-            yield taken("the slope of {other} was used", z, composed(slope, other), **used)
-    if g.whole_row or g == LINEAR:
-        return
+            yield _with_slope(at, sentence, a, slope, other=other.name)
+            yield _with_slope(at, sentence, z, composed(slope, other), other=other.name)
+        elif (slope(at.trace.value(z)) != 1).any():  # or it is the same as leaving the slope out
+            yield _with_slope(at, sentence, z, slope, other=other.name)
+
+
+def _own_slope_misused(at: InLayer) -> Variants:
+    """The layer's own slope, from the wrong values or by a wrong formula."""
+    g, z, a, taken = at.layer.activation, at.own(Z), at.own(A), partial(_with_slope, at)
     slope = slope_of(g)
-    yield taken("{a} itself was taken as the slope", a, unchanged)
+    of_z = composed(slope, g) if is_in_a(g) else slope
+    yield taken("In {place}, {a} itself was taken as the slope.", a, unchanged)
     if is_in_a(g):
-        yield taken("{z} was put into the slope's formula, in place of {a}", z, slope)
-        yield taken("{a} was put through the activation again for the slope", a, composed(slope, g))
+        yield taken("In {place}, {z} was put into the slope's formula, in place of {a}.", z, slope)
+        yield taken("In {place}, {a} was put through the activation again for the slope.", a, of_z)
     else:
-        yield taken("the slope was taken at {a}, in place of {z}", a, slope)
-    at_the_gradient = composed(slope, g) if is_in_a(g) else slope
-    yield taken("the slope was taken at the gradient, in place of {z}", at.own(DA), at_the_gradient)
-    for formula in _WRONG_SLOPES.get(g.name, ()):
-        function = partial(worked_out, formula, alpha=g.value)
-        text = formula.replace("z", names["a"]).replace(" ** ", "^")
-        yield taken("the slope was taken as {formula}", a, function, formula=text)
-    for number in (n for n in (at.number - 1, at.number + 1) if 0 <= n <= len(at.trace.layers)):
-        if at.trace.network.width(number) == at.layer.neurons:
-            source = input_of(number + 1) if is_in_a(g) or not number else Quantity(Z, number)
-            yield taken("the slope was taken at {other}", source, slope, other=at.name(*source))
+        yield taken("In {place}, the slope was taken at {a}, in place of {z}.", a, slope)
+    yield taken("In {place}, the slope was taken at the gradient, in place of {z}.", at.own(DA), of_z)
+    for formula in g.wrong_slopes:
+        function = partial(evaluate_formula, formula, alpha=g.value)
+        text = formula.replace("z", at.trace.network.notation.letter(A)).replace(" ** ", "^")
+        yield taken("In {place}, the slope was taken as {formula}.", a, function, formula=text)
+    for number in (at.number - 1, at.number + 1):  # of the layer beside it, where 0 is the inputs
+        if number <= len(at.trace.layers) and at.trace.network.width(number) == at.layer.neurons:
+            source = Quantity(A if is_in_a(g) else Z, number) if number else X
+            yield taken("In {place}, the slope was taken at {other}.", source, slope, other=at.name(*source))
+
+
+def _with_slope(at: InLayer, sentence: str, source: Quantity, slope: Function, **fields: Any) -> Variant:
+    """The slope is taken as this function of `source`. Where dZ is made with no slope, it is given one."""
+    g, network = at.layer.activation, at.trace.network
+    misstep = Misstep(at.own(SLOPE), source, slope)
+    if g.whole_row or g == LINEAR or (at.is_last and has_shortcut(network)):
+        misstep = Misstep(at.own(DZ), at.own(DA), lambda da, values: da * slope(values), (source,))
+    return variant(sentence, misstep, z=network.notation.letter(Z), a=network.notation.letter(A), **fields)
 
 
 @mistake("Find every gradient from the old weights, and only then update them all.", in_one_cell=True)
 def updated_weights_used(at: InLayer) -> Variants:
     def at_the_rate(rate: float) -> Variant:
         def after_the_update(dz: Array, dw: Array) -> Array:
-            return np.array(dz @ (weights - backward.weight_sign * rate * dw).swapaxes(-1, -2))
+            return np.array(dz @ (weights - backward.dw_sign * rate * dw).swapaxes(-1, -2))
 
         misstep = Misstep(at.own(DA), Quantity(DZ, later), after_the_update, (Quantity(DW, later),))
         return variant("In {place}, the way back went through weights that were updated already.", misstep)
@@ -115,8 +121,8 @@ def updated_weights_used(at: InLayer) -> Variants:
 def update_sign(at: InLayer) -> Variants:
     if at.trace.network.backward.learning_rate:
         weights, bias = (_updated(at, each, lambda change: -change) for each in _parameters(at))
-        is_negated = at.trace.network.backward.weight_sign < 0
-        advice = "Your gradients have the other sign, so their step is added." * is_negated
+        is_negated = at.trace.network.backward.dw_sign < 0
+        advice = "Your gradients have the other sign, so their step is added." if is_negated else ""
         for missteps in ([weights, bias], [weights], [bias]):
             yield variant("In {place}, the step went uphill.", *missteps, advice=advice)
 
@@ -124,35 +130,34 @@ def update_sign(at: InLayer) -> Variants:
 @mistake("A gradient has the same factors as the loss: its 2, its half, and its means.")
 def loss_factor(at: InLayer) -> Variants:
     network = at.trace.network
-    for what, factor in _factors_of_the_samples(at).items() if at.samples > 1 else ():
-        missteps = (at.times(gradient(each), factor) for each in _parameters(at))
-        yield variant("In {place}, {what}.", *missteps, what=what)
+    for sentence, factor in _factors_of_the_samples(at).items() if at.samples > 1 else ():
+        yield variant(sentence, *(at.times(gradient(each), factor) for each in _parameters(at)))
     if network.loss and at.is_last:
         tried = {1.0}  # of two ways to the same factor, the first is told
-        for what, factor in (_factors_of_the_samples(at) | _factors_of_one_sample(at, network.loss)).items():
+        for sentence, factor in (
+            _factors_of_the_samples(at) | _factors_of_a_sample(at, network.loss)
+        ).items():
             if factor not in tried:
                 tried.add(factor)
-                steps = dict.fromkeys([at.own(DA), first_gradient(network)])
-                missteps = (at.times(each, factor) for each in steps)
-                yield variant("In the derivative of the loss, {what}.", *missteps, what=what)
+                missteps = (at.times(each, factor) for each in {at.own(DA), first_gradient(network)})
+                yield variant(sentence, *missteps, place="the derivative of the loss")
 
 
 def _factors_of_the_samples(at: InLayer) -> dict[str, float]:
     loss = at.trace.network.loss
     if loss and loss.samples_divisor(at.samples) > 1:
-        return {
-            "the mean over the samples was not taken": at.samples,
-            "a mean was taken twice": 1 / at.samples,
-        }
-    return {"the mean over the samples was taken, in place of their sum": 1 / at.samples}
+        not_taken = "In {place}, the mean over the samples was not taken."
+        return {not_taken: at.samples, "In {place}, a mean was taken twice.": 1 / at.samples}
+    return {"In {place}, the mean over the samples was taken, in place of their sum.": 1 / at.samples}
 
 
-def _factors_of_one_sample(at: InLayer, loss: Loss) -> dict[str, float]:
+def _factors_of_a_sample(at: InLayer, loss: Loss) -> dict[str, float]:
     outputs, divisor = at.layer.neurons, loss.divisor(at.layer.neurons)
-    of_a_square = {} if loss.entropy else {"a factor of 2 was lost": 0.5, "a factor of 2 is too much": 2}
-    return of_a_square | {
-        "the mean and the sum over the outputs were mixed up": outputs if divisor == outputs else 1 / outputs,
-        "no factor was used at all": loss.samples_divisor(at.samples) * divisor / loss.power,
+    of_a_square = {"In {place}, a factor of 2 was lost.": 0.5, "In {place}, a factor of 2 is too much.": 2}
+    mixed_up = "In {place}, the mean and the sum over the outputs were mixed up."
+    return ({} if loss.entropy else of_a_square) | {
+        mixed_up: outputs if divisor == outputs else 1 / outputs,
+        "In {place}, no factor was used at all.": loss.samples_divisor(at.samples) * divisor / loss.power,
     }
 
 

@@ -28,9 +28,10 @@ class Variant(NamedTuple):
 
     sentence: str  # what was done, with the field {place} for where
     missteps: tuple[Misstep, ...]
-    fields: Mapping[str, object]  # the sentence's others
+    fields: Mapping[str, object]  # the sentence's others, and any place that is not a layer
     is_rare: bool = False  # exercises are not drawn to expose a rare one
     advice: str = ""  # in place of its kind's
+    only_shifts_a_sum: bool = False  # by a round amount, as in one sample a slip in adding would too
 
 
 class FreeNumber(NamedTuple):
@@ -64,15 +65,6 @@ class InLayer(NamedTuple):
     @property
     def is_last(self) -> bool:
         return self.number == len(self.trace.layers)
-
-    @property
-    def has_threshold(self) -> bool:
-        """Whether the book subtracts a threshold, where others add a bias."""
-        return self.layer.bias_form == "threshold"
-
-    @property
-    def bias_word(self) -> str:
-        return "threshold" if self.has_threshold else "bias"
 
     def name(self, step: Step, layer: int = 0) -> str:
         """The course's own name for a step: of no layer in particular, unless one is given."""
@@ -125,8 +117,8 @@ Variants = Iterator[Variant | FreeNumber]
 
 class MistakeKind(NamedTuple):
     id: str
-    variants: Callable[[InLayer], Variants]
     advice: str
+    variants: Callable[[InLayer], Variants] = lambda _: iter(())
     is_slip: bool = False  # made once, perhaps in one sample alone; or else a misunderstanding of a step
     in_one_cell: bool = False  # a misunderstanding that may also be made in one cell alone
     is_of_code: bool = False  # a bug in a program
@@ -136,13 +128,13 @@ class MistakeKind(NamedTuple):
 
     @property
     def has_id(self) -> bool:
-        """An uncommon error has no advice. It is never named, and its id is never shown."""
+        """Whether it may be named by its id. An uncommon error may not, and is known by having no advice."""
         return bool(self.advice)
 
 
 def mistake(advice: str = "", **traits: bool) -> Callable[[Callable[[InLayer], Variants]], MistakeKind]:
     """Make a function into the record of a mistake, whose id is the function's name."""
-    return lambda variants: MistakeKind(variants.__name__.replace("_", "-"), variants, advice, **traits)
+    return lambda variants: MistakeKind(variants.__name__.replace("_", "-"), advice, variants, **traits)
 
 
 def variant(sentence: str, *missteps: Misstep, advice: str = "", **fields: Any) -> Variant:
@@ -151,6 +143,11 @@ def variant(sentence: str, *missteps: Misstep, advice: str = "", **fields: Any) 
 
 def rare(sentence: str, *missteps: Misstep, **fields: Any) -> Variant:
     return Variant(sentence, missteps, fields, is_rare=True)
+
+
+def advice_on_bias(layer: Layer) -> str:
+    """Advice to add a bias would be wrong of a threshold, so that has its own."""
+    return "Subtract each neuron's threshold from its sum, once." if layer.bias_form == "threshold" else ""
 
 
 def composed(then: Function, first: Function) -> Function:

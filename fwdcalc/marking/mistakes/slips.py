@@ -13,8 +13,10 @@ from fwdcalc.marking.mistakes.record import (
     FEW,
     FreeNumber,
     InLayer,
+    MistakeKind,
     Variant,
     Variants,
+    advice_on_bias,
     mistake,
     replaced,
     variant,
@@ -49,9 +51,14 @@ def number_miscopied(at: InLayer) -> Variants:
 
     def bias(j: int, value: float) -> Variant:
         sentence = "In {place}, neuron {neuron}'s {bias} was taken as {value:.12g}, not {true:.12g}."
-        misstep, sign = at.with_bias(replaced(biases, j, value)), -1 if at.has_threshold else 1
-        numbers = {"value": sign * value, "true": sign * biases[j]}
-        return variant(sentence, misstep, neuron=j + 1, bias=at.bias_word, **numbers)
+        misstep, sign = at.with_bias(replaced(biases, j, value)), at.layer.bias_sign
+        fields = {
+            "neuron": j + 1,
+            "bias": at.layer.bias_word,
+            "value": sign * value,
+            "true": sign * biases[j],
+        }
+        return Variant(sentence, (misstep,), fields, only_shifts_a_sum=True)
 
     def one_input(row: int, i: int, value: float) -> Variant:
         misstep = at.product(lambda x: replaced(x, (..., row, i), value) @ weights)
@@ -59,16 +66,16 @@ def number_miscopied(at: InLayer) -> Variants:
         return variant(sentence, misstep, x=at.input_name(i), row=row + 1, value=value)
 
     weights, biases = at.layer.weights, at.layer.bias
-    of_weights, of_inputs = _decimals(np.append(weights, biases)), _decimals(at.inputs)
+    weight_decimals, input_decimals = _decimals(np.append(weights, biases)), _decimals(at.inputs)
     for (i, j), true in np.ndenumerate(weights):
         yield from (weight(i, j, each) for each in _beside(weights[i], j) | _beside(weights[:, j], i))
-        yield FreeNumber(true, partial(weight, i, j), of_weights)
+        yield FreeNumber(true, partial(weight, i, j), weight_decimals)
     for (j,), true in np.ndenumerate(biases):
         yield from (bias(j, each) for each in _beside(biases, j) | {true / 10, true * 10} - {0})
-        yield FreeNumber(true, partial(bias, j), of_weights)
+        yield FreeNumber(true, partial(bias, j), weight_decimals)
     for (row, i), true in np.ndenumerate(at.inputs):
         copied_from = input_of(at.number) if at.number > 1 else None
-        yield FreeNumber(true, partial(one_input, row, i), of_inputs, copied_from)
+        yield FreeNumber(true, partial(one_input, row, i), input_decimals, copied_from)
 
 
 @mistake("Keep the neurons in the same order in every step.", is_slip=True)
@@ -82,16 +89,9 @@ def neurons_swapped(at: InLayer) -> Variants:
         yield variant(sentence, at.with_weights(swapped(j, k, at.layer.weights.T).T), j=j + 1, k=k + 1)
 
 
-@mistake("Read each value back against your calculator.", is_slip=True)
-def digit_slip(at: InLayer) -> Variants:
-    """It shows in the digits themselves, where diagnosis.py looks for it."""
-    yield from ()
-
-
-@mistake("Work that step again.", is_slip=True)
-def arithmetic_slip(at: InLayer) -> Variants:
-    """It shows only in the working, where working.py looks for it."""
-    yield from ()
+# These two have no variants. diagnosis.py finds the first in the digits, and working.py the second.
+digit_slip = MistakeKind("digit-slip", "Read each value back against your calculator.", is_slip=True)
+arithmetic_slip = MistakeKind("arithmetic-slip", "Work that step again.", is_slip=True)
 
 
 def pairs(count: int) -> Iterator[tuple[int, int]]:
@@ -111,10 +111,11 @@ def one_product_times(at: InLayer, factor: float, sentence: str) -> Variants:
 
 
 def _one_bias_times(at: InLayer, factor: float, sentence: str) -> Variants:
-    advice = "Subtract each neuron's threshold from its sum, once." if at.has_threshold else ""
     for j in np.flatnonzero(at.layer.bias).tolist():
         misstep = at.with_bias(replaced(at.layer.bias, j, factor * at.layer.bias[j]))
-        yield variant(sentence, misstep, advice=advice, neuron=j + 1, bias=at.bias_word)
+        yield variant(
+            sentence, misstep, advice=advice_on_bias(at.layer), neuron=j + 1, bias=at.layer.bias_word
+        )
 
 
 def _beside(numbers: Array, index: int) -> set[float]:

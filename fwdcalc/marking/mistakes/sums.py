@@ -13,6 +13,7 @@ from fwdcalc.marking.mistakes.record import (
     Misstep,
     Variant,
     Variants,
+    advice_on_bias,
     composed,
     mistake,
     rare,
@@ -23,10 +24,14 @@ from fwdcalc.marking.mistakes.record import (
 
 @mistake("Check whether a neuron's weights are a row or a column of W.", is_basic=True)
 def weights_transposed(at: InLayer) -> Variants:
-    if at.layer.inputs == at.layer.neurons > 1:
-        swapped = at.with_weights(at.layer.weights.T)
-        yield variant("In {place}, the rows and columns of W were swapped.", swapped)
-        if at.layer.bias.any():
+    layer, sentence = at.layer, "In {place}, the rows and columns of W were swapped."
+    if layer.holds_bias and len(layer.written_weights) == layer.neurons:
+        turned = layer.with_written_weights(layer.written_weights.T)
+        yield variant(sentence, at.with_weights(turned.weights), at.with_bias(turned.bias))
+    if layer.inputs == layer.neurons > 1:
+        swapped = at.with_weights(layer.weights.T)
+        yield variant(sentence, swapped)
+        if layer.bias.any():
             sentence = "In {place}, W was transposed, and nothing was added to the sums."
             yield rare(sentence, swapped, at.z(unchanged))
 
@@ -41,10 +46,9 @@ def elementwise_product(at: InLayer) -> Variants:
 
 
 def _of_the_bias(at: InLayer, of_bias: str, of_threshold: str, *missteps: Misstep) -> Variant:
-    """A variant in the book's own words. Advice to add a bias would be wrong of a threshold."""
-    if at.has_threshold:
-        return variant(of_threshold, *missteps, advice="Subtract each neuron's threshold from its sum, once.")
-    return variant(of_bias, *missteps)
+    """A variant in the book's own words."""
+    sentence = of_threshold if at.layer.bias_form == "threshold" else of_bias
+    return variant(sentence, *missteps, advice=advice_on_bias(at.layer))
 
 
 @mistake("After the products are summed, add each neuron's bias.", is_basic=True)
@@ -52,7 +56,7 @@ def bias_omitted(at: InLayer) -> Variants:
     if at.layer.bias.any():
         sentences = "In {place}, the bias was not added.", "In {place}, the threshold was not subtracted."
         yield _of_the_bias(at, *sentences, at.z(unchanged))
-    if at.layer.bias.any() and not at.has_threshold and at.samples > 1:
+    if at.layer.bias.any() and at.layer.bias_form != "threshold" and at.samples > 1:
         first_row = np.outer(np.arange(at.samples) == 0, at.layer.bias)
         yield rare("In {place}, the bias was added to the first sample alone.", at.with_bias(first_row))
 
@@ -92,8 +96,9 @@ def bias_per_term(at: InLayer) -> Variants:
 @mistake("The bias is added to the sum of the products.")
 def bias_multiplied(at: InLayer) -> Variants:
     if at.layer.bias.any():
-        sentence = "In {place}, the sum was multiplied by the bias."
-        yield variant(sentence, at.z(lambda total: total * at.layer.bias))
+        multiplied = at.z(lambda total: total * at.layer.bias_sign * at.layer.bias)
+        sentence = "In {place}, the sum was multiplied by the {bias}."
+        yield variant(sentence, multiplied, advice=advice_on_bias(at.layer), bias=at.layer.bias_word)
 
 
 @mistake("The next layer's input is the values after the activation.", is_basic=True)

@@ -11,9 +11,18 @@ import numpy as np
 
 from fwdcalc.core.activations import LINEAR
 from fwdcalc.core.arrays import Array
-from fwdcalc.core.own_activation import worked_as
+from fwdcalc.core.own_activation import by_formula
 from fwdcalc.core.steps import A, Z
-from fwdcalc.marking.mistakes.record import Function, InLayer, Variants, composed, mistake, replaced, variant
+from fwdcalc.marking.mistakes.record import (
+    FEW,
+    Function,
+    InLayer,
+    Variants,
+    composed,
+    mistake,
+    replaced,
+    variant,
+)
 from fwdcalc.marking.mistakes.slips import one_product_times, pairs, swapped
 
 _NUDGE = 1e-8  # of z, to find a slope
@@ -21,7 +30,7 @@ _NUDGE = 1e-8  # of z, to find a slope
 
 @mistake()
 def other_bias(at: InLayer) -> Variants:
-    bias, sign = at.layer.bias, -1 if at.has_threshold else 1
+    bias, sign = at.layer.bias, at.layer.bias_sign
     if not bias.any():
         return
     biases = {"In {place}, 1 was taken as the {bias}.": np.full_like(bias, sign)}
@@ -35,9 +44,9 @@ def other_bias(at: InLayer) -> Variants:
         biases["In {place}, every neuron got every {bias}."] = np.full_like(bias, bias.sum())
         biases["In {place}, the neurons got each other's {bias}, in reverse order."] = bias[::-1]
     for sentence, other in biases.items():
-        yield variant(sentence, at.with_bias(other), bias=at.bias_word)
+        yield variant(sentence, at.with_bias(other), bias=at.layer.bias_word)
     again = at.after_a(lambda a: a + bias)
-    yield variant("In {place}, the {bias} came again after the activation.", again, bias=at.bias_word)
+    yield variant("In {place}, the {bias} came again after the activation.", again, bias=at.layer.bias_word)
 
 
 @mistake()
@@ -105,11 +114,11 @@ def other_pairing(at: InLayer) -> Variants:
 def other_formula(at: InLayer) -> Variants:
     g, ways = at.layer.activation, dict[str, Function]()
     for each in g.mistypings:
-        mistyped = at.a(worked_as(g, each))
+        mistyped = at.a(by_formula(g, each))
         yield variant("In {place}, {g} was worked as {formula}.", mistyped, g=g.name, formula=each)
     if not g.is_exact and not g.whole_row:
-        ways["In {place}, e^x was worked as e × x."] = worked_as(g, exp=partial(np.multiply, np.e))
-    if not g.whole_row and not g.can_tie:
+        ways["In {place}, e^x was worked as e × x."] = by_formula(g, exp=partial(np.multiply, np.e))
+    if not g.whole_row and not g.has_jumps:
         ways["In {place}, the activation's derivative was used."] = lambda z: (g(z + _NUDGE) - g(z)) / _NUDGE
     if g.probability:
         ways["In {place}, each value was turned into 0 or 1."] = lambda z: np.rint(g(z))
@@ -141,6 +150,9 @@ def other_softmax(at: InLayer) -> Variants:
 @mistake(is_slip=True, in_one_cell=True)
 def other_sign(at: InLayer) -> Variants:
     yield variant("In {place}, {z} was given the wrong sign.", at.after_z(np.negative), z=at.name(Z))
+    for j in range(at.layer.neurons) if 1 < at.layer.neurons <= FEW else ():
+        negated = at.after_z(partial(np.multiply, replaced(np.ones(at.layer.neurons), j, -1)))
+        yield variant("In {place}, neuron {neuron}'s sum was given the wrong sign.", negated, neuron=j + 1)
 
 
 @mistake(is_slip=True)

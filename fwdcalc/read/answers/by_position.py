@@ -5,9 +5,9 @@ from itertools import zip_longest
 from operator import itemgetter
 
 from fwdcalc.core.activations import LINEAR
+from fwdcalc.core.calculation import arguments_of, is_copy_of
 from fwdcalc.core.expression import Number
 from fwdcalc.core.sheet import Address
-from fwdcalc.core.working import arguments_of, is_copy_of
 from fwdcalc.read.answers.cells import Cells, spots_unnamed
 from fwdcalc.read.answers.results import Result
 

@@ -3,10 +3,18 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from fwdcalc.core.calculation import (
+    ARITHMETIC,
+    Term,
+    arguments_of,
+    decimals_in,
+    is_copy_of,
+    pairs_for,
+    terms_of,
+)
 from fwdcalc.core.expression import Expression, Number, Operation, add, parts_of
 from fwdcalc.core.sheet import Address, Answer
 from fwdcalc.core.steps import A, Quantity
-from fwdcalc.core.working import ARITHMETIC, Term, arguments_of, decimals_in, is_copy_of, pairs_for, terms_of
 from fwdcalc.read.answers.cells import EXACT, Cells
 from fwdcalc.read.answers.grammar import Side
 from fwdcalc.read.answers.names import Label

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from fwdcalc.core.working import ACTIVATIONS, ARITHMETIC, FUNCTIONS
+from fwdcalc.core.calculation import ACTIVATIONS, ARITHMETIC, FUNCTIONS
 from fwdcalc.read.text.tokens import Token
 
 END = Token("end", "", 0, 0, 0, True)

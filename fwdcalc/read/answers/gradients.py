@@ -9,11 +9,11 @@ from itertools import pairwise
 from typing import cast
 
 from fwdcalc.core.activations import LINEAR
+from fwdcalc.core.calculation import is_copy_of, value_of
 from fwdcalc.core.expression import Number, parts_of
 from fwdcalc.core.gradients import DA, DB, DW, DX, DZ, NEW
 from fwdcalc.core.sheet import Address
 from fwdcalc.core.steps import BIAS, WEIGHTS, XW, Quantity, Step
-from fwdcalc.core.working import is_copy_of, value_of
 from fwdcalc.read.answers.by_name import fit_of, spots_of
 from fwdcalc.read.answers.cells import EXACT, Cells
 from fwdcalc.read.answers.copies import Copies, is_among

@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
+from fwdcalc.core.calculation import decimals_in
 from fwdcalc.core.expression import Number, Operation, Symbol
-from fwdcalc.core.working import decimals_in
 from fwdcalc.read.answers.algebra import UNKNOWN, Grid, applied, product_of, shape_of, transposed
 from fwdcalc.read.answers.cursor import END, OPENING, Cursor, is_name
 from fwdcalc.read.text.tokens import Token

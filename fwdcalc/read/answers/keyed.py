@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from fwdcalc.core.calculation import decimals_in
 from fwdcalc.core.prediction import refuse_classless
 from fwdcalc.core.sheet import Answer
 from fwdcalc.core.steps import CLASS, LOSS, LOSSES
-from fwdcalc.core.working import decimals_in
 from fwdcalc.errors import InputError, Place, placed, quoted
 from fwdcalc.read.answers.by_name import Fit, fit_of, misfit, quantities_named
 from fwdcalc.read.answers.cells import Cells

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import TypedDict
 
+from fwdcalc.core.calculation import ACTIVATIONS, ARITHMETIC
 from fwdcalc.core.expression import Operation, Symbol, divide
 from fwdcalc.core.gradients import DX, DZ, GRADIENTS, NEW, SLOPE
 from fwdcalc.core.network import Network
@@ -24,7 +25,6 @@ from fwdcalc.core.steps import (
     Step,
     Z,
 )
-from fwdcalc.core.working import ACTIVATIONS, ARITHMETIC
 from fwdcalc.read.answers.grammar import Side
 from fwdcalc.read.answers.results import Item
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from itertools import groupby, product
 from typing import NamedTuple
 
+from fwdcalc.core.calculation import decimals_in, value_of
 from fwdcalc.core.expression import Expression, Number, Operation, substituted
 from fwdcalc.core.sheet import Answer
-from fwdcalc.core.working import decimals_in, value_of
 from fwdcalc.read.answers.algebra import broadcast, shape_of
 from fwdcalc.read.answers.grammar import Chain, Side
 from fwdcalc.read.text.tokens import Token
@@ -176,11 +176,11 @@ def _leads_on(arithmetic: Item, between: list[str], item: Item) -> bool:
     return item.has_a_value and not is_parted
 
 
-def worked_out(chain: Chain) -> Chain:
+def with_exact_result(chain: Chain) -> Chain:
     """Give arithmetic that has no result its exact one, as `--expect` does."""
     last = chain[-1]
     if last.entries:
-        return [last._replace(entries=[[*map(worked_out, row)] for row in last.entries])]
+        return [last._replace(entries=[[*map(with_exact_result, row)] for row in last.entries])]
     value = value_of(substituted(last.cells[0][0], _CONSTANTS))
     if item_of(chain).has_a_value or not math.isfinite(value) or [*map(len, last.cells)] != [1]:
         return chain

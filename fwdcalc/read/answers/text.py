@@ -9,7 +9,7 @@ from fwdcalc.read.answers.grammar import Parser
 from fwdcalc.read.answers.groups import groups_of
 from fwdcalc.read.answers.names import COUNTED, SYMBOL, WORDS, Label, Names
 from fwdcalc.read.answers.naming import Group
-from fwdcalc.read.answers.results import lines_of, worked_out
+from fwdcalc.read.answers.results import lines_of, with_exact_result
 from fwdcalc.read.answers.stacks import stacked
 from fwdcalc.read.text.numbers import plain
 from fwdcalc.read.text.tokens import LONE_COMMA, Token, tokens_of
@@ -36,7 +36,9 @@ def readings(text: str, trace: Trace, name: Label, works_out: bool = False) -> l
         names = Names(trace.network)
         tokens = list(with_phrases(tokens_of(text, decimal_commas), simple, names, len(trace.X)))
         parts = Parser(stacked(tokens, text)).parts()
-        parts = (worked_out(each) if works_out and not isinstance(each, Token) else each for each in parts)
+        parts = (
+            with_exact_result(each) if works_out and not isinstance(each, Token) else each for each in parts
+        )
         found.append(Reading(tokens, groups_of(lines_of(parts), names, simple, name, trace.raw)))
     return found
 

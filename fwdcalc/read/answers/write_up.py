@@ -8,11 +8,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from fwdcalc.core.calculation import decimals_in, terms_of, value_of
 from fwdcalc.core.expression import Number
 from fwdcalc.core.sheet import Answer, Calculation, Review, Sheet, SheetLine
 from fwdcalc.core.steps import LOSS
 from fwdcalc.core.trace import Trace
-from fwdcalc.core.working import decimals_in, terms_of, value_of
 from fwdcalc.errors import listed, quoted
 from fwdcalc.read.answers.by_name import misfit
 from fwdcalc.read.answers.cells import Cells

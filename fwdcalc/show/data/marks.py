@@ -28,7 +28,7 @@ def marks_json(marks: Marks, hide_answers: bool) -> dict[str, Any]:
         ],
         "unexplained": marks.unexplained,
         "review": [each._asdict() for each in marks.review],
-        "notes": [*marks.notes, *marks.for_teachers, *(() if hide_answers else marks.clues), *marks.fits],
+        "notes": [*marks.notes, *marks.for_teachers, *(() if hide_answers else marks.clues), *marks.offered],
     }
 
 

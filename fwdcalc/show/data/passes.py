@@ -34,7 +34,7 @@ def trace_json(trace: Trace, totals: Totals) -> dict[str, Any]:
         "format": FORMAT,
         "network": trace.network.name,
         "X": (trace.X + 0.0).tolist(),  # -0 + 0 is 0
-        "layers": (layers := [_layer_json(step) for step in trace.layers]),
+        "layers": (layers := [_layer_json(traced) for traced in trace.layers]),
         "output": layers[-1][A.name],
     }
     if loss := trace.network.loss if trace.has_loss else None:
@@ -66,8 +66,8 @@ def activation_json(activation: Activation) -> dict[str, Any]:
     return {"activation": activation.name, **activation.settings, **formula}
 
 
-def _layer_json(step: LayerTrace) -> dict[str, Any]:
-    layer, arrays = step.layer, {each.name: getattr(step, each.name) for each in (*PARAMETERS, *STEPS)}
+def _layer_json(traced: LayerTrace) -> dict[str, Any]:
+    layer, arrays = traced.layer, {each.name: getattr(traced, each.name) for each in (*PARAMETERS, *STEPS)}
     return {
         "name": layer.name or None,
         **activation_json(layer.activation),

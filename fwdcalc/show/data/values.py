@@ -33,7 +33,7 @@ class Selection(NamedTuple):
         if quantity == CLASS:
             refuse_classless(network)
         if not step.axes:  # only a loss is one number for the whole pass
-            network.refuse_lossless()
+            network.require_loss()
         if step.phase == "update" and not network.backward.learning_rate:
             raise InputError(f"{name} needs a learning rate", hint="add one, as in `--learning-rate 0.5`")
         if step.of is THRESHOLD and bias_of(network, quantity.layer).step is not THRESHOLD:

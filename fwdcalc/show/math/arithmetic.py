@@ -165,7 +165,7 @@ class Arithmetic(NamedTuple):
             powers, exponentials = self._exponentials(z)
             values = {"z": powers[j], "S": self.number(math.fsum(exponentials))}
         condition, formula = formula_at(g, Symbol(*recipe.sources), z[j], values)
-        is_true = g.threshold or (isinstance(formula, Number) and formula != values["z"])  # a constant
+        is_true = g.is_step or (isinstance(formula, Number) and formula != values["z"])  # a constant
         is_true |= self._are_exact(z[j]) and not g.whole_row
         return Stages([formula, self._with_worked("exp", formula)], is_true, condition)
 

@@ -92,7 +92,7 @@ def _causes(marks: Marks, hide_answers: bool) -> Document:
     which = "this value" if marks.unexplained == 1 else "these values"
     which = counted(marks.unexplained, "other wrong value") if marks.causes else which
     advice = "Look for a slip in the arithmetic or in copying."
-    if remarks := (*(() if hide_answers else marks.clues), *marks.fits):
+    if remarks := (*(() if hide_answers else marks.clues), *marks.offered):
         advice = " ".join(remarks)
     elif not hide_answers and all(map(_is_near_miss, marks.marked("wrong"))):
         advice = "Only the last digit is off: keep more digits along the way, and round once at the end."

@@ -45,9 +45,9 @@ class Plot:
     """An activation's curve, from z = -`reach` to `reach`."""
 
     @np.errstate(all="ignore")  # the user's own formula may have no value at some z
-    def __init__(self, step: LayerTrace, reach: float) -> None:
+    def __init__(self, traced: LayerTrace, reach: float) -> None:
         z = reach * np.linspace(-1, 1, 49)
-        a = step.layer.activation(z[np.newaxis])[0]
+        a = traced.layer.activation(z[np.newaxis])[0]
         z, a = z[np.isfinite(a)], a[np.isfinite(a)]
         self._reach, self._low, self._high = reach, float(a.min(initial=0)), float(a.max(initial=1e-9))
         self.curve = list(map(self.point, z.tolist(), a.tolist()))
@@ -58,15 +58,19 @@ class Plot:
 
 
 def _layer(grids: GridMaker, number: int, hide_answers: bool) -> Column:
-    step, sources, targets = grids.trace.layers[number - 1], _drawn(grids, number - 1), _drawn(grids, number)
-    weights = step.W[np.ix_(sources, targets)]
+    traced, sources, targets = (
+        grids.trace.layers[number - 1],
+        _drawn(grids, number - 1),
+        _drawn(grids, number),
+    )
+    weights = traced.W[np.ix_(sources, targets)]
     largest = float(np.abs(weights).max()) or 1.0
     edges = [
         Edge(sources[i] + 1, targets[j] + 1, sized(weight, 3), float(weight) / largest)
         for (i, j), weight in np.ndenumerate(weights)
     ]
-    g, reach = step.layer.activation, 0.0 if hide_answers else float(np.abs(step.Z[:, targets]).max())
-    plot = None if g.whole_row else Plot(step, max(LEAST_REACH, reach))
+    g, reach = traced.layer.activation, 0.0 if hide_answers else float(np.abs(traced.Z[:, targets]).max())
+    plot = None if g.whole_row else Plot(traced, max(LEAST_REACH, reach))
     titles = grids.notation.name(Quantity(A, number)), g.symbol
     column = Column(titles, _neurons(grids, number, plot, hide_answers), edges, [])
     return column._replace(curve=plot.curve, origin=plot.point(0, 0)) if plot else column
@@ -90,7 +94,7 @@ def _drawn(grids: GridMaker, layer: int) -> list[int]:
 def _neurons(
     grids: GridMaker, layer: int, plot: Plot | None, hide_answers: bool = False
 ) -> list[Neuron | None]:
-    trace, step = grids.trace, grids.trace.layers[layer - 1]
+    trace, traced = grids.trace, grids.trace.layers[layer - 1]
     values, samples = trace.value(input_of(layer + 1)), trace.samples.tolist()
     winners = _winners(trace, layer)
     largest = float(np.abs(values).max()) or 1.0
@@ -99,14 +103,14 @@ def _neurons(
         if hide_answers:
             return NeuronValue("?")
         a = float(values[row, j])
-        on_curve = plot.point(float(step.Z[row, j]), a) if plot else None
+        on_curve = plot.point(float(traced.Z[row, j]), a) if plot else None
         return NeuronValue(_brief(a), a / largest, on_curve, winners[row : row + 1] == [j])
 
     def neuron(j: int, label: str) -> Neuron:
         by_sample = {sample: value(row, j) for row, sample in enumerate(samples)}
         if not layer:
             return Neuron(j + 1, label, "", by_sample)
-        letter, bias = ("θ", step.threshold) if step.layer.bias_form == "threshold" else ("b", step.b)
+        letter, bias = ("θ", traced.threshold) if traced.layer.bias_form == "threshold" else ("b", traced.b)
         return Neuron(j + 1, spoken(label), f"{letter} = {_brief(float(bias[j]))}", by_sample)
 
     axis = grids.neurons(layer, _drawn(grids, layer))
@@ -153,8 +157,8 @@ def _sums(arithmetic: Arithmetic, number: int, neurons: list[int]) -> Iterator[R
 
 def _factors(grids: GridMaker, number: int, sources: list[int], neurons: list[int]) -> list[Readout]:
     """The row and the column that make each sum, since their matrices may be out of sight."""
-    step, notation = grids.trace.layers[number - 1], grids.notation
-    layer = step.layer
+    traced, notation = grids.trace.layers[number - 1], grids.notation
+    layer = traced.layer
     input_name, weights_name = notation.factors(number, layer)
     input_line, weights_line = notation.in_order("Row", "Column")
 
@@ -166,10 +170,10 @@ def _factors(grids: GridMaker, number: int, sources: list[int], neurons: list[in
 
     inputs = [
         Readout(number, None, sample, line(f"{input_line} {sample} of {input_name}", values, 1.0))
-        for sample, values in zip(grids.trace.samples.tolist(), step.inputs, strict=True)
+        for sample, values in zip(grids.trace.samples.tolist(), traced.inputs, strict=True)
     ]
     titles = {j: f"{weights_line} {j + 1} of {weights_name}" for j in neurons}
-    weights = [Readout(number, j + 1, None, line(titles[j], step.W[:, j], step.b[j])) for j in neurons]
+    weights = [Readout(number, j + 1, None, line(titles[j], traced.W[:, j], traced.b[j])) for j in neurons]
     rows, columns = notation.in_order(inputs, weights)
     return rows + columns
 

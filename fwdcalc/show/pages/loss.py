@@ -45,7 +45,7 @@ def target_grids(grids: GridMaker) -> list[Grid]:
 def source_of_p(network: Network) -> str:
     """How an entropy's probabilities are made from the output; nothing if it needs none made."""
     last = network.layers[-1].activation
-    if not (g := network.loss and network.loss.squashing(last)):
+    if not (g := network.loss and network.loss.to_probabilities(last)):
         return ""
     of_logits = f"The outputs are taken as logits, so p is their {g.name}."
     return of_logits if last == LINEAR else "The outputs are ln p already."

@@ -166,7 +166,7 @@ def work(problem, habit, slip):
     samples, outputs = problem.targets.shape
     early, late = (1, samples) if habit.convention == PER_SAMPLE else (samples, 1)  # where the mean is taken
     delta_sign = -1 if habit.convention in (OTHER_DELTA, OTHER_ALL) else 1
-    weight_sign = -1 if habit.convention == OTHER_ALL else 1
+    dw_sign = -1 if habit.convention == OTHER_ALL else 1
     error = factor(acts[-1] - problem.targets)
     each, upstream = losses(problem.loss, acts[-1], problem.targets, error)
     note("loss", "", each.mean())
@@ -189,10 +189,10 @@ def work(problem, habit, slip):
             else:
                 dz = da * factor(right)
         dz = note("dZ", k, dz)
-        dw = note("dW", k, delta_sign * weight_sign * acts[k - 1].T @ dz / late)
-        db = note("db", k, delta_sign * weight_sign * dz.sum(axis=0) / late)
+        dw = note("dW", k, delta_sign * dw_sign * acts[k - 1].T @ dz / late)
+        db = note("db", k, delta_sign * dw_sign * dz.sum(axis=0) / late)
         if problem.rate:
-            step = weight_sign * problem.rate * (1 if mistake == "update-sign" else -1)
+            step = dw_sign * problem.rate * (1 if mistake == "update-sign" else -1)
             updated = note("W_new", k, weights + factor(step * dw))
             note("b_new", k, bias + factor(step * db))
             if mistake == "updated-weights-used":

@@ -189,7 +189,7 @@ def _effect(activation: Activation, z: str) -> str:
     if activation.whole_row:
         result = "probabilities, which add up to 1" if activation.probability else "the logs of probabilities"
         return f"Here {name} turns a sample's sums into {result}. S is the total of their exponentials."
-    if activation.threshold:
+    if activation.is_step:
         return f"Here {name} asks only whether {z} is above or below 0."
     if activation.can_die:
         return f"Here {name} keeps a positive {z}, and turns a negative one into 0."

@@ -74,7 +74,7 @@ def _reading(trace: Trace) -> str:
         kind = "its own probability of yes" if is_probability else "its own answer"
         return f"If each neuron is asked a yes-or-no question, each gives {kind}: yes from {middle:g} up."
     rule = "this is the probability of yes, and " * is_probability + f"{middle:g} or more"
-    rule = "1" if last.activation.threshold else rule
+    rule = "1" if last.activation.is_step else rule
     answer = "yes" if predict(trace).chosen[0] else "no"
     return f"If the network is asked a yes-or-no question, {rule} means yes: here it says {answer}."
 

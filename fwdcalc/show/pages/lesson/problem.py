@@ -63,7 +63,7 @@ def _how_to_read_weights(grids: GridMaker, number: int) -> str:
     network, notation = grids.trace.network, grids.notation
     rows, columns = notation.weight_axes
     name = notation.name(Quantity(WEIGHTS, number))
-    bias = "threshold" if network.layers[number - 1].bias_form == "threshold" else "bias"
+    bias = network.layers[number - 1].bias_word
     text = (
         f"A neuron has a weight for each of its inputs, and a {bias}. {name} has a row for each {rows} and "
         f"a column for each {columns}"

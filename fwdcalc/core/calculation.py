@@ -67,7 +67,8 @@ def value_of(expression: Expression, g: Activation | None = None) -> float:
             if function := ARITHMETIC.get(name) or FUNCTIONS.get(name):
                 return function(*operands)
             named = ACTIVATIONS.get(letters_of(name))
-            g = named if named and not (g and g.name == named.name) else g  # the layer's has its setting
+            if named and (g is None or named.name != g.name):  # or else keep g, which has the layer's setting
+                g = named
             if g and not g.whole_row:
                 return float(g(np.array([operands]))[0, 0])
     return math.nan
@@ -81,17 +82,20 @@ def decimals_in(text: str) -> int:
 
 
 def is_copy_of(number: Number, value: float, is_rounded: bool = True) -> bool:
-    """Whether it is a value's size, rounded or cut short to two decimals or more.
+    """Whether a number is a value's size, rounded or cut short to two decimals or more: 0.57 for 0.5695.
 
     If the value `is_rounded` itself, the number may also have the further digits that a calculator kept.
     """
-    excess = abs(float(number.text)) - abs(value)
-    if not 1e-12 < abs(excess) < 0.01:
-        return abs(excess) <= 1e-12
-    own, other = decimals_in(number.text), decimals_in(f"{value:.12g}") if is_rounded else 12
-    shorter_is_smaller = excess < 0 if own < other else excess > 0
-    units = 0.99 if shorter_is_smaller else 0.51  # cutting loses up to a unit, and rounding half of one
-    return abs(excess) < units * 10.0 ** -max(2, min(own, other, 5))  # past 5 decimals, near is enough
+    difference = abs(float(number.text)) - abs(value)
+    if not 1e-12 < abs(difference) < 0.01:
+        return abs(difference) <= 1e-12
+    typed_decimals = decimals_in(number.text)
+    value_decimals = decimals_in(f"{value:.12g}") if is_rounded else 12
+    could_be_cut = (
+        difference < 0 if typed_decimals < value_decimals else difference > 0
+    )  # the shorter is smaller
+    unit = 10.0 ** -max(2, min(typed_decimals, value_decimals, 5))  # past 5 decimals, near is enough
+    return abs(difference) < unit * (0.99 if could_be_cut else 0.51)  # rounding loses only half a unit
 
 
 def terms_of(expression: Expression) -> list[Term]:
@@ -150,14 +154,15 @@ def pairs_for(terms: Sequence[Term], graph: Graph, cell: Address, values: StepVa
 
 
 def _agreeing(term: Term, operands: tuple[float, ...]) -> int:
-    """A term that is written as its product, or with the constant 1 of a bias, has all its operands."""
+    """How many of the operands are in a term. If it is written as their product, they all are."""
     numbers = term.numbers
-    if len(numbers) == 2 and len(operands) == 1:
+    if len(numbers) == 2 and len(operands) == 1:  # a bias may come with its constant input of 1
         numbers = [each for each in numbers if abs(float(each.text)) != 1] or numbers[:1]
     if len(numbers) == 1 and math.isfinite(term.value):
-        return len(operands) * is_copy_of(numbers[0], math.prod(operands), is_rounded=False)
+        return len(operands) if is_copy_of(numbers[0], math.prod(operands), is_rounded=False) else 0
     if not 0 < len(numbers) <= len(operands):
         return 0
-    orders = numbers, numbers[::-1]  # a lone number, beside a symbol, is tried as the input and as the weight
-    agreeing = (is_copy_of(one[0], operands[0]) + is_copy_of(one[-1], operands[-1], False) for one in orders)
-    return min(len(numbers), max(agreeing))
+    x, w = operands[0], operands[-1]
+    either_order = (numbers[0], numbers[-1]), (numbers[-1], numbers[0])  # one number, if beside a symbol
+    agreeing = max(is_copy_of(first, x) + is_copy_of(second, w, False) for first, second in either_order)
+    return min(len(numbers), agreeing)
