@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import signal
 import sys
 from contextlib import suppress
@@ -33,14 +34,16 @@ def main() -> None:
     if not raw.isatty():
         sys.stderr = io.TextIOWrapper(raw, encoding, "backslashreplace", write_through=True)
 
-    # A small run is mostly imports, whose objects live to the end. Searching them for garbage,
-    # while loading and again at exit, would take a fifth of its time.
+    # A small run is mostly imports, whose objects live to the end. Searching them for garbage while
+    # loading, and freeing them one by one at exit, would take a quarter of its time.
     gc.set_threshold(500_000)
     from fwdcalc.cli.app import run_command
 
     status = run_command(sys.argv[1:])
-    gc.freeze()
-    sys.exit(status)
+    for stream in (sys.stdout, sys.stderr):  # every other file is closed by now
+        with suppress(OSError):
+            stream.flush()
+    os._exit(status)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Place(NamedTuple):
@@ -28,10 +28,12 @@ class InputError(Exception):
         self.place = place
         self.detail = detail
         self.hint = hint
+        self.result: Any = None  # what is to be printed all the same, as Gradescope's results are
 
     def at(self, place: Place) -> "InputError":
-        """The same error with a place, unless it already knows a better one."""
-        return InputError(self.message, self.place or place, detail=self.detail, hint=self.hint)
+        """This error with a place, unless it already knows a better one."""
+        self.place = self.place or place
+        return self
 
     def __str__(self) -> str:
         place = f"{self.place}: " if self.place else ""
@@ -44,8 +46,7 @@ def placed(place: Place) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        error.place = error.place or place
-        raise
+        raise error.at(place) from None
 
 
 class InputWarning(UserWarning):

@@ -18,7 +18,7 @@ from fwdcalc.core.graph import Graph
 from fwdcalc.core.noise import without_noise
 from fwdcalc.core.sheet import Review
 from fwdcalc.core.trace import Trace
-from fwdcalc.errors import InputError, Place
+from fwdcalc.errors import InputError, Place, placed
 from fwdcalc.marking.marker import Marker
 from fwdcalc.marking.results import MarkedCell, Marks, Mistake, Require, Rules
 from fwdcalc.read.documents import most_bytes
@@ -89,12 +89,6 @@ class Report(Result):
         return report
 
 
-class UnreadableSheet(InputError):
-    """Gradescope needs its results even then."""
-
-    results: Text
-
-
 def check(
     net: Net | None,
     sheet: GivenSheet = None,
@@ -148,12 +142,11 @@ def check(
             with _opened(sheet) as (source, name):
                 marks = marker.mark(read_sheet(source, name, as_names(expect), trace, sample, neuron))
     except InputError as error:
-        if chosen != "gradescope" or not (max_score or networks):
-            raise
-        refusal = UnreadableSheet(error.message, error.place, detail=error.detail, hint=error.hint)
-        results = gradescope_refusal("The sheet can be read", "\n".join(error_lines(error)), max_score)
-        refusal.results = saved(Text(json_text(results)), output, read)
-        raise refusal from None
+        if chosen == "gradescope" and (max_score or networks):  # which needs its results even so
+            refusal = gradescope_refusal("The sheet can be read", "\n".join(error_lines(error)), max_score)
+            results = saved(Text(json_text(refusal)), output, read)
+            error.result = results if output is None else None
+        raise
     return saved(Report(marks.trace or trace, marks, hide_answers, format=chosen), output, read)
 
 
@@ -192,10 +185,8 @@ def marking_rules(require: str, min_decimals: int, tolerance: float | str | None
     whole_number("min_decimals", min_decimals, 0, 15)
     if tolerance is not None and strict:
         raise InputError("--strict accepts only the true value, so it cannot go with --tolerance")
-    try:
+    with placed(Place("--tolerance")):
         within = 0.0 if tolerance is None else parse_number(str(tolerance))
-    except InputError as error:
-        raise error.at(Place("--tolerance")) from None
     if within < 0:
         raise InputError("--tolerance cannot be negative")
     return Rules(cast(Require, require), min_decimals, within, strict)

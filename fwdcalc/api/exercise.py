@@ -50,7 +50,7 @@ from fwdcalc.read.files import decoded
 from fwdcalc.show.formats import SUFFIXES, render_as
 from fwdcalc.show.formats.hand_out import hand_out
 from fwdcalc.show.pages.explain import Focus, explain_page
-from fwdcalc.show.pages.worksheet import all_worksheets_page, worksheet_page
+from fwdcalc.show.pages.worksheet import Worksheet, all_worksheets_page
 
 ONE_PERSON = "practice"
 
@@ -92,7 +92,7 @@ def exercise(
     plan = plan_exercise(folder, {**options, **others, **asked, **pages}, like, force)
     record = _with_roster(plan, roster, "" if id_column is None else str(id_column))
 
-    problems: dict[str, Trace] = {}
+    problems, worksheets = dict[str, Trace](), dict[str, Worksheet]()
     files: dict[Path, str | bytes] = {}
     drawn, drawer = [], cache(lambda: _drawer(plan))
     for done, student in enumerate(record.students, 1):
@@ -100,13 +100,14 @@ def exercise(
         if earlier is None:
             drawn.append(student)
         problems[student] = earlier or _problem(drawer(), student, plan)
-        files |= _student_files(plan, student, problems[student], is_new=earlier is None)
+        worksheets[student] = Worksheet(problems[student], plan.settings.decimals)
+        files |= _student_files(plan, student, problems[student], worksheets[student], is_new=earlier is None)
         if progress:
             progress(counted(done, "exercise"), done / len(record.students))
     _note_twins(problems)
 
     unedited = _unedited(plan)
-    for path, text in _files_for_all(plan, record, problems).items():
+    for path, text in _files_for_all(plan, record, worksheets).items():
         if plan.earlier and path.exists() and not force and path not in unedited:
             note(f"{path} was edited, so it is left as it is. Remove it and run this again to update it.")
         elif path.name == HAND_OUT:
@@ -148,18 +149,16 @@ def _with_roster(plan: Plan, roster: Path | None, id_column: str) -> Record:
     return record._replace(other_names={each: newest.get(student_key(each), []) for each in record.students})
 
 
-def _files_for_all(plan: Plan, record: Record, problems: Mapping[str, Trace]) -> dict[Path, str]:
+def _files_for_all(plan: Plan, record: Record, worksheets: Mapping[str, Worksheet]) -> dict[Path, str]:
     """Every worksheet in one file to print; and for a class, in one file to post."""
     settings = plan.settings
-    to_print = render_as(settings.pages, all_worksheets_page(problems, settings.decimals))
+    to_print = render_as(settings.pages, all_worksheets_page(worksheets))
     files = {_all_worksheets(plan.folder, settings): to_print}
-    if list(problems) != [ONE_PERSON]:
-        names = students_by_name({student: record.other_names.get(student, []) for student in problems})
-        if shut_out := sorted(problems.keys() - names.values()):
+    if list(worksheets) != [ONE_PERSON]:
+        names = students_by_name({student: record.other_names.get(student, []) for student in worksheets})
+        if shut_out := sorted(worksheets.keys() - names.values()):
             note(f"{listed(shut_out)} cannot open {HAND_OUT}, since each name of theirs is also another's")
-        nameless = {
-            each: worksheet_page(trace, "", settings.decimals, True) for each, trace in problems.items()
-        }
+        nameless = {student: each.page("", is_fillable=True) for student, each in worksheets.items()}
         salt = hashlib.sha256(f"salt {settings.seed}".encode()).hexdigest()[:32]  # so a rerun changes nothing
         files[plan.folder / HAND_OUT] = hand_out(nameless, names, salt)
     return files
@@ -209,7 +208,7 @@ def _named(trace: Trace, student: str, plan: Plan) -> Trace:
     return trace._replace(network=network)
 
 
-def _student_files(plan: Plan, student: str, trace: Trace, is_new: bool) -> dict[Path, str]:
+def _student_files(plan: Plan, student: str, trace: Trace, tasks: Worksheet, is_new: bool) -> dict[Path, str]:
     """The files to write for a student. Only force replaces an earlier problem's, and not its network."""
     settings = plan.settings
     decimals, is_html = settings.decimals, settings.pages == "html"
@@ -218,7 +217,7 @@ def _student_files(plan: Plan, student: str, trace: Trace, is_new: bool) -> dict
     task = f"Answers of {student}. Put a number in place of each _, with {decimals} decimals."
     network, worksheet, sheet, solution = _paths(plan.folder, settings, student)
     writers: dict[Path, Callable[[], str]] = {
-        worksheet: lambda: render_as(settings.pages, worksheet_page(trace, student, decimals, is_html)),
+        worksheet: lambda: render_as(settings.pages, tasks.page(student, is_html)),
         sheet: lambda: blank_sheet(trace, [task], student),
         solution: lambda: render_as(settings.pages, explain_page(trace, totals_of(trace), focus)),
     }

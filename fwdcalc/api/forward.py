@@ -1,51 +1,16 @@
 """`forward`: the whole pass, as arrays that also show themselves as tables."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from fwdcalc.api.arguments import DEFAULT_DECIMALS, decimals_to_show
+from fwdcalc.api.arguments import decimals_to_show
 from fwdcalc.api.job import Inputs, Job, JobOptions, Unpack
 from fwdcalc.api.load import Net
-from fwdcalc.api.result import Result
-from fwdcalc.core.arrays import Array, Integers, Matrix, freeze
+from fwdcalc.api.run import Tables
+from fwdcalc.core.arrays import Array, Integers, Matrix
 from fwdcalc.core.network import Network
 from fwdcalc.core.noise import without_noise
 from fwdcalc.core.prediction import predict, refuse_classless
-from fwdcalc.core.totals import Totals
-from fwdcalc.core.trace import LayerTrace, Trace, joined
-
-if TYPE_CHECKING:
-    from fwdcalc.core.loop import LoopCheck
-    from fwdcalc.show.document import Document
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Tables(Result):
-    trace: Trace
-    totals: Totals  # of the whole input, of which the trace may hold only some
-    precision: int = DEFAULT_DECIMALS
-    full: bool = False
-
-    def __post_init__(self) -> None:
-        freeze(self.trace)
-
-    @property
-    def loop(self) -> "LoopCheck | None":
-        return self.totals.loop
-
-    @property
-    def loss(self) -> float | None:
-        return self.totals.loss
-
-    def page(self) -> "Document":
-        from fwdcalc.show.pages.run import run_page
-
-        return run_page(self.trace, self.totals, self.precision, self.full)
-
-    def text(self) -> str:
-        from fwdcalc.show.data.passes import json_text, trace_json
-
-        return json_text(trace_json(self.trace, self.totals)) if self.format == "json" else super().text()
+from fwdcalc.core.trace import LayerTrace, joined
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -44,12 +44,6 @@ class Gradebook(Result):
         return gradebook_csv(self.students) if self.format == "csv" else super().text()
 
 
-class NothingMarked(InputError):
-    """No sheet could be marked. The gradebook gives each student's reason."""
-
-    gradebook: Gradebook
-
-
 def grade(
     net: Net,
     folder: str | PathLike[str],
@@ -102,7 +96,10 @@ def grade(
             if progress:
                 progress(counted(len(students), "sheet"), len(students) / len(entries))
     gradebook = Gradebook(tuple(students), hide_answers, format=chosen)
-    _refuse_nothing_marked(gradebook, entries, folder)
+    if not any(student.marks for student in students):
+        error = _nothing_marked(students, entries, folder)
+        error.result = gradebook if fill or output is None else None  # it gives each student's reason
+        raise error
 
     files = _reports(gradebook, entries, Path(feedback)) if feedback is not None else {}
     folders = {path.parent for path in files}
@@ -158,18 +155,14 @@ def _refuse_mixing(folder: Path, feedback: Output, output: Output) -> None:
         raise InputError(f"--feedback and --output both name {output}", hint="give each its own name")
 
 
-def _refuse_nothing_marked(gradebook: Gradebook, entries: Sequence[Submission], folder: Path) -> None:
-    if any(student.marks for student in gradebook.students):
-        return
-    reasons = [each.error for each, entry in zip(gradebook.students, entries, strict=True) if entry.files]
+def _nothing_marked(students: Sequence[Student], entries: Sequence[Submission], folder: Path) -> InputError:
+    reasons = [each.error for each, entry in zip(students, entries, strict=True) if entry.files]
     if not reasons:
         raise InputError(f"{folder} has no sheets in it", hint="each is a file such as ada.yaml")
     hint = "a sheet is named after its student, as in ada.yaml, or by the course system of the roster"
     hint = hint if any(entry.is_stray for entry in entries) else ""
     detail = f"the first reason is: {reasons[0]}"
-    refusal = NothingMarked(f"no sheet in {folder} could be marked", detail=detail, hint=hint)
-    refusal.gradebook = gradebook
-    raise refusal
+    return InputError(f"no sheet in {folder} could be marked", detail=detail, hint=hint)
 
 
 def _reports(gradebook: Gradebook, entries: Sequence[Submission], place: Path) -> dict[Path, str | bytes]:

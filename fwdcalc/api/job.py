@@ -54,35 +54,23 @@ class JobOptions(TypedDict, total=False):
 
 
 class Job:
-    def __init__(
-        self,
-        net: Net | None,
-        inputs: Inputs = None,
-        *,
-        notation: str | None = None,
-        set: SetValues = None,
-        samples_in: SamplesIn | None = None,
-        columns: str | Sequence[str | int] | None = None,
-        drop: str | Sequence[str | int] | None = None,
-        targets: object = None,
-        loss: str | None = None,
-        backward: bool = False,
-        learning_rate: float | None = None,
-        progress: Progress | None = None,
-    ) -> None:
-        network = load_network(net, notation, samples_in, set, with_inputs=inputs is None)
-        if loss is not None or targets is not None:
+    def __init__(self, net: Net | None, inputs: Inputs = None, **options: "Unpack[JobOptions]") -> None:
+        if unknown := options.keys() - JobOptions.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        samples_in, columns = options.get("samples_in"), options.get("columns")
+        network = load_network(net, options.get("notation"), samples_in, options.get("set"), inputs is None)
+        if options.get("loss") is not None or options.get("targets") is not None:
             from fwdcalc.api.losses import with_loss
 
-            network = with_loss(network, loss, targets)
-        self.network, self.totals, self._progress = network, Totals(), progress
-        if backward or learning_rate is not None:
-            self.go_backward(learning_rate)
+            network = with_loss(network, options.get("loss"), options.get("targets"))
+        self.network, self.totals, self._progress = network, Totals(), options.get("progress")
+        if options.get("backward") or options.get("learning_rate") is not None:
+            self.go_backward(options.get("learning_rate"))
         elif network.loss and not network.targets:  # the file's targets are for its own inputs
             self.network = network._replace(backward=network.backward._replace(is_wanted=False))
         picked = as_names(_COMMA.split(columns.strip()) if isinstance(columns, str) else columns)
         layout = samples_in or network.notation.samples_in
-        self._options = RowOptions(layout, bool(samples_in), as_names(drop), picked, orders={})
+        self._options = RowOptions(layout, bool(samples_in), as_names(options.get("drop")), picked, orders={})
         if inputs is None:
             self._sources = self._own_sources()
         else:

@@ -1,20 +1,54 @@
 """`run`: a pass over any number of rows, as tables, as JSON, or as one quantity's values."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fwdcalc.api.arguments import decimals_to_show, refuse_precision, whole_number
-from fwdcalc.api.forward import Tables
+from fwdcalc.api.arguments import DEFAULT_DECIMALS, decimals_to_show, refuse_precision, whole_number
 from fwdcalc.api.job import Inputs, Job, JobOptions, Unpack, excerpt, whole
 from fwdcalc.api.load import Net
-from fwdcalc.api.result import Output, choose_format, saved
+from fwdcalc.api.result import Output, Result, choose_format, saved
+from fwdcalc.core.arrays import freeze
+from fwdcalc.core.totals import Totals
+from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError
 from fwdcalc.show.shown import LAST, MAX_SHOWN
 
 if TYPE_CHECKING:
     from fwdcalc.api.values import Values
+    from fwdcalc.core.loop import LoopCheck
+    from fwdcalc.show.document import Document
 
 SUFFIXES = {"table": (), "csv": (".csv",), "json": (".json",), "npy": (".npy",)}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tables(Result):
+    trace: Trace
+    totals: Totals  # of the whole input, of which the trace may hold only some
+    precision: int = DEFAULT_DECIMALS
+    full: bool = False
+
+    def __post_init__(self) -> None:
+        freeze(self.trace)
+
+    @property
+    def loop(self) -> "LoopCheck | None":
+        return self.totals.loop
+
+    @property
+    def loss(self) -> float | None:
+        return self.totals.loss
+
+    def page(self) -> "Document":
+        from fwdcalc.show.pages.run import run_page
+
+        return run_page(self.trace, self.totals, self.precision, self.full)
+
+    def text(self) -> str:
+        from fwdcalc.show.data.passes import json_text, trace_json
+
+        return json_text(trace_json(self.trace, self.totals)) if self.format == "json" else super().text()
 
 
 def run(

@@ -10,15 +10,15 @@ from typing import Annotated
 import typer
 
 from fwdcalc import __version__
-from fwdcalc.cli.streams import PROGRESS, say, tell
+from fwdcalc.cli.streams import PROGRESS, emit, say, tell
 from fwdcalc.errors import InputError, InputWarning
 
 # Each command's module in this package, its function there, and its group in --help.
 COMMANDS = {
     "run": ("passes", "run", "Work through a pass"),
     "explain": ("passes", "explain", "Work through a pass"),
-    "check": ("passes", "check", "Work through a pass"),
-    "practice": ("passes", "practice", "Work through a pass"),
+    "check": ("marking", "check", "Work through a pass"),
+    "practice": ("marking", "practice", "Work through a pass"),
     "web": ("web", "web", "Work through a pass"),
     "exercise": ("teaching", "exercise", "Teach a class"),
     "grade": ("teaching", "grade", "Teach a class"),
@@ -34,11 +34,7 @@ BAD_INPUT, BUG, INTERRUPTED = 2, 70, 130
 def run_command(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status."""
     try:
-        command = typer.main.get_command(_application(arguments))
-        with warnings.catch_warnings():
-            warnings.simplefilter("always", InputWarning)
-            warnings.showwarning = lambda message, *_, **__: tell(f"note: {message}")
-            command.main(_with_bare_input(arguments), prog_name="fwdcalc")
+        _run(arguments)
     except SystemExit as ending:
         return ending.code if isinstance(ending.code, int) else 0
     except KeyboardInterrupt:
@@ -59,6 +55,18 @@ def run_command(arguments: Sequence[str]) -> int:
     finally:
         PROGRESS.erase()
     return 0
+
+
+def _run(arguments: Sequence[str]) -> None:
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", InputWarning)
+        warnings.showwarning = lambda message, *_, **__: tell(f"note: {message}")
+        try:
+            typer.main.get_command(_application(arguments)).main(_with_bare_input(arguments), "fwdcalc")
+        except InputError as error:
+            if error.result:
+                emit(error.result)
+            raise
 
 
 def _refuse(error: InputError) -> int:

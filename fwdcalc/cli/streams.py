@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
     from fwdcalc.api.explain import Explanation
-    from fwdcalc.api.forward import Tables
     from fwdcalc.api.result import Result
+    from fwdcalc.api.run import Tables
     from fwdcalc.api.values import Values
 
 CLOSED_PIPE = 141  # as a shell reports SIGPIPE; never 1, which a script would take for a wrong answer

@@ -107,12 +107,4 @@ def grade(
 
     Example: fwdcalc grade week3 submissions.zip --fill export.csv -o upload.csv
     """
-    from fwdcalc.api.grade import NothingMarked
-
-    gradebook_file = None if fill else output
-    try:
-        gradebook = fwdcalc.grade(**keywords(context))
-    except NothingMarked as refusal:
-        emit(refusal.gradebook, gradebook_file)
-        raise
-    emit(gradebook, gradebook_file)
+    emit(fwdcalc.grade(**keywords(context)), None if fill else output)

@@ -1,15 +1,14 @@
 """Names for float64 arrays, which say how many axes to expect."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[np.float64]
+Array: TypeAlias = np.ndarray[Any, np.dtype[np.float64]]
 Vector: TypeAlias = Array  # (neurons,)
 Matrix: TypeAlias = Array  # (samples, neurons), or (inputs, neurons) for weights
-Mask: TypeAlias = NDArray[np.bool_]
-Integers: TypeAlias = NDArray[np.int64]
+Mask: TypeAlias = np.ndarray[Any, np.dtype[np.bool_]]
+Integers: TypeAlias = np.ndarray[Any, np.dtype[np.int64]]
 
 
 def freeze(record: object) -> None:

@@ -53,7 +53,7 @@ def is_one_image(shape: tuple[int, ...], features: int) -> bool:
 
 def stored_array(path: Path, key: str | None) -> Array:
     """The numbers of an .npy file, of one array in an .npz file, or of a text file."""
-    from fwdcalc.read.tables import csv_rows, npy  # an array from Python needs none of them
+    from fwdcalc.read.tables import npy  # an array from Python needs no reader
 
     name, suffix = str(path), path.suffix.lower()
     if key is not None and suffix != ".npz":
@@ -65,5 +65,7 @@ def stored_array(path: Path, key: str | None) -> Array:
             with placed(Place(name)):
                 array = npy.read_whole(stream, npy.read_header(stream))
         else:
-            array = csv_rows.csv_array(stream, name)
+            from fwdcalc.read.tables.csv_rows import csv_array
+
+            array = csv_array(stream, name)
     return list_or_matrix(array, f"the array in {path.name}")

@@ -10,17 +10,8 @@ FOLDER = _PACKAGE / "networks" if (_PACKAGE / "networks").is_dir() else _PACKAGE
 
 
 MODEL_SUFFIXES = (
-    ".onnx",
-    ".keras",
-    ".h5",
-    ".hdf5",
-    ".safetensors",
-    ".npz",
-    ".pt",
-    ".pth",
-    ".bin",
-    ".ckpt",
-    ".tar",
+    *(".onnx", ".keras", ".h5", ".hdf5"),  # whole models
+    *(".safetensors", ".npz", ".pt", ".pth", ".bin", ".ckpt", ".tar"),  # weights alone
 )
 SCRIPT_SUFFIXES = (".py", ".ipynb")
 

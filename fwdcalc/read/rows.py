@@ -68,6 +68,8 @@ def file_blocks(
 
 def _text_source(value: str, network: Network, samples_in: SamplesIn) -> Matrix | Path:
     """What a value of `--input` stands for: its own numbers if it is numbers, and otherwise a file."""
+    if re.search(r"\.[A-Za-z]{3,4}$", value) and names_a_file(value) and Path(value).is_file():
+        return Path(value)  # no number ends so, and the lexer is slow to start
     try:
         array = matrix_from_option(value, "--input").as_one_list(network.width(0)).array()
     except InputError:

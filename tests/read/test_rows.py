@@ -3,6 +3,8 @@ import io
 import numpy as np
 import pytest
 
+from fwdcalc import forward, run
+
 READ = "run sum.yaml --get output --input"
 
 
@@ -115,6 +117,15 @@ def test_npy_in_blocks(cli, dtype, order):
     np.testing.assert_array_equal(np.load("y.npy"), rows @ [[1], [10]])
 
 
+@pytest.mark.parametrize("count", [3, 1025, 2500])
+def test_a_result_does_not_change_with_the_file_that_it_came_from(write, count):
+    np.save("x.npy", np.ones((count, 2)))
+    net = write("n.yaml", "layers: [{W: [1, 10]}]")
+    results = [forward(net, "x.npy"), forward(net, "x.npy", sample=count), run(net, "x.npy")]
+    np.save("x.npy", np.zeros((count, 2)))
+    assert all((result.trace.raw == 1).all() for result in results)
+
+
 @pytest.mark.parametrize("order", ["C", "F"])
 def test_a_stack_of_images_is_flattened_row_by_row(cli, order):
     images = np.random.default_rng(0).integers(0, 256, (3, 28, 28))
@@ -135,6 +146,8 @@ def saved(array):
         (saved(np.array([[1, None]])), "object"),
         (saved(np.array([[1, 2], [3, np.nan]])), "sample 2, value 2"),
         (saved(np.ones((9, 2)))[:-1], "ends before"),
+        (saved(np.ones((2500, 2)))[:-1], "ends before"),
+        (saved(np.vstack([np.ones((2499, 2)), [1, np.inf]])), "sample 2500, value 2"),
         (saved(np.ones((0, 2))), "empty"),
         (b"1,2\n", "not a NumPy"),
     ],

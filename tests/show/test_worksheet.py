@@ -6,12 +6,12 @@ import pytest
 
 from fwdcalc import forward
 from fwdcalc.show.formats import SUFFIXES, render_as
-from fwdcalc.show.pages.worksheet import all_worksheets_page, worksheet_page
+from fwdcalc.show.pages.worksheet import Worksheet, all_worksheets_page
 
 
 def worksheet(net, form="terminal", decimals=3, **options):
     """On one line."""
-    page = worksheet_page(forward(net, **options).trace, "ada", decimals)
+    page = Worksheet(forward(net, **options).trace, decimals).page("ada")
     return " ".join(render_as(form, page).split())
 
 
@@ -81,7 +81,7 @@ def test_inputs_are_given_before_their_scaling():
 
 def everyone(form):
     trace = forward("two-three-one").trace
-    return render_as(form, all_worksheets_page(dict.fromkeys(["ada", "bo", "cy"], trace), 4))
+    return render_as(form, all_worksheets_page(dict.fromkeys(["ada", "bo", "cy"], Worksheet(trace, 4))))
 
 
 @pytest.mark.parametrize(("form", "mark"), [("terminal", "\f"), ("markdown", "page-break-after")])

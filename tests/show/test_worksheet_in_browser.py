@@ -6,7 +6,7 @@ import yaml
 
 from fwdcalc import forward
 from fwdcalc.show.formats import render_as
-from fwdcalc.show.pages.worksheet import worksheet_page
+from fwdcalc.show.pages.worksheet import Worksheet
 
 # The example `columns` by hand: a row for each neuron, and a column for each sample.
 COLUMNS = ["0.2", "1.8", "0.7", "-0.3", "1.6", "-1.4"], ["0.2", "1.8", "0.7", "0", "1.6", "0"]
@@ -35,7 +35,7 @@ JUNK = [
 def worksheet(write):
     def worksheet(net="columns", student="ada"):
         return write(
-            "worksheet.html", render_as("html", worksheet_page(forward(net).trace, student, 4, True))
+            "worksheet.html", render_as("html", Worksheet(forward(net).trace, 4).page(student, True))
         )
 
     return worksheet

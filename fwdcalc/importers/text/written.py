@@ -7,7 +7,7 @@ from itertools import accumulate
 import numpy as np
 
 from fwdcalc.core.arrays import Array
-from fwdcalc.errors import InputError, Place
+from fwdcalc.errors import Place
 from fwdcalc.importers.text.pasted import Pasted
 from fwdcalc.importers.text.roles import Given, computed, is_bias, role_of, shortened, subtracted
 from fwdcalc.read.text.matrix import split_matrix
@@ -143,10 +143,7 @@ class Scanner:
         if filled := _ZEROS.fullmatch(text):
             return np.broadcast_to(float(filled[1] == "ones"), (int(filled[2]), int(filled[3])))
         lines = [start, *(start + match.end() for match in re.finditer("\n", text))]
-        try:
-            cells = split_matrix(text, lambda line, _: self._place(lines[max(line, 1) - 1]))
-        except InputError as error:
-            raise error.at(self._place(start)) from None
+        cells = split_matrix(text, lambda line, _: self._place(lines[max(line, 1) - 1]))
         return cells.array() if text[0] in "[(" or cells.shape != (1, 1) else cells.array().reshape(())
 
     def _place(self, position: int) -> Place:

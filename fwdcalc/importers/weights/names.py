@@ -67,7 +67,7 @@ class Module(NamedTuple):
     @property
     def weight_rows(self) -> WeightRows | None:
         """The layout that its names or its bias point to."""
-        bias_shape = self.tensors["bias"].shape if "bias" in self.tensors else ()
+        bias_shape: tuple[int, ...] = self.tensors["bias"].shape if "bias" in self.tensors else ()
         if self.sources["weight"].endswith(".weight") or (len(bias_shape) == 2 and bias_shape[0] > 1):
             return "neurons"
         return "inputs" if re.search("kernel|coefs", self.sources["weight"]) else None

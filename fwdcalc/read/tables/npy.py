@@ -1,9 +1,11 @@
 """NumPy's .npy and .npz files. No header is trusted: a size is checked before anything is read.
 
-Rows are read a block at a time, where `np.load` or a memory map would hold them all.
+Rows are read a block at a time, where `np.load` would hold them all.
 """
 
 import math
+import mmap
+import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -46,8 +48,9 @@ def npy_blocks(stream: IO[bytes], network: Network, options: RowOptions) -> Iter
         header = ArrayHeader(shape[::-1], not header.fortran_order, header.dtype)
     if math.prod(header.shape[1:]) != features:
         raise misfit(header.shape[0], math.prod(header.shape[1:]), network, options.samples_in)
+    mapped = _mapped(stream, header) if header.shape[0] > size else None
     for start in range(0, header.shape[0], size):
-        block = _rows(stream, header, min(size, header.shape[0] - start)).reshape(-1, features)
+        block = _rows(stream, header, min(size, header.shape[0] - start), mapped).reshape(-1, features)
         if block.dtype.kind == "f" and not all_finite(block):
             row, column = np.argwhere(~np.isfinite(block))[0]
             found = f"sample {start + row + 1}, value {column + 1} is {block[row, column]}"
@@ -75,9 +78,22 @@ def read_whole(stream: IO[bytes], header: ArrayHeader) -> Array:
     return read_values(stream, header, header.shape)
 
 
-def _rows(stream: IO[bytes], header: ArrayHeader, count: int) -> Array:
+def _mapped(stream: IO[bytes], header: ArrayHeader) -> mmap.mmap | None:
+    """A whole file of rows as memory, which saves copying them. Windows could not give that memory back."""
+    size, needed = file_size(stream), math.prod(header.shape) * header.dtype.itemsize
+    if header.fortran_order or not size or size < stream.tell() + needed or sys.platform == "win32":
+        return None
+    return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def _rows(stream: IO[bytes], header: ArrayHeader, count: int, mapped: mmap.mmap | None) -> Array:
     """The next `count` samples, with the stream at their first value."""
     total, *sample_shape = header.shape
+    if mapped:
+        mapped.madvise(mmap.MADV_DONTNEED)  # the blocks before give their memory back
+        rows = np.frombuffer(mapped, header.dtype, count * math.prod(sample_shape), stream.tell())
+        stream.seek(stream.tell() + rows.nbytes)
+        return rows
     if not header.fortran_order or count == total or math.prod(sample_shape) == 1:
         return read_values(stream, header, (count, *sample_shape))
     if not file_size(stream):

@@ -3,15 +3,13 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from fwdcalc.core.arrays import Array
 from fwdcalc.errors import InputError, Place, counted
 from fwdcalc.read.text.numbers import decimal_comma_hint, parse_number
-
-T = TypeVar("T")
 
 _STRUCTURE = {*"[](),;|\n"}
 _WRAPPED_LINE = 50  # NumPy and PyTorch only break a row once it is longer than this
@@ -37,22 +35,16 @@ class Cells(NamedTuple):
     def shape(self) -> tuple[int, int]:
         return len(self.rows), len(self.rows[0])
 
-    def read(self, parse: Callable[[str], T]) -> list[list[T]]:
-        """Parse every cell, and give any error its place."""
-        parsed: list[list[T]] = []
-        for row in self.rows:
-            parsed.append([])
-            for cell in row:
-                try:
-                    parsed[-1].append(parse(cell.text))
-                except InputError as error:
-                    raise error.at(self.locate(cell.line, cell.column)) from None
-        return parsed
-
     def array(self) -> Array:
         """The numbers, with one axis if they are flat and otherwise two."""
-        numbers = self.read(parse_number)
+        numbers = [[self._number(cell) for cell in row] for row in self.rows]
         return np.array(numbers[0] if self.flat else numbers)
+
+    def _number(self, cell: Piece) -> float:
+        try:
+            return parse_number(cell.text)
+        except InputError as error:
+            raise error.at(self.locate(cell.line, cell.column)) from None
 
     def transposed(self) -> "Cells":
         """A flat list stays as it is, as in NumPy: it serves as a row or as a column."""
@@ -110,9 +102,7 @@ def _lexed_pieces(text: str) -> Iterator[tuple[str, int]]:
     for run in (run for run in runs if run[0].kind != "|"):
         typed, kinds = text[run[0].start : run[-1].end], "".join(token.kind for token in run)
         meant = "".join(token.text for token in run)
-        is_respelt = re.search(r"[\\{ ]", typed) or len(meant) > len(
-            typed
-        )  # LaTeX, or MATLAB's common factor
+        is_respelt = re.search(r"[\\{ ]", typed) or len(meant) > len(typed)  # by LaTeX, or MATLAB's factor
         if is_respelt and re.fullmatch(r"[-+]?number(/number)?", kinds):
             typed = meant
         yield kinds if kinds in _STRUCTURE else typed, run[0].start

@@ -41,35 +41,35 @@ GIVEN_DECIMALS = 15  # answers are marked against the true weights and inputs, s
 _SAVING = "Type each answer in its box, and press “Save my answers”. Then hand in the file that it makes."
 
 
-def all_worksheets_page(problems: Mapping[str, Trace], decimals: int) -> Document:
+class Worksheet:
+    """One problem's questions, which are made once for all the files that they go in."""
+
+    def __init__(self, trace: Trace, decimals: int) -> None:
+        self._trace, self._decimals, self._questions = trace, decimals, questions(trace, decimals)
+
+    def page(self, student: str, is_fillable: bool = False) -> Document:
+        trace, network = self._trace, self._trace.network
+        aim = f"Send {counted(len(trace.X), 'sample')} through this {sizes_text(network)} network by hand."
+        then = "Then find the loss, and work back to the gradients." if trace.backward else ""
+        page: Document = [
+            Heading(f"{'Backpropagation' if trace.backward else 'Forward pass'} worksheet: {student}", 1),
+            *said(aim, then, *_notation(network)),
+            Paragraph(_rounding(network, self._decimals, trace.has_loss)),
+            Paragraph(_SAVING if is_fillable else _handing_in(trace, student)),
+            *self._questions,
+        ]
+        return [*page, AnswerForm(student)] if is_fillable else page
+
+
+def all_worksheets_page(worksheets: Mapping[str, Worksheet]) -> Document:
     """Every student's worksheet, each starting a page. This is for paper, so it has no form."""
-    page: Document = []
-    for student, trace in problems.items():
-        page += [PageBreak(), *worksheet_page(trace, student, decimals)]
-    return page[1:]
-
-
-def worksheet_page(trace: Trace, student: str, decimals: int, is_fillable: bool = False) -> Document:
-    network, samples = trace.network, len(trace.X)
-    aim = f"Send {counted(samples, 'sample')} through this {sizes_text(network)} network by hand."
-    aim += " Then find the loss, and work back to the gradients." * bool(trace.backward)
-    page: Document = [
-        Heading(f"{'Backpropagation' if trace.backward else 'Forward pass'} worksheet: {student}", 1),
-        Paragraph(" ".join([aim, *_notation(network)])),
-        Paragraph(_rounding(network, decimals, trace.has_loss)),
-        Paragraph(_SAVING if is_fillable else _handing_in(trace, student)),
-        *questions(trace, decimals),
-    ]
-    return page + [AnswerForm(student)] * is_fillable
+    return [block for student, each in worksheets.items() for block in (PageBreak(), *each.page(student))][1:]
 
 
 def questions(trace: Trace, decimals: int) -> Document:
     """Each step that is asked for, as a blank grid, after its formula and its given numbers."""
     network, samples = trace.network, len(trace.X)
-    grids, asked = (
-        GridMaker(trace, samples, GIVEN_DECIMALS, full=True),
-        written_apart(network, Graph(trace).asked),
-    )
+    grids = GridMaker(trace, samples, GIVEN_DECIMALS, full=True)
     page: Document = [*_scaling(network), Grids(grids.given())]
     for number in network.numbers:
         page += _layer(grids, number, decimals)
@@ -77,7 +77,7 @@ def questions(trace: Trace, decimals: int) -> Document:
         page += [Heading(f"Loss: {network.loss.name}"), *loss_rule(network, samples)]
         targets = grids.values(Quantity(TARGETS, len(network.layers)))
         page.append(Grids([targets, _blank(grids.values(LOSS)._replace(shape=""), decimals)]))
-    back = (each for each in asked if each.step.is_backward)
+    back = (each for each in written_apart(network, Graph(trace).asked) if each.step.is_backward)
     for (phase, number), steps in groupby(back, lambda each: (each.step.phase, each.layer)):
         page += _way_back(grids, phase, number, [*steps], decimals)
     return page
