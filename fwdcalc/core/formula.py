@@ -29,7 +29,7 @@ JUMPS = (*COMPARISONS, "floor", "ceil", "sign")  # where float noise could chang
 _OPERATORS = {ast.Mult: "×", ast.Div: "/", ast.Pow: "^"}
 _COMPARISONS = {ast.Lt: "<", ast.LtE: "≤", ast.Gt: ">", ast.GtE: "≥", ast.Eq: "=", ast.NotEq: "≠"}
 _AS_PYTHON = str.maketrans(
-    {"^": "**", "×": "*", "·": "*", "−": "-", "≤": "<=", "≥": ">=", "π": "pi", "{": "(", "}": ")"}
+    {"^": "**", "×": "*", "·": "*", "−": "-", "≤": "<=", "≥": ">=", "≠": "!=", "π": "pi", "{": "(", "}": ")"}
 )
 _OTHER_NAMES = {
     "log": "ln",
@@ -52,6 +52,16 @@ def parse_formula(text: str) -> Expression:
         hint = "write every `*`, and close every bracket, as in `2 / (1 + exp(-2 * z)) - 1`"
         raise InputError(f"the formula {quoted(text)} is not arithmetic", hint=hint) from None
     return _expression(tree.body)
+
+
+def formula_text(expression: Expression) -> str:
+    """Text that `parse_formula` reads as this expression, with every part in brackets."""
+    if not isinstance(expression, Operation):
+        return f"({expression[0]})"
+    name, parts = expression.name, [formula_text(each) for each in expression.operands]
+    if name in (*FUNCTIONS, "min", "max", "if", "-"):
+        return f"({'where' if name == 'if' else name}({', '.join(parts)}))"
+    return "(" + f" {'==' if name == '=' else name} ".join(parts).replace(" + (-(", " - ((") + ")"
 
 
 @cache
