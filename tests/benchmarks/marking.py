@@ -20,11 +20,22 @@ from fwdcalc.marking.marker import Marker
 from fwdcalc.marking.results import Rules
 from fwdcalc.read.sheet import read_sheet
 from tests.benchmarks import students
-from tests.benchmarks.simulation import common_mistakes, habits, held_out, rare_mistakes
+from tests.benchmarks.simulation import (
+    common_mistakes,
+    device_habits,
+    habits,
+    held_out,
+    misreadings,
+    rare_mistakes,
+)
 from tests.benchmarks.simulation.classroom import simulate
 
 CLASSES = {  # each has its habits of rounding, its common mistakes and its rare ones
-    "tuned": (habits.HABITS, common_mistakes.MISTAKES, rare_mistakes.MISTAKES),
+    "tuned": (
+        habits.HABITS | device_habits.HABITS,
+        common_mistakes.MISTAKES | misreadings.COMMON_MISTAKES,
+        rare_mistakes.MISTAKES | misreadings.RARE_MISTAKES,
+    ),
     "held-out": (held_out.HABITS, held_out.COMMON_MISTAKES, held_out.RARE_MISTAKES),
 }
 HAND_INS = ("full sheets", "output alone")

@@ -1,29 +1,25 @@
-"""A held-out class of students, written without sight of the marker or of the other sets.
+"""Held-out students, written and labelled by a model without sight of the marker.
 
-The habits and mistakes were listed before the catalogue was read, and then model-labelled with the ids that
-are literally true of them. The set is a measure only as long as the marker is not tuned to it.
+No rule of the marker is fitted to them. Mistakes are drawn evenly, so a frequent kind has several entries.
 """
 
 import math
 import struct
-from decimal import ROUND_HALF_EVEN, Context, Decimal
+from decimal import Decimal
 from itertools import accumulate
 
-from .classroom import any_cell, at_cell, formula, in_layers, using
+from .causes import flattened, reshaped, whole_part
+from .classroom import any_cell, at_cell, formula, using
 from .engine import (
-    FORMS,
     ONE,
     ZERO,
     Habit,
     Mistake,
     activate,
-    by_value,
-    cells,
     chopped,
     each,
     figures,
     places,
-    places_or_figures,
     plain,
     same,
     settles,
@@ -32,395 +28,365 @@ from .engine import (
     transposed,
     trimmed,
 )
+from .parts import ANY, FINE, FOUR, bent, digits_by_spot, keeping, layerwide, named, powers, sets, stepwise
 
 # Honest habits
 
 
-def noted(digits):
-    """A number copied from the calculator, which shows no more than ten figures of a large one."""
-    return lambda value: Context(10).plus(value) if value > 10**6 else places_or_figures(digits)(value)
+def from_the_page(d, rng):
+    """Rounds every value and goes on from what is on the page."""
+    return stepwise(places(d))
 
 
-def written(rounding, text=plain):
-    """What is written down is also what goes into the next step."""
-    return settles(rounding, rounding, text)
+def from_memory(d, rng):
+    """Keeps everything in the calculator or spreadsheet and rounds only what is written."""
+    return Habit(settles(same, places(d), rng.choice([plain, trimmed])))
 
 
-def tanh_from_powers(habit, z):
-    up, down = habit.exp(z), habit.exp(-z)
-    return (up - down) / (up + down)
+def pasted_from_numpy(d, rng):
+    """Pastes what NumPy prints: eight decimals, without the zeros at the end."""
+    return Habit(settles(same, places(8), trimmed))
 
 
-def shifted_softmax(habit, row):
-    return softmax(habit, [z - max(row) for z in row])
+def single_precision(d, rng):
+    """Works in 32-bit tensors and copies the four decimals that are printed."""
+
+    def single(value):
+        return Decimal(struct.unpack("f", struct.pack("f", value))[0])
+
+    return Habit(settles(single, places(d)), product=single)
 
 
-def every_line_rounded(digits, rng):
-    note = noted(digits)
-    forms = rng.choice([{}, {"tanh": by_value(tanh_from_powers)}])
-    return Habit(written(places(digits)), places(digits), exp=lambda z: note(z.exp()), forms=forms)
+def round_in_the_code(d, rng):
+    """Calls round() on floats after every step, so that a tie may go either way."""
+    return stepwise(lambda value: Decimal(repr(round(float(value), d))), trimmed)
 
 
-def last_share_by_subtraction(digits, rng):
-    def shares(habit, row):
-        first = [places(digits)(share) for share in softmax(habit, row)[:-1]]
-        return [*first, max(ZERO, 1 - sum(first))]
-
-    note = noted(digits)
-    return Habit(written(places(digits), trimmed), exp=lambda z: note(z.exp()), forms={"softmax": shares})
+def products_written_out(d, rng):
+    """Writes each product down rounded, and then adds them up."""
+    return stepwise(places(d), product=places(d))
 
 
-def guard_digits(digits, rng):
-    kept = digits + rng.choice([1, 2])
-    return Habit(settles(places(kept), places(digits)), places(kept), denominator=noted(kept))
+def every_line_rounded(d, rng):
+    """Rounds the products, the exponentials and the denominators, each on its own line."""
+    return stepwise(places(d), product=places(d), exp=powers(d), denominator=figures(d + 1))
 
 
-def sums_in_full(digits, rng):
-    ways = {"Z": written(places(8), trimmed), "A": written(places(digits))}
-    return Habit(lambda value, spot: ways[spot.step](value, spot))
+def no_tanh_key(d, rng):
+    """Writes down rounded exponentials, and builds even tanh from them."""
+
+    def fraction(habit, row):
+        return [(habit.exp(z) - habit.exp(-z)) / (habit.exp(z) + habit.exp(-z)) for z in row]
+
+    return stepwise(places(d), exp=powers(d), forms={"tanh": fraction})
 
 
-def shorter_answer(digits, rng):
-    working, answer = written(places(digits + 1), trimmed), written(places(digits))
-    return Habit(
-        lambda value, spot: (answer if spot.in_last_layer and spot.step == "A" else working)(value, spot)
-    )
+def first_digits_only(d, rng):
+    """Copies the first decimals of the display without rounding, and goes on from them."""
+    return stepwise(chopped(d))
 
 
-def spreadsheet(digits, rng):
-    """The General format: as many decimals as the column holds, and no zeros at the end."""
-    return Habit(settles(same, places(digits + rng.choice([0, 2, 5])), trimmed))
+def first_digits_and_ans(d, rng):
+    """Copies the first decimals of the display, but goes on with the Ans key."""
+    return Habit(settles(same, chopped(d)))
 
 
-def single(value):
-    return Decimal(struct.unpack("f", struct.pack("f", float(value)))[0])
+def as_in_physics(d, rng):
+    """Keeps significant figures, not decimals."""
+    return stepwise(figures(d))
 
 
-def double(value):
-    return Decimal(float(value))
+def guard_digits(d, rng):
+    """Keeps one or two more decimals on the way than in the final answer."""
+    more = rng.choice([1, 2])
+    return digits_by_spot(lambda value, spot: d if spot.in_last_layer and spot.step == "A" else d + more)
 
 
-def in_floats(cast, text, show=None):
-    return Habit(
-        settles(cast, cast, text),
-        product=cast,
-        add_up=lambda terms: list(accumulate(map(cast, terms), lambda a, b: cast(a + b)))[-1],
-        forms={"softmax": shifted_softmax},
-        show=show,
-    )
+def short_sums(d, rng):
+    """Writes the sums with a decimal fewer than the activations read off the calculator."""
+    return digits_by_spot(lambda value, spot: d - 1 if spot.step == "Z" else d)
 
 
-def array_printer(digits):
-    """As NumPy prints: the whole array turns to exponents when its values are small or far apart."""
+def no_fixed_rule(d, rng):
+    """Keeps a decimal more or less from one value to the next."""
+    kept = [d + rng.choice([-1, 0, 0, 1]) for _ in range(97)]
+    return digits_by_spot(lambda _, s: kept[(31 * s.layer + 9 * s.sample + 2 * s.neuron + ord(s.step)) % 97])
 
-    def show(matrix):
-        sizes = [abs(value) for row in matrix for value in row if value]
-        if sizes and (min(sizes) < Decimal("0.0001") or max(sizes) > 1000 * min(sizes)):
-            return each(lambda value: f"{float(value):.{digits}e}", matrix)
-        return each(lambda value: trimmed(places(digits, ROUND_HALF_EVEN)(value)), matrix)
-
-    return show
-
-
-def shortest_single(value):
-    texts = (f"{float(value):.{count}g}" for count in range(1, 10))
-    return repr(float(next(text for text in texts if single(text) == value)))
-
-
-def float32_printout(digits, rng):
-    return in_floats(single, rng.choice([shortest_single, lambda value: f"{float(value):.{digits}f}"]))
-
-
-def float64_printout(digits, rng):
-    show = rng.choice([None, array_printer(8), array_printer(8), array_printer(digits)])
-    return in_floats(double, lambda value: repr(float(value)), show)
-
-
-MOSTLY_FOUR = (4, 4, 4, 4, 3, 3, 2)
 
 HABITS = {
-    "calculator-memory": (lambda digits, rng: Habit(settles(same, places(digits))), MOSTLY_FOUR),
-    "each-step-rounded": (lambda digits, rng: Habit(written(places(digits))), MOSTLY_FOUR),
-    "every-line-rounded": (every_line_rounded, MOSTLY_FOUR),
-    "last-share-by-subtraction": (last_share_by_subtraction, (4, 4, 3)),
-    "guard-digits": (guard_digits, MOSTLY_FOUR),
-    "sums-in-full": (sums_in_full, MOSTLY_FOUR),
-    "shorter-answer": (shorter_answer, (4, 3, 2)),
-    "display-cut-off": (lambda digits, rng: Habit(settles(same, chopped(digits))), MOSTLY_FOUR),
-    "each-step-cut-off": (lambda digits, rng: Habit(written(chopped(digits))), (4, 4, 4, 3)),
-    "significant-figures": (lambda digits, rng: Habit(written(figures(digits))), (4, 4, 3)),
-    "halves-to-even": (lambda digits, rng: Habit(written(places(digits, ROUND_HALF_EVEN), trimmed)), (4, 3)),
-    "spreadsheet": (spreadsheet, (4,)),
-    "float32-printout": (float32_printout, (4,)),
-    "float64-printout": (float64_printout, (4,)),
+    **keeping(ANY, from_the_page, from_memory, round_in_the_code, products_written_out),
+    **keeping(FINE, every_line_rounded, no_tanh_key, first_digits_only, first_digits_and_ans),
+    **keeping(FINE, as_in_physics, short_sums, no_fixed_rule),
+    **keeping(FOUR, pasted_from_numpy, single_precision),
+    **keeping((2, 3, 4), guard_digits),
 }
 
-# Ways to make a mistake
+# The shapes that a mistake can take. Each is given the sentence that says what the student did.
 
 
-def anywhere(work):
-    return True
+def told(story, make):
+    make.__doc__ = story
+    return make
 
 
-def throughout(causes, fits=anywhere, every=0.8, **hooks):
-    return lambda exact, rng: in_layers(exact, rng, causes, fits, every, **hooks)
+def whole(story, causes, fits=lambda work: True, every=0.6, **hooks):
+    """A mistake of whole layers."""
+    return told(story, layerwide(tuple(causes.split()), fits, every, **hooks))
 
 
-def setting(name, value):
-    """A hook that replaces work.x, work.w, work.b or work.activation by value(work)."""
-    return lambda work: setattr(work, name, value(work))
+def one_value(story, causes, step, fits, change):
+    """One z or a, where fits(work, its z), becomes change(work, value, a number drawn from 0 to 1)."""
+
+    def make(exact, rng):
+        work, i, j = any_cell(exact, rng, lambda work, i, j: fits(work, work.z[i][j]))
+        luck = rng.random()
+        hook = at_cell(i, j, lambda own, value: change(own, value, luck))
+        return work and Mistake((work.number,), tuple(causes.split()), **{step: hook})
+
+    return told(story, make)
 
 
-def biases(change):
-    return setting("b", lambda work: [change(value) for value in work.b])
+def one_term(story, causes, fits, change, bias=False):
+    """One product (or the bias) of one sum, where fits(x, w), becomes change(term, x, w)."""
+
+    def make(exact, rng):
+        def factors(work, i, j, k):
+            return (ONE, work.b[j]) if bias else (work.x[i][k], work.w[k][j])
+
+        def choices(work, i, j):
+            return [k for k in ([-1] if bias else range(len(work.w))) if fits(*factors(work, i, j, k))]
+
+        work, i, j = any_cell(exact, rng, choices)
+        if not work:
+            return None
+        k = rng.choice(choices(work, i, j))
+
+        def hook(own, sample, neuron, terms):
+            if (sample, neuron) == (i, j):
+                terms[k] = change(terms[k], *factors(own, i, j, k))
+            return terms
+
+        return Mistake((work.number,), tuple(causes.split()), terms=hook)
+
+    return told(story, make)
+
+
+def wrong_formula(story, causes, activation, function):
+    """The student's own formula, function(habit, z), stands for the activation wherever it is used."""
+    return whole(story, causes, using(activation), 1, a=formula(function))
 
 
 def summing(change):
+    """A hook that adds up change(products, bias)."""
     return lambda work, i, j, terms: change(terms[:-1], terms[-1])
 
 
-def other_formula(causes, activation, function):
-    return throughout(causes, using(activation), 0.9, a=formula(function))
+def last(work):
+    return work.number == len(work.problem.layers)
 
 
-def other_softmax(causes, function):
-    return throughout(causes, using("softmax"), a=lambda work, a: [function(row) for row in work.z])
+def square(work):
+    return len(work.w) == len(work.b) > 1
 
 
-def term_slip(causes, change, fits=lambda x, w: True):
-    """One product of one sum becomes change(product, a number drawn from -2, -1, 1 and 2)."""
-
-    def make(exact, rng):
-        spots = [
-            (work.number, i, j, k)
-            for work in exact
-            for i, j in cells(work.z)
-            for k, x in enumerate(work.x[i])
-            if x * work.w[k][j] and fits(x, work.w[k][j])
-        ]
-        if not spots:
-            return None
-        (number, sample, neuron, k), draw = rng.choice(spots), rng.choice([-2, -1, 1, 2])
-
-        def terms(work, i, j, values):
-            if (i, j) == (sample, neuron):
-                values[k] = change(values[k], draw)
-            return values
-
-        return Mistake((number,), causes, terms=terms)
-
-    return make
-
-
-def value_slip(causes, step, change, fits=lambda work, i, j: True):
-    """One value of "z" or "a" becomes change(work, sample, neuron, value, -1 or 1)."""
-
-    def make(exact, rng):
-        layer, i, j = any_cell(exact, rng, fits)
-        if layer is None:
-            return None
-        sign = rng.choice([-1, 1])
-        hook = at_cell(i, j, lambda work, value: change(work, i, j, value, sign))
-        return Mistake((layer.number,), causes, **{step: hook})
-
-    return make
-
-
-def miscopied(name, change, fits=anywhere):
-    """One number of "x" or "w" is read as change(matrix, row, column, rng), in every sum that uses it."""
-
-    def make(exact, rng):
-        layer = rng.choice([work for work in exact if fits(work)])
-        i, j = rng.choice(cells(getattr(layer, name)))
-        value = change(getattr(layer, name), i, j, rng)
-        hook = at_cell(i, j, lambda work, old: value)
-        return Mistake((layer.number,), ("number-miscopied",), lambda work: hook(work, getattr(work, name)))
-
-    return make
-
-
-def is_first(work):
-    return not work.earlier
-
-
-def is_later(work):
-    return bool(work.earlier)
-
-
-def is_hidden(work):
-    return work.number < len(work.problem.layers)
-
-
-def is_batch_softmax(work):
+def batch_softmax(work):
     return work.activation == "softmax" and len(work.x) > 1
 
 
-def as_wide_as_before(work):
-    return is_later(work) and len(work.b) == len(work.earlier[-1].b)
+def last_digit(value):
+    return ONE.scaleb(value.normalize().as_tuple().exponent)
 
 
-def look_alike(matrix, i, j, rng):
-    """The last digit is taken for one that looks like it."""
-    text = plain(matrix[i][j])
-    return Decimal(text[:-1] + "6778965138"[int(text[-1])])
+def digits_exchanged(value, luck):
+    """The value at four decimals, with two neighbouring decimals exchanged."""
+    front, digits = f"{places(4)(value):f}".split(".")
+    k = int(luck * 3)
+    return Decimal(f"{front}.{digits[:k]}{digits[k + 1]}{digits[k]}{digits[k + 2 :]}")
 
 
-def digits_exchanged(work, i, j, value, sign):
-    whole, decimals = plain(places(4)(value)).split(".")
-    k = 0 if sign < 0 else 1
-    swapped = decimals[:k] + decimals[k + 1] + decimals[k] + decimals[k + 2 :]
-    return Decimal(f"{whole}.{swapped}") if swapped != decimals else value
+def one_decimal(work):
+    exact_settle, tenths = work.settle, places(1)
+    work.settle = lambda step, matrix: (
+        (each(tenths, matrix), each(lambda v: plain(tenths(v)), matrix))
+        if step == "A"
+        else exact_settle(step, matrix)
+    )
 
 
-def tan_key(exact, rng):
-    angle = rng.choice([float, math.radians])
-    hook = formula(lambda habit, z: Decimal(math.tan(angle(z))))
-    return in_layers(exact, rng, ("wrong-activation",), using("tanh"), 1, a=hook)
+def softmax_in_place(work, a):
+    rows = each(same, work.z)
+    for row in rows:
+        for j in range(len(row)):
+            row[j] = softmax(work.habit, row)[j]
+    return rows
 
 
-def across_samples(work, a):
-    return transposed(activate(work.habit, "softmax", transposed(work.z)))
+def neighbouring_weight(exact, rng):
+    """Follows the wrong arrow, and uses the weight that goes to the next neuron."""
+    work, _, j = any_cell(exact, rng, lambda work, i, j: len(work.b) > 1)
+    if not work:
+        return None
+    k = rng.randrange(len(work.w))
+    hook = at_cell(k, j, lambda own, weight: own.w[k][j - 1 if j else 1])
+    return Mistake((work.number,), ("number-miscopied",), before=lambda own: hook(own, own.w))
 
 
-def over_whole_batch(work, a):
-    total = sum(work.habit.exp(z) for row in work.z for z in row)
-    return each(lambda z: work.habit.exp(z) / total, work.z)
+def miscopied_weight(exact, rng):
+    """Copies a weight with a wrong last digit, and uses it for every sample."""
+    work, _, j = any_cell(exact, rng)
+    k, step = rng.randrange(len(work.w)), rng.choice([-2, -1, 1, 2, 3])
+    hook = at_cell(k, j, lambda own, weight: weight + step * min(last_digit(weight), Decimal("0.1")))
+    return Mistake((work.number,), ("number-miscopied",), before=lambda own: hook(own, own.w))
 
 
-WRONG_FUNCTION, SIGMOID_SIGN = ("wrong-activation",), ("sigmoid-sign",)
+def miscopied_on_the_way(exact, rng):
+    """Has a hidden value right, but exchanges two of its digits on taking it into the next layer."""
+    work, i, j = any_cell(exact[:-1], rng)
+    luck = rng.random()
+    hook = at_cell(i, j, lambda own, value: digits_exchanged(value, luck))
+    return work and Mistake((work.number + 1,), ("number-miscopied",), before=lambda own: hook(own, own.x))
 
-COMMON_MISTAKES = {
-    "no-bias": throughout(("bias-omitted",), every=0.5, before=biases(lambda b: ZERO)),
-    "one-bias-forgotten": value_slip(("term-dropped",), "z", lambda work, i, j, z, sign: z - work.b[j]),
-    "bias-as-threshold": throughout(("bias-subtracted",), before=biases(lambda b: -b)),
-    "negative-bias-added": value_slip(
-        ("term-sign",), "z", lambda work, i, j, z, sign: z - 2 * work.b[j], lambda work, i, j: work.b[j] < 0
-    ),
-    "bias-of-layer-before": throughout(
-        ("wrong-source",), as_wide_as_before, 0, before=setting("b", lambda work: work.earlier[-1].b)
-    ),
-    "rows-for-columns": throughout(
-        ("weights-transposed",),
-        lambda work: len(work.w) == len(work.b),
-        before=setting("w", lambda work: transposed(work.w)),
-    ),
-    "sums-fed-forward": throughout(
-        ("z-passed-on",), is_later, before=setting("x", lambda work: work.earlier[-1].z)
-    ),
-    "carried-at-one-decimal": throughout(
-        ("too-few-digits",), is_later, 1, before=setting("x", lambda work: each(places(1), work.x))
-    ),
-    "activation-forgotten": throughout(("activation-skipped",), every=0.15, a=formula(lambda habit, z: z)),
-    "hidden-activation-at-output": throughout(
-        WRONG_FUNCTION,
-        lambda work: is_later(work) and not is_hidden(work) and work.earlier[-1].activation != "linear",
-        before=setting("activation", lambda work: work.earlier[-1].activation),
-    ),
-    "sigmoid-for-everything": throughout(
-        WRONG_FUNCTION, using("tanh", "relu", "softmax", "linear"), a=formula(sigmoid)
-    ),
-    "exponent-without-minus": other_formula(SIGMOID_SIGN, "sigmoid", lambda habit, z: sigmoid(habit, -z)),
-    "double-minus-missed": other_formula(SIGMOID_SIGN, "sigmoid", lambda habit, z: sigmoid(habit, abs(z))),
-    "no-brackets": other_formula(("sigmoid-brackets",), "sigmoid", lambda habit, z: 1 + habit.exp(-z)),
-    "tan-key": tan_key,
-    "relu-drops-the-minus": other_formula(WRONG_FUNCTION, "relu", lambda habit, z: abs(z)),
-    "leak-forgotten": other_formula(WRONG_FUNCTION, "leaky_relu", lambda habit, z: max(z, ZERO)),
-    "leak-of-a-tenth": other_formula(WRONG_FUNCTION, "leaky_relu", lambda habit, z: max(z, z / 10)),
-    "zero-does-not-fire": other_formula(("threshold-tie",), "step", lambda habit, z: ONE if z > 0 else ZERO),
-    "shares-of-the-sums": other_softmax(WRONG_FUNCTION, lambda row: [z / sum(row) for z in row]),
-    "softmax-down-columns": throughout(("softmax-wrong-axis",), is_batch_softmax, a=across_samples),
-    "softmax-without-axis": throughout(("softmax-whole-batch",), is_batch_softmax, a=over_whole_batch),
-    "sign-of-a-product": term_slip(("term-sign",), lambda term, draw: -term, lambda x, w: min(x, w) < 0),
-    "point-of-a-product": term_slip(
-        ("decimal-point",), lambda term, draw: term / 10 if draw == -2 else term * 10
-    ),
-    "product-left-out": term_slip(("term-dropped",), lambda term, draw: ZERO),
-    "times-table": term_slip((), lambda term, draw: term + Decimal(draw).scaleb(term.adjusted() - 1)),
-    "carry-in-a-sum": value_slip((), "z", lambda work, i, j, z, sign: z + Decimal(sign) / 10),
-    "minus-lost-from-a-sum": value_slip(
-        (), "z", lambda work, i, j, z, sign: -z, lambda work, i, j: work.z[i][j] < 0
-    ),
-    "digits-exchanged": value_slip(
-        ("digit-slip",), "a", digits_exchanged, lambda work, i, j: using("sigmoid", "tanh", "softmax")(work)
-    ),
-    "neighbouring-weight": miscopied("w", lambda w, i, j, rng: rng.choice([w[i - 1][j], w[i][j - 1]])),
-    "weight-misread": miscopied("w", look_alike),
-    "input-misread": miscopied("x", look_alike, is_first),
+
+def let_through(exact, rng):
+    """Copies one negative sum through a ReLU unchanged."""
+    work, i, j = any_cell(exact, rng, lambda work, i, j: work.activation == "relu" and work.z[i][j] < 0)
+    hook = at_cell(i, j, lambda own, value: own.z[i][j])
+    return work and Mistake((work.number,), ("activation-skipped",), a=hook)
+
+
+# fmt: off
+COMMON_MISTAKES = named(neighbouring_weight, miscopied_weight, miscopied_on_the_way, let_through) | {
+    "biases-forgotten": whole("Never adds a bias.", "bias-omitted", every=1, terms=summing(lambda p, b: p)),
+    "output-bias-forgotten": whole(
+        "Remembers the biases until the output layer.", "bias-omitted", last, terms=summing(lambda p, b: p)),
+    "one-bias-forgotten": one_term(
+        "Leaves the bias off one sum.", "term-dropped", lambda x, w: w, lambda t, x, w: ZERO, bias=True),
+    "one-product-forgotten": one_term(
+        "Misses one arrow into one neuron.", "term-dropped", lambda x, w: x * w, lambda t, x, w: ZERO),
+    "minus-of-a-weight-lost": one_term(
+        "Overlooks the minus of one weight, once.", "term-sign number-miscopied",
+        lambda x, w: x and w < 0, lambda t, x, w: -t),
+    "minus-of-a-bias-lost": one_term(
+        "Adds a negative bias as if it were positive, once.", "term-sign number-miscopied",
+        lambda x, w: w < 0, lambda t, x, w: -t, bias=True),
+    "two-minuses": one_term(
+        "Takes one product of two negative numbers to be negative.", "term-sign arithmetic-slip",
+        lambda x, w: x < 0 and w < 0, lambda t, x, w: -t),
+    "tenths-times-tenths": one_term(
+        "Multiplies small numbers in the head, as in 0.2 x 0.3 = 0.6.", "decimal-point arithmetic-slip",
+        lambda x, w: 0 < abs(x * w) < Decimal("0.1"), lambda t, x, w: 10 * t),
+    "times-table": one_term(
+        "Is one row out in the times table, as in 0.7 x 0.8 = 0.48.", "arithmetic-slip",
+        lambda x, w: w and Decimal("0.2") < abs(x) < 1 and x == places(1)(x),
+        lambda t, x, w: t - last_digit(x).copy_sign(x) * w),
+    "carry-or-borrow": one_value(
+        "Gets a carry or a borrow wrong in one sum.", "arithmetic-slip", "z", lambda work, z: True,
+        lambda work, z, luck: z + Decimal(["0.1", "-0.1", "-0.1", "0.01", "-0.01"][int(luck * 5)])),
+    "sign-of-a-sum-lost": one_value(
+        "Takes the smaller number from the larger and forgets that the sum is negative.", "arithmetic-slip",
+        "z", lambda work, z: z < 0, lambda work, z, luck: -z),
+    "display-misread": one_value(
+        "Exchanges two digits in copying an activation from the display.", "digit-slip", "a",
+        lambda work, z: work.activation in ("sigmoid", "tanh", "softmax"),
+        lambda work, a, luck: digits_exchanged(a, luck)),
+    "rows-for-columns": whole(
+        "Reads each row of a square W as one neuron's weights.", "weights-transposed", square, 0.8,
+        before=sets("w", lambda work: transposed(work.w))),
+    "sums-fed-forward": whole(
+        "Works out the activations, but feeds the sums to the next layer.", "z-passed-on",
+        lambda work: work.earlier, before=sets("x", lambda work: work.earlier[-1].z)),
+    "bias-of-the-layer-before": whole(
+        "Copies the line for the layer before and leaves its bias in.", "wrong-source",
+        lambda work: work.earlier and len(work.earlier[-1].b) == len(work.b), 0,
+        before=sets("b", lambda work: work.earlier[-1].layer.bias)),
+    "stops-at-the-sum": whole(
+        "Gives the last sum as the output.", "activation-skipped", lambda work: last(work) and bent(work),
+        before=sets("activation", lambda work: "linear")),
+    "hidden-activation-again": whole(
+        "Uses the hidden activation for the output too.", "wrong-activation",
+        lambda work: last(work) and work.earlier and bent(work.earlier[-1]),
+        before=sets("activation", lambda work: work.earlier[-1].activation)),
+    "sigmoid-from-habit": whole(
+        "Uses the lecture's sigmoid where another activation is asked for.", "wrong-activation",
+        lambda work: work.activation != "sigmoid", a=formula(sigmoid)),
+    "exponent-without-minus": wrong_formula(
+        "Leaves the minus out of the sigmoid's exponent.", "sigmoid-sign", "sigmoid",
+        lambda habit, z: sigmoid(habit, -z)),
+    "minus-minus-z": one_value(
+        "Types e^-0.4 for the sigmoid of -0.4, once.", "sigmoid-sign", "a",
+        lambda work, z: work.activation == "sigmoid" and z < 0, lambda work, a, luck: 1 - a),
+    "no-brackets": wrong_formula(
+        "Types 1/1+e^-z.", "sigmoid-brackets", "sigmoid", lambda habit, z: 1 + habit.exp(-z)),
+    "leak-forgotten": wrong_formula(
+        "Treats a leaky ReLU as a plain one.", "wrong-activation", "leaky_relu", lambda _, z: max(z, ZERO)),
+    "leak-of-a-tenth": wrong_formula(
+        "Uses a slope of 0.1.", "wrong-activation", "leaky_relu", lambda _, z: max(z, z / 10)),
+    "tan-key": wrong_formula(
+        "Presses tan for tanh.", "wrong-activation", "tanh", lambda _, z: Decimal(math.tan(z))),
+    "shares-of-the-sums": whole(
+        "Divides each sum by their total, with no exponentials.", "wrong-activation", using("softmax"),
+        a=lambda work, a: [[z / sum(row) for z in row] for row in work.z]),
+    "sum-without-an-axis": whole(
+        "Divides by np.sum of the whole batch's exponentials.", "softmax-whole-batch", batch_softmax,
+        a=lambda work, a: reshaped(softmax(work.habit, flattened(work.z)), len(work.b))),
+    "zero-does-not-fire": wrong_formula(
+        "Gives 0 on the threshold.", "threshold-tie", "step", lambda _, z: ONE if z > 0 else ZERO),
+    "one-decimal-will-do": whole(
+        "Rounds activations to one decimal and goes on from them.", "too-few-digits",
+        using("sigmoid", "tanh", "softmax"), 1, before=one_decimal),
 }
-
-
-def bias_after_activation(work, a):
-    return [[value + b for value, b in zip(row, work.layer.bias, strict=True)] for row in a]
-
-
-def power_of_ten(work, a):
-    return activate(Habit(exp=lambda z: 10**z), work.activation, work.z)
-
-
-def softmax_in_place(row):
-    """A loop that stores each share in the list whose exponentials it goes on adding up."""
-    powers = [z.exp() for z in row]
-    for j, power in enumerate(powers):
-        powers[j] = power / sum(powers)
-    return powers
-
-
-def each_product_activated(work, a):
-    def neuron(i, j):
-        terms = [x * row[j] for x, row in zip(work.x[i], work.w, strict=True)] + [work.b[j]]
-        return sum(FORMS[work.activation](work.habit, terms))
-
-    return [[neuron(i, j) for j in range(len(row))] for i, row in enumerate(a)]
-
-
-def dragged_without_dollars(work):
-    """A formula copied to the next neuron slides along the inputs too, and on into empty cells."""
-    work.w = [[work.w[k - j][j] if k >= j else ZERO for j in range(len(work.b))] for k in range(len(work.w))]
-
-
-def added_not_multiplied(work, i, j, terms):
-    return [x + row[j] for x, row in zip(work.x[i], work.w, strict=True)] + terms[-1:]
-
-
-def has_several_neurons(work):
-    return len(work.b) > 1
-
 
 RARE_MISTAKES = {
-    "bias-outside": throughout(
-        ("bias-after-activation",),
-        lambda work: work.activation != "linear",
-        1,
-        before=biases(lambda b: ZERO),
-        a=bias_after_activation,
-    ),
-    "ten-to-the-x-key": throughout(WRONG_FUNCTION, using("sigmoid", "softmax"), 1, a=power_of_ten),
-    "each-product-activated": throughout((), using("relu", "tanh", "sigmoid"), a=each_product_activated),
-    "products-averaged": throughout(
-        (), terms=summing(lambda products, b: [sum(products) / len(products), b])
-    ),
-    "added-not-multiplied": throughout((), every=0.3, terms=added_not_multiplied),
-    "slope-of-the-sigmoid": other_formula((), "sigmoid", lambda habit, z: sigmoid(habit, z) / (1 + z.exp())),
-    "relu-capped-at-one": other_formula(WRONG_FUNCTION, "relu", lambda habit, z: min(ONE, max(z, ZERO))),
-    "softmax-in-place": other_softmax((), softmax_in_place),
-    "power-of-the-sum": other_softmax((), lambda row: [(z - sum(row)).exp() for z in row]),
-    "inputs-used-again": throughout(
-        ("wrong-source",),
+    "bias-as-threshold": whole(
+        "Subtracts each bias, like a threshold.", "bias-subtracted", every=1,
+        terms=summing(lambda p, b: [*p, -b])),
+    "bias-in-the-inner-loop": whole(
+        "Adds the bias with every product.", "bias-per-term", every=1,
+        terms=summing(lambda p, b: [t + b for t in p])),
+    "bias-outside-the-bracket": whole(
+        "Adds the bias after the activation.", "bias-after-activation", bent, 1,
+        terms=summing(lambda p, b: p),
+        a=lambda work, a: [[v + b for v, b in zip(row, work.b, strict=True)] for row in a]),
+    "bias-as-a-column": whole(
+        "Broadcasts a column of biases over the samples.", "bias-wrong-axis",
+        lambda work: len(work.x) == len(work.b) > 1, 1,
+        terms=lambda work, i, j, terms: [*terms[:-1], work.b[i]]),
+    "equals-for-plus-equals": whole(
+        "Overwrites the total in the loop, so that only the last product is left.", "", every=1,
+        terms=summing(lambda p, b: [p[-1], b])),
+    "range-from-one": whole(
+        "Starts the loop over the inputs at 1.", "loop-cut-short", lambda work: len(work.w) > 1, 1,
+        terms=summing(lambda p, b: [*p[1:], b])),
+    "total-set-once": whole(
+        "Sets the total to zero outside the loop over the neurons.", "sum-not-reset", every=1,
+        z=lambda work, z: [list(accumulate(row)) for row in z]),
+    "array-of-zeros": whole(
+        "Stores the sums in np.array([0, 0]).", "integer-array", z=lambda work, z: each(whole_part, z)),
+    "reshaped-to-fit": whole(
+        "Types W a neuron to a row, and cures the shape error with reshape.", "weights-reshaped",
+        lambda work: len(work.w) != len(work.b), 1,
+        before=sets("w", lambda work: reshaped(flattened(transposed(work.w)), len(work.b)))),
+    "inputs-again": whole(
+        "Feeds the network's inputs to the second layer as well.", "wrong-source",
         lambda work: work.number == 2 and len(work.w) == len(work.problem.inputs[0]),
-        before=setting("x", lambda work: work.problem.inputs),
-    ),
-    "inputs-back-to-front": throughout(
-        (), is_first, before=setting("x", lambda work: [row[::-1] for row in work.x])
-    ),
-    "dragged-without-dollars": throughout((), has_several_neurons, before=dragged_without_dollars),
-    "weights-rounded-first": throughout(
-        ("too-few-digits",), every=1, before=setting("w", lambda work: each(places(1), work.w))
-    ),
-    "array-of-integers": throughout(("integer-array",), z=lambda work, z: each(chopped(0), z)),
-    "total-runs-on": throughout(
-        ("sum-not-reset",), has_several_neurons, 1, z=lambda work, z: [list(accumulate(row)) for row in z]
-    ),
-    "last-neuron-never-activated": throughout(
-        ("loop-cut-short",), has_several_neurons, 1, a=lambda work, a: [[*row[:-1], ZERO] for row in a]
-    ),
+        before=sets("x", lambda work: work.problem.inputs)),
+    "squashed-twice": whole(
+        "Applies the output's activation in the layer and again afterwards.", "activation-twice", last,
+        a=lambda work, a: activate(work.habit, work.activation, a)),
+    "slope-for-value": wrong_formula(
+        "Uses the sigmoid's derivative from the same slide.", "wrong-activation", "sigmoid",
+        lambda habit, z: sigmoid(habit, z) * (1 - sigmoid(habit, z))),
+    "exp-key": wrong_formula(
+        "Takes the calculator's power of ten for e^x.", "wrong-activation", "sigmoid",
+        lambda habit, z: 1 / (1 + 10**-z)),
+    "tanh-without-the-two": wrong_formula(
+        "Remembers tanh as (e^z - 1) / (e^z + 1).", "wrong-activation", "tanh",
+        lambda habit, z: (habit.exp(z) - 1) / (habit.exp(z) + 1)),
+    "softmax-axis-zero": whole(
+        "Keeps axis=0 from notes that have a sample to a column.", "softmax-wrong-axis", batch_softmax,
+        a=lambda work, a: transposed(activate(work.habit, "softmax", transposed(work.z)))),
+    "softmax-in-place": whole(
+        "Overwrites each sum with its softmax while the others still need it.", "", using("softmax"),
+        a=softmax_in_place),
 }
+# fmt: on
