@@ -17,15 +17,7 @@ from fwdcalc.api.load import Net
 from fwdcalc.api.losses import loss_given
 from fwdcalc.api.result import Text, encoded
 from fwdcalc.api.saving import save_documents
-from fwdcalc.classroom.drawing import (
-    BestEffortDrawer,
-    Draw,
-    ProblemDrawer,
-    in_tenths,
-    in_whole_numbers,
-    inputs_for,
-    with_loss,
-)
+from fwdcalc.classroom import drawing
 from fwdcalc.classroom.folder import (
     ALL_WORKSHEETS,
     FILLED_IN,
@@ -164,28 +156,29 @@ def _files_for_all(plan: Plan, record: Record, worksheets: Mapping[str, Workshee
     return files
 
 
-def _drawer(plan: Plan) -> ProblemDrawer:
+def _drawer(plan: Plan) -> drawing.ProblemDrawer:
     settings = plan.settings
     if plan.like:
-        draw = inputs_for(plan.like, settings.samples, settings.integers)
-        return BestEffortDrawer(_as_asked(draw, plan), settings.decimals)
+        draw = drawing.inputs_for(plan.like, settings.samples, settings.integers)
+        return drawing.BestEffortDrawer(_as_asked(draw, plan), settings.decimals)
     sizes, activations = architecture(settings)
     if any(each.whole_row and size == 1 for each, size in zip(activations, sizes[1:], strict=True)):
         raise InputError("a softmax over one neuron always gives 1", hint="use sigmoid, or more neurons")
-    way, drawer = (in_whole_numbers, BestEffortDrawer) if settings.integers else (in_tenths, ProblemDrawer)
+    way = drawing.in_whole_numbers if settings.integers else drawing.in_tenths
+    drawer = drawing.BestEffortDrawer if settings.integers else drawing.ProblemDrawer
     return drawer(_as_asked(way(sizes, activations, settings.samples), plan), settings.decimals)
 
 
-def _as_asked(draw: Draw, plan: Plan) -> Draw:
+def _as_asked(draw: drawing.Draw, plan: Plan) -> drawing.Draw:
     settings = plan.settings
     if not settings.loss:
         return draw
     rate = float(settings.learning_rate) if settings.learning_rate else None
     backward = Backward(settings.backward, rate, not plan.like or plan.like.backward.update_bias)
-    return with_loss(draw, loss_given(settings.loss), backward, settings.decimals)
+    return drawing.with_loss(draw, loss_given(settings.loss), backward, settings.decimals)
 
 
-def _problem(drawer: ProblemDrawer, student: str, plan: Plan) -> Trace:
+def _problem(drawer: drawing.ProblemDrawer, student: str, plan: Plan) -> Trace:
     trace = drawer.problem(plan.settings.seed, student)
     return _named(trace_to_mark(Job(trace.network)) if plan.settings.loss else trace, student, plan)
 
@@ -279,10 +272,8 @@ def _unedited(plan: Plan) -> list[Path]:
 
 def _note_twins(problems: Mapping[str, Trace]) -> None:
     first: dict[bytes, str] = {}
-    numbers = {
-        name: b"".join(traced.Z.tobytes() for traced in trace.layers) for name, trace in problems.items()
-    }
-    twins = [f"{first[key]} = {name}" for name, key in numbers.items() if first.setdefault(key, name) != name]
+    sums = {name: b"".join(each.Z.tobytes() for each in trace.layers) for name, trace in problems.items()}
+    twins = [f"{first[key]} = {name}" for name, key in sums.items() if first.setdefault(key, name) != name]
     if twins:
         note(f"some students have the same answers: {listed(twins, 4)}. More --samples make that rarer.")
 

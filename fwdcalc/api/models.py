@@ -15,6 +15,7 @@ from fwdcalc.core.notation import WeightRows
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError, Place, note, quoted
 from fwdcalc.importers import live, models
+from fwdcalc.importers.chain import NO_BIAS
 from fwdcalc.importers.code.tape import arrays_in
 from fwdcalc.importers.text.layout import layer_arrays
 from fwdcalc.importers.text.roles import Given
@@ -50,7 +51,7 @@ def model_network(
             error.hint = f"convert it first, as in `{command}`"
         raise
     for number, remarks in sorted(imported.layer_remarks.items()):
-        for remark in (each for each in remarks if "no bias" not in each):
+        for remark in (each for each in remarks if each != NO_BIAS):
             note(f"layer {number}: {remark}")
     return network
 

@@ -32,9 +32,7 @@ class Activation(NamedTuple):
     increasing: bool = False  # a larger z always gives a larger a, if its setting is above 0
     probability: bool = False  # its values can be read as probabilities
     middle: float | None = None  # of its range: where a lone output turns from one class to the other
-    half_width: float = (
-        0.0  # of an S-shaped curve: the |z|, times any setting, at which 4% of its slope is left
-    )
+    half_width: float = 0.0  # the |z|, times any setting, at which an S-shaped curve has 4% of its slope
     can_die: bool = False  # it gives 0 for every z below 0, so a neuron may fall silent for good
     common: bool = False  # met in every course, and so used by mistake for another
 

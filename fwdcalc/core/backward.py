@@ -99,8 +99,11 @@ def _work_out(trace: Trace, steps: Iterable[Quantity], decimals: int | None) -> 
 
 
 def _one_step(trace: Trace, quantity: Quantity) -> Matrix:
-    """A step by its recipe. Where a is near its limit, z has the digits that 1 - a has lost."""
-    recipe, traced = quantity.recipe(trace.network), trace.layers[max(1, quantity.layer) - 1]
+    """A step's `recipe.function`, with more care in two cases.
+
+    Near an activation's limit it is worked from z, as 1 - a has lost its digits. A small layer's is tidied.
+    """
+    recipe, traced = quantity.recipe(trace.network), trace.layers[max(1, quantity.layer) - 1]  # 1 for dX
     operands, g = [trace.value(each) for each in recipe.sources.values()], traced.layer.activation
     if quantity.step is SLOPE:
         is_from_z = g.slope_in_z and not trace.on_paper
@@ -124,11 +127,9 @@ def _compares_a_sigmoid(network: Network, recipe: Recipe) -> bool:
 def _mirrored_near_one(trace: Trace, recipe: Recipe, operands: list[Matrix]) -> Matrix:
     """A gradient f(a, t) of the loss. Near a = 1 it is found as -f(1 - a, 1 - t), where 1 - a is σ(-z)."""
     loss, last = trace.network.loss, trace.layers[-1]
-    mirrored = [last.layer.activation(-last.Z), 1 - trace.targets]
+    mirrored = -recipe.function(last.layer.activation(-last.Z), 1 - trace.targets)
     is_symmetric = bool(loss and loss.entropy != "classes")
-    return np.where(
-        (last.Z > _NEAR_ONE) & is_symmetric, -recipe.function(*mirrored), recipe.function(*operands)
-    )
+    return np.where((last.Z > _NEAR_ONE) & is_symmetric, mirrored, recipe.function(*operands))
 
 
 def _checked(trace: Trace, quantity: Quantity, values: Matrix) -> Matrix:

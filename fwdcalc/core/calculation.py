@@ -91,9 +91,8 @@ def is_copy_of(number: Number, value: float, is_rounded: bool = True) -> bool:
         return abs(difference) <= 1e-12
     typed_decimals = decimals_in(number.text)
     value_decimals = decimals_in(f"{value:.12g}") if is_rounded else 12
-    could_be_cut = (
-        difference < 0 if typed_decimals < value_decimals else difference > 0
-    )  # the shorter is smaller
+    # Cutting a number short can only make it smaller.
+    could_be_cut = difference < 0 if typed_decimals < value_decimals else difference > 0
     unit = 10.0 ** -max(2, min(typed_decimals, value_decimals, 5))  # past 5 decimals, near is enough
     return abs(difference) < unit * (0.99 if could_be_cut else 0.51)  # rounding loses only half a unit
 
@@ -117,7 +116,8 @@ def arguments_of(expression: Expression) -> list[Expression]:
     if not isinstance(expression, Operation):
         return []
     if expression.name not in ARITHMETIC:
-        return [each for each in expression.operands if each != Number("0")] or [Number("0")]
+        others = [each for each in expression.operands if isinstance(each, Operation) or value_of(each) != 0]
+        return others or [Number("0")]
     return _power_in_a_curve(expression)
 
 

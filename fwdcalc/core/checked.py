@@ -45,8 +45,8 @@ def refuse_overflow(trace: Trace) -> None:
         return
     quantity = next(each for each in forward_steps(len(trace.layers)) if not all_finite(trace.value(each)))
     row, column = np.argwhere(~np.isfinite(trace.value(quantity)))[0]
-    place, noun = (f"layer {quantity.layer}", "neuron") if quantity.layer else ("normalising", "feature")
-    cell = f"{trace.network.notation.name(quantity)} of sample {trace.samples[row]}, {noun} {column + 1}"
+    place = f"layer {quantity.layer}" if quantity.layer else "normalising"
+    cell = trace.network.notation.cell_name(quantity, trace.samples[row], column + 1)
     error = Overflow(f"{place} overflows: {cell} is beyond ±1.8e308", hint="use smaller inputs or weights")
     if (g := quantity.recipe(trace.network).activation) and g.is_own:
         z = trace.layers[quantity.layer - 1].Z[row, column]

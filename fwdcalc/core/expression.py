@@ -66,9 +66,10 @@ def evaluate(
 
 
 def substituted(expression: Expression, names: Mapping[str, Expression]) -> Expression:
+    """The same with each of these letters, or of these numbers as they are printed, replaced."""
     if isinstance(expression, Operation):
         return Operation(expression.name, tuple(substituted(each, names) for each in expression.operands))
-    return names.get(expression.name, expression) if isinstance(expression, Symbol) else expression
+    return names.get(expression.name if isinstance(expression, Symbol) else expression.text, expression)
 
 
 def parts_of(expression: Expression) -> Iterator[Expression]:

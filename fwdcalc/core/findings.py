@@ -140,15 +140,14 @@ def softmax_single_neuron(survey: Survey) -> Iterator[Finding]:
 
 
 def vanishing_gradient(survey: Survey) -> Iterator[Finding]:
-    remedy = "Use relu in place of an S-shaped curve, scale the inputs, or start from `--init kaiming`."
+    remedy = "Scale the inputs, start from `--init kaiming`, or put relu in place of any S-shaped curve."
     return _far_from_the_loss(survey, lambda share: share < 1e-3, "is too small to learn from", remedy)
 
 
 def exploding_gradient(survey: Survey) -> Iterator[Finding]:
     remedy = "Use smaller weights, as `fwdcalc new --init xavier` does."
-    return _far_from_the_loss(
-        survey, lambda share: share > 100, "is so large that a step would overshoot", remedy
-    )
+    effect = "is so large that a step would overshoot"
+    return _far_from_the_loss(survey, lambda share: share > 100, effect, remedy)
 
 
 def _far_from_the_loss(

@@ -8,21 +8,8 @@ from functools import cache
 from fwdcalc.core.expression import COMPARISONS, Expression, Number, Operation, Symbol, parts_of, substituted
 from fwdcalc.errors import InputError, listed, quoted
 
-IRRATIONAL = (
-    "exp",
-    "ln",
-    "log10",
-    "log2",
-    "sqrt",
-    "tanh",
-    "sinh",
-    "cosh",
-    "sin",
-    "cos",
-    "tan",
-    "atan",
-    "erf",
-)
+_TRIGONOMETRIC = ("sin", "cos", "tan", "atan", "sinh", "cosh", "tanh")
+IRRATIONAL = ("exp", "ln", "log10", "log2", "sqrt", "erf", *_TRIGONOMETRIC)
 FUNCTIONS = (*IRRATIONAL, "abs", "floor", "ceil", "sign")
 JUMPS = (*COMPARISONS, "floor", "ceil", "sign")  # where float noise could change the answer
 
@@ -31,14 +18,7 @@ _COMPARISONS = {ast.Lt: "<", ast.LtE: "≤", ast.Gt: ">", ast.GtE: "≥", ast.Eq
 _AS_PYTHON = str.maketrans(
     {"^": "**", "×": "*", "·": "*", "−": "-", "≤": "<=", "≥": ">=", "≠": "!=", "π": "pi", "{": "(", "}": ")"}
 )
-_OTHER_NAMES = {
-    "log": "ln",
-    "arctan": "atan",
-    "maximum": "max",
-    "minimum": "min",
-    "where": "if",
-    "sgn": "sign",
-}
+_ALIASES = {"log": "ln", "arctan": "atan", "maximum": "max", "minimum": "min", "where": "if", "sgn": "sign"}
 _SHORTHANDS = {"sigmoid": "1 / (1 + exp(-z))", "relu": "max(0, z)", "softplus": "ln(1 + exp(z))"}
 
 
@@ -61,7 +41,8 @@ def formula_text(expression: Expression) -> str:
     name, parts = expression.name, [formula_text(each) for each in expression.operands]
     if name in (*FUNCTIONS, "min", "max", "if", "-"):
         return f"({'where' if name == 'if' else name}({', '.join(parts)}))"
-    return "(" + f" {'==' if name == '=' else name} ".join(parts).replace(" + (-(", " - ((") + ")"
+    text = f" {'==' if name == '=' else name} ".join(parts)
+    return f"({text})".replace(" + (-(", " - ((")  # a + (-(b)) is written a - ((b))
 
 
 @cache
@@ -101,7 +82,7 @@ def _expression(node: ast.expr) -> Expression:
         case ast.IfExp(condition, chosen, otherwise):
             return Operation("if", (_expression(condition), _expression(chosen), _expression(otherwise)))
         case ast.Call(ast.Name(name) | ast.Attribute(ast.Name("np" | "math" | "torch"), name), arguments, []):
-            return _call(_OTHER_NAMES.get(name, name), tuple(map(_expression, arguments)))
+            return _call(_ALIASES.get(name, name), tuple(map(_expression, arguments)))
     hint = "use numbers, z, + - * / ^, comparisons, if and else, and functions such as exp"
     raise InputError(f"a formula cannot hold {quoted(ast.unparse(node))}", hint=hint)
 

@@ -144,11 +144,13 @@ def _common_part(network: Network, number: int) -> Recipe:
     if network.layers[number - 1].activation.probability:
         sources = _lettered(network, da, a)
         return Recipe(sources, lambda da, a: (da * a).sum(-1, keepdims=True), multiply, "neuron")
-    return _total(network, da)
+    return _total(DA, network, number)
 
 
-def _total(network: Network, source: Quantity) -> Recipe:
-    return Recipe(_lettered(network, source), partial(np.sum, axis=-1, keepdims=True), add, "neuron")
+def _total(step: Step, network: Network, number: int) -> Recipe:
+    """A step's values added up over the neurons."""
+    sources = _lettered(network, Quantity(step, number))
+    return Recipe(sources, partial(np.sum, axis=-1, keepdims=True), lambda term: term, "neuron")
 
 
 def _through_the_activation(network: Network, number: int) -> Recipe:
@@ -173,7 +175,9 @@ def _of_the_weights(network: Network, number: int) -> Recipe:
 
 def _of_the_bias(sign: int, network: Network, number: int) -> Recipe:
     sources, by = _lettered(network, Quantity(DZ, number)), sign * _weights_divisor(network)
-    return Recipe(sources, lambda dz: dz.sum(axis=-2, keepdims=True) / by, add, "sample", lambda _: by)
+    return Recipe(
+        sources, lambda dz: dz.sum(axis=-2, keepdims=True) / by, lambda dz: dz, "sample", lambda _: by
+    )
 
 
 def _weights_divisor(network: Network) -> int:
@@ -226,18 +230,14 @@ def _gradient_of(step: Step, recipe: Callable[[Network, int], Recipe], asked: bo
 
 
 def _new_value_of(step: Step, recipe: Callable[[Step, Network, int], Recipe]) -> Step:
-    name, asked = f"{step.name}_new", recipe is _descent
+    name, asked = f"{step.name}_new", step in (WEIGHTS, BIAS, THRESHOLD)
     return replace(step, name=name, recipe=partial(recipe, step), asked=asked, phase="update", of=step)
-
-
-def _total_of_targets(network: Network, number: int) -> Recipe:
-    return _total(network, Quantity(TARGETS, number))
 
 
 DA = _gradient_of(A, _from_the_next_layer, asked=False)
 SLOPE = Step("slope", "", recipe=_slope, phase="gradient")
 COMMON = Step("c", "", ("sample",), _common_part, phase="gradient")
-TOTAL = Step("total", "", ("sample",), _total_of_targets, numbered=False, phase="gradient")
+TOTAL = Step("total", "", ("sample",), partial(_total, TARGETS), numbered=False, phase="gradient")
 DZ = _gradient_of(Z, _through_the_activation)
 DW = _gradient_of(WEIGHTS, _of_the_weights)
 DB = _gradient_of(BIAS, partial(_of_the_bias, 1))

@@ -5,7 +5,7 @@ Arrays here may have extra axes in front, to work many versions of a pass at onc
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -54,10 +54,10 @@ def of_one_cell(
 ) -> Any:
     """The values that one cell of a step takes from a source: for XW[i, j], row i of X, or column j of W."""
     laid_out = along_axes(quantity, source, values)
-    place = {"sample": row, "input": row, "neuron": column}  # a step's rows are samples, or for dW, inputs
-    along_terms = AXIS[recipe.summed_over] if recipe.summed_over else spare_axis(quantity)
-    index = {at: place[axis] if laid_out.shape[at] > 1 else 0 for axis, at in AXIS.items()}
-    return laid_out[tuple(slice(None) if at == along_terms else each for at, each in index.items())]
+    places = (row, row, column)  # a step's row is a sample, or for dW, an input
+    index: list[Any] = [at if size > 1 else 0 for at, size in zip(places, laid_out.shape, strict=True)]
+    index[AXIS[recipe.summed_over] if recipe.summed_over else spare_axis(quantity)] = slice(None)
+    return laid_out[tuple(index)]
 
 
 def order_of(trace: Trace) -> list[Quantity]:
@@ -121,12 +121,9 @@ class Graph:
     def term_cells(self, quantity: Quantity, row: int, column: int) -> Iterator[tuple[Quantity, int, int]]:
         """The cells that one cell is made from, each as its step, its row and its column."""
         for source in self.sources[quantity]:
-            rows, columns = np.indices(self.trace.shape(source))
-            places = (
-                of_one_cell(quantity, self.recipes[quantity], row, column, source, each)
-                for each in (rows, columns)
-            )
-            yield from ((source, int(i), int(j)) for i, j in zip(*places, strict=True))
+            taken = partial(of_one_cell, quantity, self.recipes[quantity], row, column, source)
+            rows, columns = map(taken, np.indices(self.trace.shape(source)))
+            yield from ((source, int(i), int(j)) for i, j in zip(rows, columns, strict=True))
 
     def up_to(self, last: Quantity) -> Sequence[Quantity]:
         return self.order[: self.order.index(last) + 1]

@@ -15,9 +15,10 @@ from fwdcalc.core import scalar
 from fwdcalc.core.arrays import Matrix
 from fwdcalc.core.expression import Symbol
 from fwdcalc.core.layer import Layer
-from fwdcalc.core.noise import EPSILON
 from fwdcalc.core.steps import LOSSES, A, Quantity, Z
 from fwdcalc.core.trace import Trace
+
+EPSILON = float(np.finfo(float).eps)
 
 
 class Disagreement(NamedTuple):

@@ -73,11 +73,11 @@ def _of_the_loss(trace: Trace, row: int) -> list[float]:
             slopes.append(probability(j, True) * (math.fsum(targets) if loss.entropy == "classes" else 1) - t)
         else:
             p = probability(j, True)
-            second = (1 - t) / probability(j, False) if loss.entropy == "binary" and t != 1 else 0.0
+            of_no = (1 - t) / probability(j, False) if loss.entropy == "binary" and t != 1 else 0.0
             if loss.to_probabilities(g):  # the output is ln p, so each part is p times as much
-                slopes.append(second * p - t)
+                slopes.append(of_no * p - t)
             else:  # (1 - t) / (1 - p) - t / p, without a part whose top is 0
-                slopes.append(second - t / p if t else second)
+                slopes.append(of_no - t / p if t else of_no)
     among = loss.divisor(len(outputs)) * loss.samples_divisor(trace.network.backward.samples)
     return [each / among for each in slopes]
 

@@ -88,10 +88,12 @@ class Notation(NamedTuple):
         """A step's name as a person types it: `XW1`, `Z1`."""
         return quantity.called(self.symbol(quantity.step))
 
-    def cell_name(self, quantity: Quantity, row: int, neuron: int) -> str:
+    def cell_name(self, quantity: Quantity, row: int, column: int, is_lone_sample: bool = False) -> str:
         """`Z1, sample 2, neuron 3`. A row is a sample or an input. Both count from 1."""
-        places = (f"{axis} {neuron if axis == 'neuron' else row}" for axis in quantity.step.axes)
-        return ", ".join([self.name(quantity), *places])
+        noun = "neuron" if quantity.layer else "feature"
+        places = {"sample": f"sample {row}", "input": f"input {row}", "neuron": f"{noun} {column}"}
+        axes = (axis for axis in quantity.step.axes if not (axis == "sample" and is_lone_sample))
+        return ", ".join([self.name(quantity), *(places[axis] for axis in axes)])
 
     def symbol(self, step: Step) -> str:
         if step.of:

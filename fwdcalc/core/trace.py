@@ -63,8 +63,8 @@ class Trace(NamedTuple):
         if quantity in self.backward:
             return self.backward[quantity]
         name = quantity.step.name
-        keeper = self.layers[quantity.layer - 1] if quantity.layer else self.network.normalize
-        kept: Matrix | None = getattr(self, name, getattr(keeper, name, None))  # as `.X`, `.Z` or `.divide`
+        part = self.layers[quantity.layer - 1] if quantity.layer else self.network.normalize  # Z, or divide
+        kept: Matrix | None = getattr(self if hasattr(Trace, name) else part, name, None)  # the trace has X
         if kept is None:
             return self._worked_out(quantity)
         return kept.reshape(self.shape(quantity)) if kept.ndim == 1 else kept

@@ -72,9 +72,8 @@ def numpy_script(trace: Trace, about_x: str, archive: str, in_columns: bool) -> 
     if trace.backward:
         pairs = ", ".join(f"(dW{n}, db{n})" for n in network.numbers)
         lines = ['"""The pass again, then each gradient, last layer first."""', *by_matrix[:-1], ""]
-        parts.append(
-            _block("def backward(X):", [*lines, *backward.numpy_lines(network), f"return [{pairs}]"])
-        )
+        lines += [*backward.numpy_lines(network), f"return [{pairs}]"]
+        parts.append(_block("def backward(X):", lines))
         parts.append(f"gradients = backward(X)\n{backward.printing(network)}")
     return writer.script("NumPy", parts)
 
@@ -145,9 +144,8 @@ class _Writer:
             if self._is_settled(n):
                 lines.append(f"Z{n} = " + self._in_numpy("exact_sum", f"Z{n}, {input_of(n)}, W{n}, b{n}"))
             elif self._trace.backward and (abs(self._trace.layers[n - 1].Z) < 1e-12).any():
-                lines.append(
-                    f"Z{n} = Z{n} - {self._noise_in(f'Z{n}')}  # so that a z of 0 has the slope at 0"
-                )
+                noise = self._noise_in(f"Z{n}")
+                lines.append(f"Z{n} = Z{n} - {noise}  # so that a z of 0 has the slope at 0")
             lines.append(f"A{n} = {self._activated(layer.activation, n)}")
         return [*lines, f"return A{len(network.layers)}"]
 

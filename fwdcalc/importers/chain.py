@@ -12,11 +12,14 @@ import numpy as np
 
 from fwdcalc.core.activations import LINEAR, Activation
 from fwdcalc.core.arrays import Array, Matrix, Vector
+from fwdcalc.core.checked import checked_pass
 from fwdcalc.core.layer import Layer
 from fwdcalc.core.network import Network, Normalize
+from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError, quoted
 
 MAX_TENSOR_VALUES = 250_000_000  # of one tensor
+NO_BIAS = "The model has no bias for this layer."
 _WIDEST_STAND_IN = 4096
 # Whole numbers typed by hand are saved in 32 or 64 bits. Anything narrower is a code for some other number.
 _PLAIN_TYPES = ("float128", "float64", "float32", "float16", "bfloat16", "int64", "int32")
@@ -56,6 +59,11 @@ def real_numbers(values: Any, name: str) -> Array:
     return numbers
 
 
+def stored_tensor(name: str, values: Any) -> Array:
+    refuse_quantised(name, values.dtype.name)
+    return real_numbers(values, quoted(name))
+
+
 def per_feature(values: Any, shape: tuple[int, ...], width: int, name: str) -> Vector:
     """A constant that is broadcast over a batch of this shape, as one number for each feature."""
     try:
@@ -65,6 +73,14 @@ def per_feature(values: Any, shape: tuple[int, ...], width: int, name: str) -> V
     if (rows != rows[0]).any():
         raise refusal(f"{name}: it differs from sample to sample")
     return np.array(rows[0])
+
+
+def random_pass(network: Network, samples: int, dtype: Any) -> tuple[Trace, float]:
+    """A pass to compare with the model's own, on rows that it can hold; and the largest number on the way."""
+    subtract, divide = network.normalize or (0.0, 1.0)
+    noise = np.random.default_rng(0).normal(size=(samples, network.width(0)))
+    trace = checked_pass(network, (subtract + divide * noise).astype(dtype).astype(np.float64))
+    return trace, max(1.0, *(abs(each.Z).max() for each in trace.layers), np.abs(subtract / divide).max())
 
 
 class Chain:
@@ -139,7 +155,7 @@ class Chain:
         if self._waiting:
             self._stand_in("to scale the output")
         for number in self._unbiased:
-            self._remark(number, "The model has no bias for this layer.")
+            self._remark(number, NO_BIAS)
         scales = self._normalize.subtract.any() or (self._normalize.divide != 1).any()
         for arrays in (self._normalize, *(layer[:2] for layer in self._layers)):
             real_numbers(np.concatenate([array.ravel() for array in arrays]), "the model, once folded")

@@ -12,10 +12,9 @@ import numpy as np
 
 from fwdcalc.core.activations import activation_named
 from fwdcalc.core.arrays import Array, Matrix
-from fwdcalc.core.checked import checked_pass
 from fwdcalc.core.notation import Notation
 from fwdcalc.errors import InputError, note
-from fwdcalc.importers.chain import Chain, Imported, real_numbers, refusal
+from fwdcalc.importers.chain import Chain, Imported, random_pass, real_numbers, refusal
 
 
 def framework_of(model: object) -> str:
@@ -28,16 +27,12 @@ def framework_of(model: object) -> str:
 def import_live(model: Any) -> Imported:
     model = at_inference(model)
     network = (imported := _READERS[framework_of(model)](model)).network
-    subtract, divide = network.normalize or (0.0, 1.0)
-    noise = np.random.default_rng(1).normal(size=(8, network.width(0)))
-    rows = (subtract + divide * noise).astype(np.float32).astype(float)
-    trace, theirs = checked_pass(network, rows), output_of(model, rows)
-    size = max(1.0, *(abs(traced.Z).max() for traced in trace.layers), np.abs(subtract / divide).max())
+    trace, size = random_pass(network, 16, np.float32)
+    theirs = output_of(model, trace.raw)
     if theirs.shape != trace.output.shape or abs(theirs - trace.output).max() > 1e-4 * size:
         raise refusal("this model: on random rows, its output is not that of its layers")
-    return imported._replace(
-        network=network._replace(name=type(model).__name__, inputs=None, notation=Notation(), origin="dict")
-    )
+    network = network._replace(name=type(model).__name__, inputs=None, notation=Notation(), origin="dict")
+    return imported._replace(network=network)
 
 
 def at_inference(model: Any) -> Any:
@@ -87,7 +82,7 @@ def _from_torch(model: Any) -> Imported:
                 try:
                     return recovered(run, [])
                 except InputError as error:
-                    raise refusal(f"this model: {error.message}".replace(" here", "")) from None
+                    raise refusal(f"this model: {error.message}") from None
     raise refusal("this model: its `forward` does not take rows of numbers")
 
 

@@ -59,7 +59,7 @@ def import_model(path: Path, choices: Choices) -> Imported:
 def _refuse_other_formats(path: Path) -> None:
     suffix = path.suffix.lower()
     if suffix not in (*MODEL_SUFFIXES, *_PICKLES, ".mat"):
-        hint = f"use {listed([*MODEL_SUFFIXES[:8], *SCRIPT_SUFFIXES, *TEXT_SUFFIXES], 20, 'or')}"
+        hint = f"use {listed([*MODEL_SUFFIXES, *SCRIPT_SUFFIXES, *TEXT_SUFFIXES], 20, 'or')}"
         raise refusal(f"{path}: its suffix is not known", hint)
     with open_file(path) as stream:
         start = stream.read(4096)

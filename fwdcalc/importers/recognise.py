@@ -28,6 +28,5 @@ def _settings_to_try(kind: Activation, z: Matrix, a: Matrix) -> Iterator[Activat
         for cell in np.argwhere(at_zero != at_trial)[:5]:
             solved = (_TRIAL * (a - at_zero) / (at_trial - at_zero))[tuple(cell)]
             # In float32, 0.2 is 0.20000000298. The model's author wrote 0.2.
-            yield from (
-                kind._replace(value=float(text)) for text in (f"{solved:.4g}", str(np.float32(solved)))
-            )
+            for text in (f"{solved:.4g}", str(np.float32(solved))):
+                yield kind._replace(value=float(text))

@@ -23,7 +23,7 @@ Interval = Array
 
 MAX_DRIFT_UNITS, MAX_DRIFT = 40, 0.05  # of steps not shown, lest a deep network's band take in everything
 _FLOAT_ERROR = 1e-6  # of a last digit: a float this near to a number of few digits is that number
-_ROUNDED_TWICE = 0.56  # 0.445 goes up to 0.45, then to 0.5, then to 1
+_ROUNDED_TWICE = 0.56  # added before flooring, so 0.44 can become 1: 0.445 goes to 0.45, to 0.5, and to 1
 _EXACT_OPERATIONS = ("-", "if", "min", "max", "abs")  # which give no new digits
 _TIDIED = tidied(ON_ARRAYS)
 
@@ -49,9 +49,7 @@ class Band(NamedTuple):
         """
         values, finest_unit = step.values, np.minimum(step.unit, digits.unit)
         points_of_band = np.clip(self.ends, values - step.unit, values + step.unit)
-        anything_near = np.stack([values - finest_unit, values + finest_unit])[
-            :, np.newaxis
-        ]  # in any version
+        anything_near = np.stack([values - finest_unit, values + finest_unit])[:, np.newaxis]  # all versions
         in_calculator = np.where(self.holds(step, digits), points_of_band, anything_near)
         ends = np.where(taken, hull(values, *in_calculator), self.after_hidden(digits).ends)
         return Band(np.where(taken, values, self.centre), ends)
@@ -138,14 +136,12 @@ class _Intervals(NamedTuple):
         axis = AXIS[self.recipe.summed_over]
         if (divisor := self.recipe.divisor(terms.shape[axis])) != 1:  # each term may be divided by itself
             terms = _rounded_any_way(terms / divisor, self.digits)
-        low = np.fmin.reduce(terms, axis=(0, 1)).sum(axis, keepdims=True)
-        high = np.fmax.reduce(terms, axis=(0, 1)).sum(axis, keepdims=True)
+        low, high = hull(*terms[0], *terms[1]).sum(axis, keepdims=True)  # from either end, at any corner
 
-        unrounded = hull(*terms.mean(axis=0))  # how each term ranges with its sources alone
-        margin = _lost_in_running_totals(unrounded.mean(axis=0), axis, self.digits)
-        if drifted:
-            margin = margin - _cancelled(np.ptp(unrounded, axis=0) / 2, axis)
-        return np.stack([low - margin, high + margin])
+        middles = hull(*terms.mean(axis=0))  # each term's midpoint, at its lowest corner and at its highest
+        wider = _lost_in_running_totals(middles.mean(axis=0), axis, self.digits)
+        narrower = _cancelled(np.ptp(middles, axis=0) / 2, axis) if drifted else 0
+        return np.stack([low - (wider - narrower), high + (wider - narrower)])
 
     def _names(self, operands: dict[str, Array]) -> dict[str, Interval]:
         """The interval that each letter of a term stands for, and a softmax's total S."""

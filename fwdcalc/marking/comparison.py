@@ -80,9 +80,8 @@ class Comparison:
         agrees = (np.abs(self._values - midway) <= margins) | (self._values == in_calculator)
 
         without_mistake = self._predicted([_NO_MISTAKE], self._by_both_ways, ways=2)
-        moves = np.where(
-            np.isfinite(predicted) | np.isfinite(without_mistake), predicted - without_mistake, 0
-        )
+        is_either_finite = np.isfinite(predicted) | np.isfinite(without_mistake)
+        moves = np.where(is_either_finite, predicted - without_mistake, 0)
         is_too_small_to_see = np.abs(moves).min(axis=0) <= self._slack + self._unit / 100
         changes, (exact_moves, _) = ~is_too_small_to_see, moves
         reach = 2 * np.abs(self._values - self._expected)
@@ -131,16 +130,16 @@ class Comparison:
         x0, f0 = np.array([each.true for each in free], dtype=float), np.zeros(len(free))  # f is the move
         x1 = x0 + _NUDGE
         moves = moves_at(x1)
-        aims = np.abs(moves * self.wrong).argmax(axis=1)  # a cell for each number
-        wanted = (self._values - self._expected)[aims]
+        cell_of = np.abs(moves * self.wrong).argmax(axis=1)  # for each number
+        error_there = (self._values - self._expected)[cell_of]
         for _ in range(_SECANT_STEPS):
-            f1 = moves[np.arange(len(free)), aims]
-            x2 = x1 + np.nan_to_num((wanted - f1) * (x1 - x0) / (f1 - f0), posinf=0, neginf=0)
+            f1 = moves[np.arange(len(free)), cell_of]
+            x2 = x1 + np.nan_to_num((error_there - f1) * (x1 - x0) / (f1 - f0), posinf=0, neginf=0)
             x0, f0, x1 = x1, f1, x2
             if (np.abs(x1 - x0) <= _CLOSE_ENOUGH).all():
                 break
             moves = moves_at(x1)
-        return np.where(self.wrong[aims] & (f0 != 0), x1, np.nan)
+        return np.where(self.wrong[cell_of] & (f1 != 0), x1, np.nan)
 
     def _predicted(self, variants: Sequence[Variant], pass_on: PassOn, ways: int) -> Array:
         """What would be written after each mistake, by each way of carrying: (ways, variants, cells)."""

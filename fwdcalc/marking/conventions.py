@@ -18,9 +18,8 @@ def conventions(trace: Trace, sheet: Sheet) -> Iterator[Backward]:
     means = [False, True] if has_mean else [False]
     shortcuts = [True, False] if has_shortcut(network) else [True]
     for (delta, weights), is_mean_last, shortcut in product(signs, means, shortcuts):
-        yield network.backward._replace(
-            has_shortcut=shortcut, is_mean_last=is_mean_last, delta_sign=delta, dw_sign=weights
-        )
+        signed = network.backward._replace(delta_sign=delta, dw_sign=weights)
+        yield signed._replace(has_shortcut=shortcut, is_mean_last=is_mean_last)
 
 
 def notes_on(network: Network) -> Iterator[str]:

@@ -18,7 +18,8 @@ from fwdcalc.marking.comparison import Comparison
 from fwdcalc.marking.fits import Fit, Rank, are_few, fits_beyond_chance
 from fwdcalc.marking.hypotheses import Hypotheses, Hypothesis, Unsolved
 from fwdcalc.marking.mistakes.activations import too_few_digits
-from fwdcalc.marking.mistakes.record import Misstep, variant
+from fwdcalc.marking.mistakes.missteps import Misstep
+from fwdcalc.marking.mistakes.record import variant
 from fwdcalc.marking.mistakes.slips import digit_slip
 from fwdcalc.marking.results import Mistake
 from fwdcalc.marking.verdicts import Attempt
@@ -92,8 +93,8 @@ def _causes(comparison: Comparison, fits: Iterable[Fit]) -> list[Cause]:
     causes, left = list[Cause](), sorted(fits, key=lambda fit: (-fit.cells.sum(), fit.rank))
     while left and len(causes) < MAX_CAUSES:
         best = left[0]
-        highest = Rank.SLIP if best.rank == Rank.MISUNDERSTANDING else best.rank  # that is worth a mention
-        rivals = [fit for fit in left if (fit.cells == best.cells).all() and fit.rank <= highest]
+        last_rank_listed = Rank.SLIP if best.rank == Rank.MISUNDERSTANDING else best.rank
+        rivals = [fit for fit in left if (fit.cells == best.cells).all() and fit.rank <= last_rank_listed]
         causes.append(_cause(comparison, rivals))
         left = [fit for fit in left if not (fit.cells & best.cells).any()]
     return causes
@@ -104,11 +105,10 @@ def _cause(comparison: Comparison, rivals: Sequence[Fit]) -> Cause:
     best, cells = rivals[0], comparison.by_step(rivals[0].cells)
     simplest = [fit for fit in rivals if fit.rank == best.rank]
     is_alone = are_few(comparison.wrong_in_steps_of(best.cells) - count(cells), count(cells))
-    mistakes = _in_words(rivals)
-    if is_named := is_alone and _can_be_named(simplest, cells):
-        mistakes = _in_words([fit for fit in rivals if fit.hypothesis.kind.has_id])
+    is_named, is_throughout = is_alone and _can_be_named(simplest, cells), not (best.sample or best.neuron)
+    mistakes = _in_words([fit for fit in rivals if fit.hypothesis.kind.has_id or not is_named])
     is_slip = all(fit.hypothesis.kind.is_slip for fit in simplest)
-    return Cause(cells, mistakes[:MAX_NAMED], is_slip, not (best.sample or best.neuron), is_alone, is_named)
+    return Cause(cells, mistakes[:MAX_NAMED], is_slip, is_throughout, is_alone, is_named)
 
 
 def _can_be_named(simplest: Sequence[Fit], cells: StepMasks) -> bool:

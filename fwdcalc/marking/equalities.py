@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fwdcalc.core.activations import Activation
 from fwdcalc.core.calculation import decimals_in, terms_of, value_of
-from fwdcalc.core.expression import Expression, Number, Operation, parts_of
+from fwdcalc.core.expression import Expression, Number, Operation, parts_of, substituted
 from fwdcalc.core.sheet import Calculation
 
 
@@ -24,7 +24,8 @@ class Equality(NamedTuple):
         left, right = as_text(self.left), as_text(self.right)
         if hide_answers or isinstance(self.left, Number):
             return f"On line {self.line}, {left} is not {right}."
-        decimals = max(4, decimals_in(right) if isinstance(self.right, Number) else 0)
+        for_two_figures = decimals_in(f"{self.value:.1e}")
+        decimals = max(4, for_two_figures, decimals_in(right) if isinstance(self.right, Number) else 0)
         return f"On line {self.line}, {left} is {round(self.value, decimals):.12g}, not {right}."
 
 
@@ -54,9 +55,8 @@ class Equalities(NamedTuple):
             return None
         if part := self._only_false_part(left, right, line):
             return part
-        rounding = (
-            (1 + len(terms_of(left))) * unit / 2 + self._rounding_error(left) + self._rounding_error(right)
-        )
+        of_the_terms = (1 + len(terms_of(left))) * unit / 2
+        rounding = of_the_terms + self._rounding_error(left) + self._rounding_error(right)
         return Equality(left, right, line, value, gap / rounding)
 
     def _only_false_part(self, left: Expression, right: Expression, line: int) -> Equality | None:
@@ -87,10 +87,8 @@ def _numbers(expression: Expression) -> list[Number]:
 
 
 def _nudged(expression: Expression, number: Number) -> Expression:
-    if isinstance(expression, Operation):
-        return Operation(expression.name, tuple(_nudged(each, number) for each in expression.operands))
     nudged = Number(str(float(number.text) + 10.0 ** -decimals_in(number.text)))
-    return nudged if expression == number else expression
+    return substituted(expression, {number.text: nudged})
 
 
 def as_text(expression: Expression, inside: str = "") -> str:

@@ -12,7 +12,8 @@ from fwdcalc.core.graph import Graph, PassOn
 from fwdcalc.core.steps import Quantity
 from fwdcalc.errors import listed
 from fwdcalc.marking.mistakes import KINDS
-from fwdcalc.marking.mistakes.record import FreeNumber, InLayer, Misstep, MistakeKind, Variant
+from fwdcalc.marking.mistakes.missteps import InLayer, Misstep
+from fwdcalc.marking.mistakes.record import FreeNumber, MistakeKind, Variant
 from fwdcalc.marking.results import Mistake
 
 MAX_LAYERS = 6  # that are each searched by themselves

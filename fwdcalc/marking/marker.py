@@ -46,11 +46,11 @@ class Marker:
 
     def _marker_for(self, convention: Backward) -> "Marker":
         if convention not in self._markers:
-            trace = with_backward(
-                self.trace._replace(network=self.trace.network._replace(backward=convention))
-            )
+            network = self.trace.network._replace(backward=convention)
+            trace = with_backward(self.trace._replace(network=network))
             rules = self.rules._replace(asks_for_gradients=bool(self.trace.backward))
-            self._markers[convention] = self._markers[trace.network.backward] = Marker(Graph(trace), rules)
+            filled_in = trace.network.backward  # the same convention, with the number of samples
+            self._markers[convention] = self._markers[filled_in] = Marker(Graph(trace), rules)
         return self._markers[convention]
 
     @np.errstate(all="ignore")

@@ -160,15 +160,16 @@ def _other_class(attempt: Attempt, row: int, given: float | None, rules: Rules) 
 
 
 def _trivial_cells(attempt: Attempt) -> dict[Quantity, Mask]:
-    """The cells that take no work from this writer's own values.
+    """The cells that take no work: scaling the writer's earlier values does not change them.
 
-    Those are all 0 if negating them changes nothing; or on the way back, where two minus signs would cancel,
-    if doubling them changes nothing. They saturate an activation if it gives the same from their doubles.
+    So it is when those are all 0, or saturate the activation. A ReLU that is off took work, which only
+    negating shows; but on the way back it makes a gradient 0 with none.
     """
-    negated, doubled, trivial = _with_sources_times(attempt, -1), _with_sources_times(attempt, 2), {}
+    negated, doubled = _with_sources_times(attempt, -1), _with_sources_times(attempt, 2)
+    trivial: dict[Quantity, Mask] = {}
     for quantity, step in attempt.written.items():
-        changed = doubled[quantity] if quantity.step.is_backward else negated[quantity]
-        trivial[quantity] = np.isclose(changed, step.expected, rtol=0, atol=1e-12)
+        scaled = [doubled[quantity]] if quantity.step.is_backward else [doubled[quantity], negated[quantity]]
+        trivial[quantity] = np.abs(np.array(scaled) - step.expected).max(axis=0) <= 1e-12
         if (g := attempt.graph.recipes[quantity].activation) and (g.whole_row or g.flat_beyond):
             trivial[quantity] |= step.is_whole & step.agrees_with(doubled[quantity])
     return trivial
@@ -189,7 +190,7 @@ def _worked_cells(attempt: Attempt, causes: Sequence[Cause]) -> dict[Quantity, M
             took_inputs = (step.values != 0) & ~step.agrees_with(from_nothing[quantity])
             shows_work |= explained[quantity] & took_inputs
         can_count = not is_flat and not attempt.graph.is_copied(quantity)
-        worked[quantity] = _beyond_its_source(attempt, quantity, shows_work) & can_count
+        worked[quantity] = _without_mere_activations(attempt, quantity, shows_work) & can_count
     return worked
 
 
@@ -210,10 +211,10 @@ def unworked_start(attempt: Attempt, causes: Sequence[Cause]) -> Quantity | None
     return first if is_worked.sum() <= lucky else None
 
 
-def _beyond_its_source(attempt: Attempt, quantity: Quantity, shows_work: Mask) -> Mask:
-    """Where a step shows work that its source does not. Anyone's z can go through a sigmoid.
+def _without_mere_activations(attempt: Attempt, quantity: Quantity, shows_work: Mask) -> Mask:
+    """Anyone's z can go through a sigmoid, so an a whose z is shown is no sign of work.
 
-    So an a whose z is shown has none; but a right a beside a wrong z shows that the true z was worked.
+    But a right a beside a wrong z is. So is any product or gradient, since it uses the problem's numbers.
     """
     graph, source = attempt.graph, attempt.graph.sources[quantity][0]
     if source not in attempt.written or graph.recipes[quantity].is_product or quantity.step.is_backward:

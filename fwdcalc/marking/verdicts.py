@@ -56,9 +56,8 @@ class Attempt(NamedTuple):
 
 def judge(graph: Graph, written: WrittenSteps, rules: Rules) -> Attempt:
     """A verdict on each value. Most sheets need no band: each value is plainly right, or plainly follows."""
-    plain = {
-        quantity: _plain_verdicts(step, graph.trace.value(quantity)) for quantity, step in written.items()
-    }
+    true = graph.trace.value
+    plain = {quantity: _plain_verdicts(step, true(quantity)) for quantity, step in written.items()}
     is_settled = all(plain[quantity].accepted[step.shown].all() for quantity, step in written.items())
     if is_settled and not (rules.strict and written):
         return Attempt(graph, written, plain)
@@ -74,9 +73,7 @@ def _judged_by_bands(graph: Graph, written: WrittenSteps, rules: Rules) -> dict[
     """Go through the pass, setting each written step against its band, and passing that band on."""
     digits = digits_kept(graph, written)
     coarsest = int(min(digits[quantity].decimals.min() for quantity in written))
-    replayed = cache(
-        partial(replays, graph, written, rules.min_decimals, coarsest)
-    )  # slow, so only if needed
+    replayed = cache(partial(replays, graph, written, rules.min_decimals, coarsest))  # slow, so put off
     verdicts, bands = {}, dict[Quantity, Band]()
     spoilt: dict[Quantity, Mask] = {}  # the cells that are, or were made from, a value that was not accepted
     for quantity in graph.up_to(next(reversed(written))):

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fwdcalc.core.activations import Activation
-from fwdcalc.core.calculation import Pair, arguments_of, is_copy_of, pairs_for, terms_of, value_of
-from fwdcalc.core.expression import Expression, Number
+from fwdcalc.core.calculation import ARITHMETIC, Pair, arguments_of, is_copy_of, pairs_for, terms_of, value_of
+from fwdcalc.core.expression import Expression, Number, Operation
 from fwdcalc.core.graph import StepMasks, count
 from fwdcalc.core.layer import Layer
 from fwdcalc.core.sheet import Address, Calculation
@@ -53,11 +53,9 @@ class WorkingMarker:
         faults: dict[tuple[object, ...], dict[Address, Fault]] = defaultdict(dict)
         for cell in self._calculations:
             named = (cause for cause in suggested if cause.is_named and _is_in(cell, cause.cells))
-            is_open = _is_in(cell, self._attempt.wrong) and not any(
-                self._stands(each, cell) for each in named
-            )
-            if is_open and (fault := self._fault(cell)):
-                faults[fault.kind.id, cell[0], fault.place][cell] = fault
+            standing = (cause for cause in named if self._stands(cause, cell))
+            if _is_in(cell, self._attempt.wrong) and not any(standing) and (fault := self._fault(cell)):
+                faults[fault.kind.id, cell[0], _wider_slip(cell, suggested) or fault.place][cell] = fault
         faulty = {cell for cells in faults.values() for cell in cells}
         kept = [cause for cause in suggested if not any(_is_in(cell, cause.cells) for cell in faulty)]
         return sorted([*map(self._cause, faults.values()), *kept], key=first_step)
@@ -98,10 +96,10 @@ class WorkingMarker:
         return None if quantity.step.is_backward else self._graph.recipes[quantity].activation
 
     def _fault(self, cell: Address) -> Fault | None:
-        (quantity, _, neuron), line = cell, self._calculations[cell][-1].lines[0]
+        (quantity, _, _), line = cell, self._calculations[cell][-1].lines[0]
         if odd := self._odd_terms(cell):
             layer = self._graph.trace.network.layers[quantity.layer - 1]
-            return _fault_of_term(odd[0], line, layer, neuron) if len(odd) == 1 else None
+            return _fault_of_term(odd[0], line, layer, cell) if len(odd) == 1 else None
         if (g := self._activation(cell)) and (fault := self._fault_of_activation(cell, g, line)):
             return fault
         off = self._equalities_off(cell)
@@ -127,15 +125,17 @@ class WorkingMarker:
         step = self._attempt.written[quantity]
         sums_of_sample = self._writers_values[self._graph.sources[quantity][0]][row]
         z = sums_of_sample.item(column)
-        # Some formulas have 2z or z / 2 in them, and a softmax may first have its largest z taken off.
-        forms_of_z = (z, z - sums_of_sample.max()) if g.whole_row else (z, 2 * z, z / 2)
+        shifted = z - sums_of_sample.max() if g.whole_row else z  # as a softmax may first have it
         for side in filter(arguments_of, self._calculations[cell][-1].sides):
-            argument, value = arguments_of(side)[0], value_of(side, g)
-            if isinstance(argument, Number) and not any(is_copy_of(argument, each) for each in forms_of_z):
+            (argument, *others), value = arguments_of(side), value_of(side, g)
+            error = abs(value - step.expected[row, column])
+            if error < step.unit[row, column]:  # another way to write it, as tanh(z / 2) is a bipolar sigmoid
+                continue
+            if isinstance(argument, Number) and not others and not _stands_for(argument, side, (z, shifted)):
                 sentence = "On line {line}, the activation is applied to {z}, not to this neuron's sum."
                 return Fault(slips.number_miscopied, sentence.format(line=line, z=argument.text), cell)
             is_written = abs(value - step.values[row, column]) < HUNDREDTH
-            if is_written and abs(value - step.expected[row, column]) > HUNDREDTH / 2 and not g.whole_row:
+            if is_written and error > HUNDREDTH / 2 and not g.whole_row:
                 sentence = f"On line {line}, {as_text(side)} is not this layer's activation."
                 return Fault(activations.wrong_activation, sentence, None)
         return None
@@ -144,6 +144,19 @@ class WorkingMarker:
 def _is_in(cell: Address, cells: StepMasks) -> bool:
     quantity, row, column = cell
     return bool(cells[quantity][row, column])
+
+
+def _stands_for(argument: Number, side: Expression, zs: Sequence[float]) -> bool:
+    """A function must be given z itself. A formula that is spelt out may have -z, 2z or z / 2 in it."""
+    if isinstance(side, Operation) and side.name not in ARITHMETIC:
+        return any(is_copy_of(argument, z) and float(argument.text) * z >= 0 for z in zs)
+    return any(is_copy_of(argument, factor * z) for z in zs for factor in (1, 2, 0.5))
+
+
+def _wider_slip(cell: Address, suggested: Sequence[Cause]) -> tuple[Mistake, ...] | None:
+    """A slip to which the numbers put down this cell and others. It is still one if the working is shown."""
+    wider = (cause for cause in suggested if cause.is_slip and count(cause.cells) > 1)
+    return next((cause.mistakes for cause in wider if _is_in(cell, cause.cells)), None)
 
 
 def _written_sum(calculation: Calculation, is_activation: bool) -> Expression | None:
@@ -156,27 +169,29 @@ def _written_sum(calculation: Calculation, is_activation: bool) -> Expression | 
     return with_factors[-1] if with_factors else next(iter(sums), None)
 
 
-def _fault_of_term(odd: Pair, line: int, layer: Layer, neuron: int) -> Fault | None:
+def _fault_of_term(odd: Pair, line: int, layer: Layer, cell: Address) -> Fault | None:
     """The mistake that one odd term shows. Its words give away no number but the problem's own."""
     if not odd.operands:
         return None
-    is_bias, number, term = len(odd.operands) == 1, odd.operands[-1], odd.term
+    (_, sample, neuron), term = cell, odd.term
+    is_bias, parameter = len(odd.operands) == 1, odd.operands[-1]
+    place = ("parameter", neuron, parameter)
     if not term and is_bias:
         kind, sentence = sums.bias_omitted, "On line {line}, the sum lacks its {bias}, {number}."
     elif not term:
         kind, sentence = slips.term_dropped, "On line {line}, the sum has no term with the weight {number}."
     elif odd.has_wrong_sign:
         kind, sentence = slips.term_sign, "On line {line}, the term {term} has the wrong sign."
-    elif odd.agreeing + 1 != len(odd.operands) or len(term.numbers) != len(odd.operands):
+    elif not len(term.numbers) == len(odd.operands) == odd.agreeing + 1:  # more is amiss than one number
         return None
     elif is_bias:
         kind, sentence = slips.number_miscopied, "On line {line}, the {bias} is {number}, not {term}."
-    elif any(is_copy_of(each, number) for each in term.numbers):
-        kind = slips.number_miscopied
+    elif any(is_copy_of(each, parameter) for each in term.numbers):
+        kind, place = slips.number_miscopied, ("input", sample, odd.operands[0])
         sentence = "On line {line}, {term} does not have the input that goes with the weight {number}."
     else:
         kind, sentence = slips.number_miscopied, "On line {line}, {term} should have the weight {number}."
     sign = layer.bias_sign if is_bias and kind is not slips.term_sign else 1  # as the book has a threshold
     written = "" if not term else as_text(term.expression) if sign > 0 else f"{-term.value:.12g}"
-    told = sentence.format(line=line, bias=layer.bias_word, number=f"{sign * number:.12g}", term=written)
-    return Fault(kind, told, (neuron, number), advice_on_bias(layer) if is_bias else "")
+    told = sentence.format(line=line, bias=layer.bias_word, number=f"{sign * parameter:.12g}", term=written)
+    return Fault(kind, told, place, advice_on_bias(layer) if is_bias else "")

@@ -1,6 +1,7 @@
 """What a person wrote, as arrays: each value, the digits that it claims, and what it should have been."""
 
 import re
+from collections.abc import Iterator
 from statistics import median_high, median_low
 from typing import NamedTuple
 
@@ -104,27 +105,27 @@ def written_steps(graph: Graph, sheet: Sheet, min_decimals: int) -> WrittenSteps
 
 
 def digits_kept(graph: Graph, written: WrittenSteps) -> dict[Quantity, Digits]:
-    """How finely each step was worked. A step that is not shown has the digits of the next that is."""
+    """How finely each step was worked. Someone who wrote 0.5695 may have kept 4 decimals, or 4 figures."""
     rounded = {quantity: step.needed_rounding for quantity, step in written.items()}
-    usual = _usual_decimals(written, rounded, default=UNLIMITED)
-    of_steps = {quantity: _decimals_of_step(step, usual) for quantity, step in written.items()}
     figures = [each for quantity, step in written.items() for each in step.figures[rounded[quantity]]]
-    range_of_figures = (MIN_FIGURES, max(MIN_FIGURES, *figures)) if figures else (UNLIMITED, UNLIMITED)
+    fewest, most = (MIN_FIGURES, max(MIN_FIGURES, *figures)) if figures else (UNLIMITED, UNLIMITED)
+    kept = _decimals_kept(graph, written, _usual_decimals(written, rounded, default=UNLIMITED))
+    return {quantity: Digits(decimals, np.clip(decimals, fewest, most)) for quantity, decimals in kept}
 
-    digits, next_written = {}, next(reversed(written))
-    for quantity in reversed(graph.up_to(next_written)):
-        if quantity in written:
-            next_written = quantity
-        decimals = np.full((1, 1), of_steps[next_written])
-        lines_up = quantity.layer == next_written.layer and {*next_written.step.axes} <= {*quantity.step.axes}
-        if lines_up:  # cell for cell; and a value with more decimals than its step was worked to those
-            decimals = np.maximum(decimals, np.nan_to_num(written[next_written].decimals, posinf=0))
+
+def _decimals_kept(graph: Graph, written: WrittenSteps, usual: float) -> Iterator[tuple[Quantity, Matrix]]:
+    """From the last step back, since one that is not shown has the decimals of the next that is."""
+    shown = list(written)[-1]
+    for quantity in reversed(graph.up_to(shown)):
+        shown = quantity if quantity in written else shown
+        decimals = np.full((1, 1), _decimals_of_step(written[shown], usual))
+        is_cell_for_cell = quantity.layer == shown.layer and {*shown.step.axes} <= {*quantity.step.axes}
+        if is_cell_for_cell:  # a value with more decimals than its step was worked to those
+            decimals = np.maximum(decimals, np.nan_to_num(written[shown].decimals, posinf=0))
         if quantity not in written and quantity.step.phase == "gradient":  # a small one keeps a figure more
             is_small = np.abs(graph.trace.value(quantity)) < 10.0 ** (1 - decimals)
             decimals = np.where(is_small, decimals + 1, decimals)
-        decimals = np.minimum(decimals, UNLIMITED)
-        digits[quantity] = Digits(decimals, np.clip(decimals, *range_of_figures))  # 4 may mean 4 figures
-    return digits
+        yield quantity, np.minimum(decimals, UNLIMITED)
 
 
 def _decimals_of_step(step: WrittenStep, usual: float) -> float:
@@ -174,17 +175,17 @@ def _with_zeros_restored(graph: Graph, written: WrittenSteps, min_decimals: int)
     A whole number: among values such as 0.573, `0` stands for 0.000, and so not for 0.004.
     A value that is unchanged: a gradient of 0, or a new weight that is the old one.
     """
-    whole, unchanged, others, others_but_gradients = {}, {}, {}, {}
+    whole, unchanged, telling = {}, {}, {}  # the telling cells are those that show the sheet's own decimals
     for quantity, step in written.items():
         whole[quantity] = step.is_whole & (step.typed_decimals < step.decimals)
         unchanged[quantity] = _is_unchanged(graph, quantity, step) & (step.decimals <= min_decimals)
-        others[quantity] = step.needed_rounding & ~whole[quantity] & ~unchanged[quantity]
-        others_but_gradients[quantity] = others[quantity] & (quantity.step.phase != "gradient")
-    usual = _usual_decimals(written, others, default=0)
-    usual_for_a_weight = min(usual, _usual_decimals(written, others_but_gradients, default=0))
+        telling[quantity] = step.needed_rounding & ~whole[quantity] & ~unchanged[quantity]
+    usual = _usual_decimals(written, telling)
     is_printed = any(step.figures.max() >= PRINTED_FIGURES for step in written.values())
     whole_decimals = max(min_decimals, PRINTED_FIGURES if is_printed else min(WHOLE_DECIMALS, usual))
-    unchanged_decimals = max(whole_decimals, usual_for_a_weight)
+    # Gradients are often given more decimals than the rest, which a weight that stays the same need not have.
+    but_for_gradients = {each: cells & (each.step.phase != "gradient") for each, cells in telling.items()}
+    unchanged_decimals = max(whole_decimals, min(usual, _usual_decimals(written, but_for_gradients)))
 
     def restored(quantity: Quantity, step: WrittenStep) -> WrittenStep:
         decimals = np.where(whole[quantity], whole_decimals, step.decimals)
@@ -194,12 +195,12 @@ def _with_zeros_restored(graph: Graph, written: WrittenSteps, min_decimals: int)
 
 
 def _is_unchanged(graph: Graph, quantity: Quantity, step: WrittenStep) -> Mask:
-    old = graph.given.get(graph.sources[quantity][0]) if quantity.step.phase == "update" else 0
-    is_unchanged: Mask = (step.values == old) & quantity.step.is_backward
-    return is_unchanged
+    """Where a gradient is 0, or a new weight is the old one."""
+    old = {"gradient": 0, "update": graph.given.get(graph.sources[quantity][0], np.nan)}
+    return np.equal(step.values, old.get(quantity.step.phase, np.nan))
 
 
-def _usual_decimals(written: WrittenSteps, cells: dict[Quantity, Mask], default: float) -> float:
+def _usual_decimals(written: WrittenSteps, cells: dict[Quantity, Mask], default: float = 0) -> float:
     """The decimals of the middle one of these cells; or if there are none, the most that any value has."""
     chosen = [each for quantity, step in written.items() for each in step.decimals[cells[quantity]].tolist()]
     typed = [each for step in written.values() for each in step.decimals[np.isfinite(step.decimals)].tolist()]

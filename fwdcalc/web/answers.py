@@ -101,9 +101,8 @@ class Answering:
             text = quoted(self.work[name_of(cell)])
             return [Paragraph(f"✗ {self._name(cell)}: {text} is not a number, such as 0.25 or 1/4.", "bad")]
         layer = cell[0].layer or len(self.trace.layers)
-        causes = [
-            f"{how_sure(ties)}: {ties[0].message}" for ties in self.marks.causes if layer in ties[0].layers
-        ]
+        of_its_layer = (ties for ties in self.marks.causes if layer in ties[0].layers)
+        causes = [f"{how_sure(ties)}: {ties[0].message}" for ties in of_its_layer]
         carried = [Paragraph(_CARRIED, "dim")] * ("carried" in self.verdicts.values())
         return [
             Paragraph(f"✗ {self._name(cell)} is wrong.", "bad"),

@@ -39,9 +39,8 @@ def name_of(cell: Address) -> str:
 def given_grids(reading: Reading) -> list[list[Grid]]:
     """The grids of the inputs and any targets, and then those of each layer."""
     problem, network = reading.problem, with_classes_named(reading.network)
-    trace = forward(network, np.zeros(problem.shapes["X"]))._replace(
-        targets=np.zeros(problem.shapes["targets"])
-    )
+    trace = forward(network, np.zeros(problem.shapes["X"]))
+    trace = trace._replace(targets=np.zeros(problem.shapes["targets"]))
     grids = GridMaker(trace, problem.samples, 0, full=True)
 
     def box(cell: Address) -> Cell:

@@ -80,9 +80,8 @@ class Reading:
             with self._flagging(f"setting{n}"):
                 return own_activation(plain(setting))
             return LINEAR
-        return activation_named(
-            name, self._number(f"setting{n}") if activation_named(name).parameter else None
-        )
+        value = self._number(f"setting{n}") if activation_named(name).parameter else None
+        return activation_named(name, value)
 
     def _scaling(self) -> Normalize:
         subtract, divide = self._matrix("subtract")[0], self._matrix("divide")[0]

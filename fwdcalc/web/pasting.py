@@ -63,9 +63,8 @@ def _numbers_in(text: str, grid: Grid) -> Texts:
         fills_a_list = sorted(shape) == [1, len(lines)]
         if len(lines) > 1 and not fills_a_list:
             hint = "write decimals with a point, or put a space after each comma that is between two numbers"
-            raise InputError(
-                "each of these lines could be one number with a decimal comma, or two", hint=hint
-            )
+            message = "each of these lines could be one number with a decimal comma, or two"
+            raise InputError(message, hint=hint)
         note(f"{quoted(lines[0].strip())} was read as one number, with a decimal comma.")
         return np.array([[line.strip()] for line in lines])
     if "\t" in text and not re.search(r"[\[\\]", text):  # from a spreadsheet
@@ -96,10 +95,8 @@ def _without_labels(rows: list[list[str]], grid: Grid) -> list[list[str]]:
     known = {*grid.rows.labels, *grid.columns.labels} - {""}
     pairs = [*zip(above, grid.columns.labels, strict=False), *zip(beside, grid.rows.labels, strict=False)]
     if any(label in known and label != own for label, own in pairs):
-        hint = "put them in its order, or choose your book's notation first"
-        raise InputError(
-            f"the labels that were pasted are not laid out as those of {grid.title} are", hint=hint
-        )
+        message = f"the labels that were pasted are not laid out as those of {grid.title} are"
+        raise InputError(message, hint="put them in its order, or choose your book's notation first")
     return rows
 
 

@@ -50,9 +50,8 @@ class Problem(dict[str, str]):
         given["sizes"] = as_sizes(self.sizes)
         refuse_too_large(self.sizes, int(given["samples"]) if given["samples"] in CHOICES["samples"] else 0)
         self.samples, self.numbers = int(given["samples"]), range(1, len(self.sizes))
-        self.defaults = DEFAULTS | {
-            f"{key}{n}": text for n in self.numbers for key, text in OF_EACH_LAYER.items()
-        }
+        of_layers = {f"{key}{n}": text for n in self.numbers for key, text in OF_EACH_LAYER.items()}
+        self.defaults = DEFAULTS | of_layers
         for matrix in self.shapes:
             self.defaults |= dict.fromkeys(self.boxes(matrix), _FILLINGS.get(matrix, "0"))
         super().__init__({name: given.get(name, default) for name, default in self.defaults.items()})

@@ -23,9 +23,8 @@ class Server(ThreadingHTTPServer):
         self.files = {f"/{name}": text for name, text in front_files(problem, {"token": self.token}).items()}
         self.files["/"] = self.files["/index.html"]
         super().__init__(("127.0.0.1", port), _Handler)
-        self.hosts = [
-            f"{name}:{self.server_address[1]}".removesuffix(":80") for name in ("127.0.0.1", "localhost")
-        ]
+        port = self.server_address[1]
+        self.hosts = [f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")]
         self.address = f"http://{self.hosts[0]}/"
 
 
@@ -55,9 +54,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         token, length = self.headers.get("X-Token", ""), self.headers.get("Content-Length", "")
-        if not (
-            self._is_from_the_page() and secrets.compare_digest(token.encode(), self.server.token.encode())
-        ):
+        has_the_token = secrets.compare_digest(token.encode(), self.server.token.encode())
+        if not (self._is_from_the_page() and has_the_token):
             self.send_error(HTTPStatus.FORBIDDEN)
         elif self.path != "/bridge":
             self.send_error(HTTPStatus.NOT_FOUND)

@@ -97,9 +97,7 @@ def _run(command: list[str], folder: Path) -> None:
     if not (program := shutil.which(command[0])):
         hint = "install Node.js, which comes with npm; the page needs neither without --output"
         raise InputError(f"building the site needs {command[0]}", hint=hint)
-    result = subprocess.run(
-        [program, *command[1:]], cwd=folder, capture_output=True, text=True, errors="replace"
-    )
+    result = subprocess.run([program, *command[1:]], cwd=folder, capture_output=True, errors="replace")
     if result.returncode:
         last = " ".join(result.stderr.strip().splitlines()[-3:])
         raise InputError(f"{Path(program).name} failed while the site was being built", detail=last)

@@ -104,12 +104,12 @@ def trials(case, rarity, rng):
             yield (f"{rarity} mistakes given the true cause", how), any(causes)
 
 
-def rates(name, problems, seed):
+def rates(name, problems, seed, kinds=("honest", "wrong", "no work")):
     """For each measure and way of handing in: the number of sheets, and the mean outcome."""
     (ways_to_round, *mistakes), rng, outcomes = CLASSES[name], random.Random(seed), defaultdict(list)
     for rarity, each in zip(("common", "rare"), mistakes, strict=True):
         for case in simulate(rarity, ways_to_round, each, seed, problems):
-            for measure, outcome in trials(case, rarity, rng):
+            for measure, outcome in trials(case, rarity, rng) if case.kind in kinds else ():
                 outcomes[measure].append(outcome)
     return {measure: (len(each), mean(each)) for measure, each in outcomes.items()}
 

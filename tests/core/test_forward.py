@@ -65,7 +65,7 @@ def test_a_perceptron_on_its_threshold_is_as_on_paper(cli, write, tenths):
 
 
 def test_overflow_names_its_cell(cli):
-    assert "XW1 of sample 2, neuron 1" in cli("run sum.yaml -i '1,1;1e308,1e308'").refusal
+    assert "XW1, sample 2, neuron 1" in cli("run sum.yaml -i '1,1;1e308,1e308'").refusal
 
 
 @given(st.integers(-(10**7), 10**7), st.integers(0, 3))

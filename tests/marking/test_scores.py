@@ -332,3 +332,11 @@ def test_a_wrong_zero_does_not_also_cost_the_mark_for_decimals():
 def test_one_odd_value_does_not_stop_a_square_step_from_being_read_transposed(odd):
     net = one_layer([[0.2, -0.5], [0.4, 0.1]], inputs=[[1, 2], [3, -1]], bias=[0.1, 0.2])
     assert scored({"A1": [["1.1", "0.3"], ["-0.1", odd]]}, net) == (3, 4)
+
+
+@pytest.mark.parametrize(("target", "loss"), [(0, 0.6084), (1, 0.0484)])
+def test_a_carried_square_is_work_whatever_its_target(target, loss):
+    layer = {"W": [0.6, 0.6], "b": 0.1}  # the bias is left out, so z is 0.78
+    net = {"inputs": [0.5, 0.8], "layers": [layer], "loss": "mse", "targets": [target]}
+    report = check(net, f"Z1: 0.78\nA1: 0.78\nloss: {loss}\n")
+    assert [(cell.verdict, cell.score) for cell in report.cells] == [("wrong", 0), *[("carried", 1)] * 2]

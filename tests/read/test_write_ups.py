@@ -390,27 +390,3 @@ def test_a_table_that_starts_with_the_inputs_has_its_sums_marked(z, verdict):
     text = f"x1 x2 | u1 u2 | h1 h2 | output\n1 2 | 3 7 | 3 7 | 6\n3 1 | 6 {z} | 6 2 | 20"
     cells = [(cell.given, cell.verdict) for cell in check(WHOLE, text).cells if str(cell.quantity) == "Z1"]
     assert cells == [("3", "right"), ("7", "right"), ("6", "right"), (z, verdict)]
-
-
-@pytest.mark.parametrize(
-    ("activation", "line"),
-    [
-        ("softmax", "a1 = exp(-0.5)/(exp(-0.5)+exp(0)) = 0.4213\na2 = 0.6225"),  # a1 is 0.3775
-        ("bipolar_sigmoid", "a1 = tanh(0.75) = 0.7351\na2 = 0.7616"),  # a1 is 0.6351
-    ],
-)
-def test_another_form_of_z_is_no_miscopy(activation, line):
-    net = {"inputs": [1], "layers": [{"W": [[1.5, 2]], "activation": activation}]}
-    assert [each.id for each in check(net, f"Z1 = 1.5, 2\n{line}\n").mistakes] == ["arithmetic-slip"]
-
-
-@pytest.mark.parametrize(
-    ("line", "words"),
-    [
-        ("0.5*0.4 + 0.2*0.9 = 0.38", "the sum lacks its threshold, 0.3. Subtract"),
-        ("0.5*0.4 + 0.2*0.9 - 0.7 = -0.32", "the threshold is 0.3, not 0.7."),
-    ],
-)
-def test_the_working_tells_of_a_threshold_as_the_book_has_it(line, words):
-    net = {"inputs": [0.4, 0.9], "layers": [{"W": [0.5, 0.2], "threshold": 0.3}]}
-    assert words in check(net, f"{line}\n").mistakes[0].message

@@ -44,7 +44,7 @@ class Pass(NamedTuple):
         return self.has_loss or bool(self.reached)
 
     def parting(self, line: int, detail: str, hint: str = _ONLY_CHAINS) -> Parting:
-        message = f"the code and a dense network part here, at layer {len(self.layers) + 1}"
+        message = f"the code and a dense network part at layer {len(self.layers) + 1}"
         error = Parting(message, Place("", line), detail=detail, hint=hint)
         error.layer = len(self.layers) + 1
         return error
@@ -151,9 +151,8 @@ class Follower(NamedTuple):
         """The last place that has the output must have it for a large z too."""
         if way.activation.is_exact:
             last = next((each for each in reversed(found.values) if each.has(way.a).any()), way.made)
-            events = [
-                each for each in self._far_run(grid, way.added).events.values() if each.site == last.site
-            ]
+            far = self._far_run(grid, way.added)
+            events = [each for each in far.events.values() if each.site == last.site]
             arrays = [array for each in events for array in (each.operands if last.kind else [each.result])]
             _refuse_too_small(before, way.activation, arrays, last.site.line)
 

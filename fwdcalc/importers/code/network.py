@@ -28,7 +28,7 @@ def recovered(run: Run, stated: list[Activation]) -> Imported:
     layers, (first, *later) = list(found.layers), found.grids
     if found.is_reversible:
         place, hint = Place("", first.first.site.line), "call the weights W and the inputs X"
-        raise InputError("either factor here could be the weights", place, hint=hint)
+        raise InputError("either factor of the first product could be the weights", place, hint=hint)
     for at in (0, -1) if later and len(later[0].weights) > layers[1].inputs else ():
         if abs(later[0].inputs[0, at]) == 1 and (inputs[:, at] == later[0].inputs[0, at]).all():
             inputs, layers[0] = without_constant(inputs, layers[0], at)  # as the next layer has one

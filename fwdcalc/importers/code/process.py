@@ -110,16 +110,14 @@ def serve() -> None:
 
 
 def _failure(error: BaseException, name: str) -> InputError:
-    lines = [
-        frame.lineno or 0 for frame in traceback.extract_tb(error.__traceback__) if frame.filename == name
-    ]
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno or 0 for frame in frames if frame.filename == name]
     place = Place("", lines[-1] if lines else getattr(error, "lineno", 0))
     detail = f"{type(error).__name__}: {error}".partition("\n")[0][:300].strip()
     hint = "mend it, so that `python` runs it"
     if isinstance(error, EOFError):
-        return InputError(
-            "the script waits for input here", place, hint="remove it, or put a value in its place"
-        )
+        hint = "remove it, or put a value in its place"
+        return InputError("the script waits for input here", place, hint=hint)
     if isinstance(error, ModuleNotFoundError):
         hint = "install that beside fwdcalc, with `pip install` or `pipx inject fwdcalc`; or remove the line"
     elif any(words in detail for words in _SHAPES_DIFFER):

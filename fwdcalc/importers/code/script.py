@@ -82,9 +82,8 @@ class Script(ast.NodeTransformer):
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         name = _OPERATORS.get(type(node.ops[0])) if len(node.ops) == 1 else None
-        return (
-            self._operation(node, name, [node.left, *node.comparators]) if name else self.generic_visit(node)
-        )
+        operands = [node.left, *node.comparators]
+        return self._operation(node, name, operands) if name else self.generic_visit(node)
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
         """The target is worked out twice, which is harmless unless it draws or takes something."""

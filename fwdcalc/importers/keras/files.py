@@ -17,14 +17,7 @@ import h5py
 
 from fwdcalc.core.arrays import Array
 from fwdcalc.errors import InputError, quoted
-from fwdcalc.importers.chain import (
-    MAX_TENSOR_VALUES,
-    Imported,
-    from_bfloat16,
-    real_numbers,
-    refusal,
-    refuse_quantised,
-)
+from fwdcalc.importers.chain import MAX_TENSOR_VALUES, Imported, from_bfloat16, refusal, stored_tensor
 from fwdcalc.importers.keras.layers import Config, KerasLayer, from_layers, inner_layers, is_model
 from fwdcalc.importers.weights.names import Default, Tensors
 
@@ -207,6 +200,5 @@ def _arrays(group: Any, keys: Iterable[str], prefix: str) -> dict[str, Array]:
             values = item[()]
             if item.dtype == "V2":  # two bytes of a type that HDF5 lacks
                 values = from_bfloat16(values.tobytes()).reshape(item.shape)
-            refuse_quantised(name, values.dtype.name)
-            arrays[name] = real_numbers(values, quoted(name))
+            arrays[name] = stored_tensor(name, values)
     return arrays

@@ -7,10 +7,9 @@ import onnx
 from onnx import external_data_helper, helper, inliner
 
 from fwdcalc.core.arrays import Array, Matrix
-from fwdcalc.core.checked import checked_pass
 from fwdcalc.core.network import Network
 from fwdcalc.errors import InputError, quoted
-from fwdcalc.importers.chain import Imported, refusal
+from fwdcalc.importers.chain import Imported, random_pass, refusal
 from fwdcalc.importers.onnx.graph import GraphReader
 from fwdcalc.importers.onnx.nodes import EVALUATOR, TRY_OTHERWISE, attributes, evaluated
 
@@ -47,11 +46,8 @@ def _load_weights_beside(model: onnx.ModelProto, folder: Path) -> tuple[Path, ..
 def _comparison(reader: GraphReader, network: Network) -> str:
     """Send random rows through both, and refuse unless they agree as well as the model's floats allow."""
     dtype = helper.tensor_dtype_to_np_dtype(reader.input.type.tensor_type.elem_type)
-    subtract, divide = network.normalize or (0.0, 1.0)
-    noise = np.random.default_rng(0).normal(size=(BATCHES, reader.batch, network.width(0)))
-    batches = (subtract + divide * noise).astype(dtype)
-    trace = checked_pass(network, batches.reshape(-1, network.width(0)).astype(np.float64))
-    theirs, *choices = _evaluated(reader, batches)
+    trace, size = random_pass(network, BATCHES * reader.batch, dtype)
+    theirs, *choices = _evaluated(reader, trace.raw.astype(dtype).reshape(BATCHES, -1))
 
     ours = trace.output
     if ours.shape[1] == 1 and theirs.shape[1] == 2:  # two classes, of which the network gives the second's
@@ -63,9 +59,6 @@ def _comparison(reader: GraphReader, network: Network) -> str:
     picked = (np.take_along_axis(ours, each.astype(int), 1).min(axis=1) for each in choices)
     shortfalls = [ours.max(axis=1) - each for each in picked]
     difference = float(max(each.max() for each in (gaps, *shortfalls)))
-    size = max(
-        1.0, *(float(np.abs(traced.Z).max()) for traced in trace.layers), np.abs(subtract / divide).max()
-    )
     if difference > (2e-2 if reader.half_precision else 1e-4) * size:
         message = f"the imported network and {EVALUATOR} disagree, by {difference:.1e}"
         raise InputError(message, hint="nothing was written; please report this model")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fwdcalc.errors import listed, quoted
-from fwdcalc.importers.chain import from_bfloat16, real_numbers, refusal, refuse_quantised
+from fwdcalc.importers.chain import from_bfloat16, real_numbers, refusal, refuse_quantised, stored_tensor
 from fwdcalc.importers.weights.names import Tensors, containers
 from fwdcalc.read.files import open_file
 from fwdcalc.read.tables.npy import npz_arrays
@@ -34,9 +34,7 @@ class _Unread:
 def read_npz(path: Path) -> Tensors:
     with open_file(path) as stream:
         arrays = npz_arrays(stream, str(path))
-    for name, array in arrays.items():
-        refuse_quantised(name, array.dtype.name)
-    return Tensors({name: real_numbers(array, quoted(name)) for name, array in arrays.items()})
+    return Tensors({name: stored_tensor(name, array) for name, array in arrays.items()})
 
 
 def read_safetensors(path: Path) -> Tensors:

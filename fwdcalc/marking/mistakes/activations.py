@@ -9,19 +9,8 @@ from fwdcalc.core.activations import CATALOGUE, LINEAR, Activation, activation_n
 from fwdcalc.core.arrays import Array
 from fwdcalc.core.own_activation import by_formula
 from fwdcalc.core.steps import A, Z
-from fwdcalc.marking.mistakes.record import (
-    FEW,
-    FreeNumber,
-    Function,
-    InLayer,
-    Variant,
-    Variants,
-    mistake,
-    rare,
-    replaced,
-    unchanged,
-    variant,
-)
+from fwdcalc.marking.mistakes.missteps import FEW, Function, InLayer, replaced, unchanged
+from fwdcalc.marking.mistakes.record import FreeNumber, Variant, Variants, mistake, rare, variant
 from fwdcalc.marking.replay import shortened
 
 _SIGMOID, _LEAKY = activation_named("sigmoid"), activation_named("leaky_relu")

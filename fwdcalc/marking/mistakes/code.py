@@ -6,7 +6,8 @@ import numpy as np
 
 from fwdcalc.core.arrays import Array
 from fwdcalc.core.steps import A, Z
-from fwdcalc.marking.mistakes.record import Function, InLayer, Variants, mistake, rare, replaced, variant
+from fwdcalc.marking.mistakes.missteps import Function, InLayer, replaced
+from fwdcalc.marking.mistakes.record import Variants, mistake, rare, variant
 
 _ACROSS, _DOWN = partial(np.cumsum, axis=-1), partial(np.cumsum, axis=-2)
 

@@ -22,20 +22,8 @@ from fwdcalc.core.gradients import (
 from fwdcalc.core.loss import Loss
 from fwdcalc.core.slopes import evaluate_formula, is_in_a, slope_of
 from fwdcalc.core.steps import WEIGHTS, A, Quantity, X, Z, input_of
-from fwdcalc.marking.mistakes.record import (
-    FEW,
-    FreeNumber,
-    Function,
-    InLayer,
-    Misstep,
-    Variant,
-    Variants,
-    composed,
-    mistake,
-    replaced,
-    unchanged,
-    variant,
-)
+from fwdcalc.marking.mistakes.missteps import FEW, Function, InLayer, Misstep, composed, replaced, unchanged
+from fwdcalc.marking.mistakes.record import FreeNumber, Variant, Variants, mistake, variant
 
 
 @mistake("Multiply by the activation's slope in every layer: dZ = dA × g'(Z).", in_one_cell=True)
@@ -134,9 +122,8 @@ def loss_factor(at: InLayer) -> Variants:
         yield variant(sentence, *(at.times(gradient(each), factor) for each in _parameters(at)))
     if network.loss and at.is_last:
         tried = {1.0}  # of two ways to the same factor, the first is told
-        for sentence, factor in (
-            _factors_of_the_samples(at) | _factors_of_a_sample(at, network.loss)
-        ).items():
+        factors = _factors_of_the_samples(at) | _factors_of_a_sample(at, network.loss)
+        for sentence, factor in factors.items():
             if factor not in tried:
                 tried.add(factor)
                 missteps = (at.times(each, factor) for each in {at.own(DA), first_gradient(network)})

@@ -4,7 +4,8 @@ import math
 from functools import partial
 
 from fwdcalc.core.steps import LOSS, LOSSES
-from fwdcalc.marking.mistakes.record import InLayer, Variants, mistake, variant
+from fwdcalc.marking.mistakes.missteps import InLayer
+from fwdcalc.marking.mistakes.record import Variants, mistake, variant
 
 
 @mistake("Check how the loss combines its terms.")

@@ -9,16 +9,14 @@ import numpy as np
 from fwdcalc.core.arrays import Array
 from fwdcalc.core.noise import decimals_of
 from fwdcalc.core.steps import A, Z, input_of
+from fwdcalc.marking.mistakes.missteps import FEW, InLayer, replaced
 from fwdcalc.marking.mistakes.record import (
-    FEW,
     FreeNumber,
-    InLayer,
     MistakeKind,
     Variant,
     Variants,
     advice_on_bias,
     mistake,
-    replaced,
     variant,
 )
 
@@ -51,14 +49,9 @@ def number_miscopied(at: InLayer) -> Variants:
 
     def bias(j: int, value: float) -> Variant:
         sentence = "In {place}, neuron {neuron}'s {bias} was taken as {value:.12g}, not {true:.12g}."
-        misstep, sign = at.with_bias(replaced(biases, j, value)), at.layer.bias_sign
-        fields = {
-            "neuron": j + 1,
-            "bias": at.layer.bias_word,
-            "value": sign * value,
-            "true": sign * biases[j],
-        }
-        return Variant(sentence, (misstep,), fields, only_shifts_a_sum=True)
+        misstep, sign, word = at.with_bias(replaced(biases, j, value)), at.layer.bias_sign, at.layer.bias_word
+        way = variant(sentence, misstep, neuron=j + 1, bias=word, value=sign * value, true=sign * biases[j])
+        return way._replace(only_shifts_a_sum=True)
 
     def one_input(row: int, i: int, value: float) -> Variant:
         misstep = at.product(lambda x: replaced(x, (..., row, i), value) @ weights)
@@ -111,11 +104,10 @@ def one_product_times(at: InLayer, factor: float, sentence: str) -> Variants:
 
 
 def _one_bias_times(at: InLayer, factor: float, sentence: str) -> Variants:
-    for j in np.flatnonzero(at.layer.bias).tolist():
-        misstep = at.with_bias(replaced(at.layer.bias, j, factor * at.layer.bias[j]))
-        yield variant(
-            sentence, misstep, advice=advice_on_bias(at.layer), neuron=j + 1, bias=at.layer.bias_word
-        )
+    layer = at.layer
+    for j in np.flatnonzero(layer.bias).tolist():
+        misstep = at.with_bias(replaced(layer.bias, j, factor * layer.bias[j]))
+        yield variant(sentence, misstep, advice=advice_on_bias(layer), neuron=j + 1, bias=layer.bias_word)
 
 
 def _beside(numbers: Array, index: int) -> set[float]:

@@ -8,18 +8,8 @@ from fwdcalc.core.activations import LINEAR
 from fwdcalc.core.arrays import Integers
 from fwdcalc.core.steps import BIAS, RAW, WEIGHTS, XW, A, Quantity, X, Z, input_of
 from fwdcalc.marking.mistakes.activations import unactivated
-from fwdcalc.marking.mistakes.record import (
-    InLayer,
-    Misstep,
-    Variant,
-    Variants,
-    advice_on_bias,
-    composed,
-    mistake,
-    rare,
-    unchanged,
-    variant,
-)
+from fwdcalc.marking.mistakes.missteps import InLayer, Misstep, composed, unchanged
+from fwdcalc.marking.mistakes.record import Variant, Variants, advice_on_bias, mistake, rare, variant
 
 
 @mistake("Check whether a neuron's weights are a row or a column of W.", is_basic=True)

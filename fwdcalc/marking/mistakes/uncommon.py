@@ -13,16 +13,8 @@ from fwdcalc.core.activations import LINEAR
 from fwdcalc.core.arrays import Array
 from fwdcalc.core.own_activation import by_formula
 from fwdcalc.core.steps import A, Z
-from fwdcalc.marking.mistakes.record import (
-    FEW,
-    Function,
-    InLayer,
-    Variants,
-    composed,
-    mistake,
-    replaced,
-    variant,
-)
+from fwdcalc.marking.mistakes.missteps import FEW, Function, InLayer, composed, replaced
+from fwdcalc.marking.mistakes.record import Variants, mistake, variant
 from fwdcalc.marking.mistakes.slips import one_product_times, pairs, swapped
 
 _NUDGE = 1e-8  # of z, to find a slope

@@ -94,9 +94,8 @@ def _heading(column: Column, layer: int, x: float, shown: int) -> Markup:
     title, subtitle = column.titles
     parts = [tag("text", title, y=-76, class_="title"), tag("text", subtitle, y=-62)]
     if column.curve:
-        parts.append(
-            tag("svg", *_plot(column, layer, shown), x=-28, y=-48, width=56, height=36, class_="plot")
-        )
+        plot = _plot(column, layer, shown)
+        parts.append(tag("svg", *plot, x=-28, y=-48, width=56, height=36, class_="plot"))
     for sample, ink in column.images.items():
         box = {"x": -26, "y": -54, "width": 52, "height": 52, "viewBox": f"0 -0.5 {len(ink[0])} {len(ink)}"}
         parts.append(tag("svg", *_pixels(ink), class_="image", **box, **_of_sample(sample, shown)))

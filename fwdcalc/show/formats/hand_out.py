@@ -38,6 +38,5 @@ def hand_out(worksheets: Mapping[str, Document], names: Mapping[str, str], salt:
         tag("noscript", "This page needs JavaScript. Download it, and open it in a browser."),
     ]
     form = tag("form", joined(door), data_roster=json.dumps(roster, sort_keys=True))
-    return one_file(
-        "Your worksheet", [form, *(tag("template", page) for page, _ in pages)], "worksheet", "hand_out"
-    )
+    templates = (tag("template", page) for page, _ in pages)
+    return one_file("Your worksheet", [form, *templates], "worksheet", "hand_out")

@@ -47,9 +47,8 @@ def one_file(title: str, body: list[Markup], kind: str = "", more_script: str = 
     style = tag("style", resource("page.css"), kind and resource(f"{kind}.css"))
     scripts = [resource(f"{name}.js") for name in (kind, more_script) if name]
     script = tag("script", joined(scripts), type="module") if scripts else Markup()
-    return page(
-        title, style, [*body, script], "'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
-    )
+    only_its_own = "'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
+    return page(title, style, [*body, script], only_its_own)
 
 
 @cache

@@ -180,13 +180,11 @@ def _blank(grid: Grid, i: int, j: int, fillable: bool) -> list[Markup]:
 
 def _box(grid: Grid, i: int, j: int, **attributes: object) -> Markup:
     label = ", ".join(filter(None, (grid.title, grid.rows.labels[i], grid.columns.labels[j])))
-    return text_box(
-        aria_label=label, aria_invalid="true" if grid.cells[i][j].tone == "bad" else None, **attributes
-    )
+    invalid = "true" if grid.cells[i][j].tone == "bad" else None
+    return text_box(aria_label=label, aria_invalid=invalid, **attributes)
 
 
 def text_box(**attributes: object) -> Markup:
     """A browser must not complete it, or it may put back what was typed for another problem."""
-    return tag(
-        "input", type="text", autocomplete="off", autocapitalize="off", spellcheck="false", **attributes
-    )
+    no_help = {"autocomplete": "off", "autocapitalize": "off", "spellcheck": "false"}
+    return tag("input", type="text", **no_help, **attributes)

@@ -37,15 +37,7 @@ def tally(cells: Sequence[MarkedCell]) -> str:
 
 
 def cell_name(trace: Trace, cell: MarkedCell) -> str:
-    """`Z1, neuron 2`, with the sample if there are several."""
-    parts, axes = [trace.network.notation.name(cell.quantity)], cell.quantity.step.axes
-    if "sample" in axes and len(trace.X) > 1:
-        parts.append(f"sample {cell.sample}")
-    if "input" in axes:
-        parts.append(f"input {cell.sample}")
-    if "neuron" in axes:
-        parts.append(f"neuron {cell.neuron}" if cell.quantity.layer else f"feature {cell.neuron}")
-    return ", ".join(parts)
+    return trace.network.notation.cell_name(cell.quantity, cell.sample, cell.neuron, len(trace.X) == 1)
 
 
 def true_text(trace: Trace, cell: MarkedCell) -> str:

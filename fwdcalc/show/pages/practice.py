@@ -104,10 +104,8 @@ def hint(trace: Trace, quantity: Quantity, row: int, j: int) -> Document:
     """The rule, and one cell's numbers put into it, but not worked out."""
     if quantity == LOSS or quantity.step.is_backward:
         afresh = [quantity, *factors_to(trace.network, quantity)]  # from the person's own values
-        trace = trace._replace(
-            backward={q: values for q, values in trace.backward.items() if q not in afresh}
-        )
-        *factors, own = lines_to(trace, quantity, row, j)
+        kept = {each: values for each, values in trace.backward.items() if each not in afresh}
+        *factors, own = lines_to(trace._replace(backward=kept), quantity, row, j)
         lines = [*(_unfinished(each, True) for each in factors), _unfinished(own, not factors)]
         lines = [each for each in lines if each.signs]
         return said(f"For {_cells(trace, [(quantity, row, j)])}:") + [Working(lines)] * bool(lines)

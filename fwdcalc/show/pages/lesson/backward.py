@@ -160,9 +160,8 @@ class BackSection:
         arithmetic, recipe = self.lesson.arithmetic, of.recipe(self.network)
         line = arithmetic.worked(of, row, j, label)
         if recipe.activation:
-            symbols = [
-                case.sides[1] for case in arithmetic.definition(of) if case.condition == line.condition
-            ]
+            cases = arithmetic.definition(of)
+            symbols = [case.sides[1] for case in cases if case.condition == line.condition]
         elif recipe.summed_over == "sample":
             inputs = {input_of(self.number): str(row + 1)}
             letters = (Symbol(letter + inputs.get(source, "")) for letter, source in recipe.sources.items())

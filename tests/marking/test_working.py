@@ -1,0 +1,70 @@
+import pytest
+
+from fwdcalc import check
+
+
+def one_layer(activation, inputs=((0.53, 0.81),)):
+    """For its own sample, Z1 is 0.287, 0.683 and 0.527."""
+    layer = {"W": [[0.2, 0.3, 0.5], [0.1, 0.4, 0.2]], "b": [0.1, 0.2, 0.1], "activation": activation}
+    return {"inputs": [list(row) for row in inputs], "layers": [layer]}
+
+
+@pytest.mark.parametrize(
+    ("activation", "line"),
+    [
+        ("softmax", "a1 = exp(-0.5)/(exp(-0.5)+exp(0)) = 0.4213\na2 = 0.6225"),  # a1 is 0.3775
+        ("bipolar_sigmoid", "a1 = tanh(0.75) = 0.7351\na2 = 0.7616"),  # a1 is 0.6351
+    ],
+)
+def test_another_form_of_z_is_no_miscopy(activation, line):
+    net = {"inputs": [1], "layers": [{"W": [[1.5, 2]], "activation": activation}]}
+    assert [each.id for each in check(net, f"Z1 = 1.5, 2\n{line}\n").mistakes] == ["arithmetic-slip"]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("0.5*0.4 + 0.2*0.9 = 0.38", "the sum lacks its threshold, 0.3. Subtract"),
+        ("0.5*0.4 + 0.2*0.9 - 0.7 = -0.32", "the threshold is 0.3, not 0.7."),
+    ],
+)
+def test_the_working_tells_of_a_threshold_as_the_book_has_it(line, words):
+    net = {"inputs": [0.4, 0.9], "layers": [{"W": [0.5, 0.2], "threshold": 0.3}]}
+    assert words in check(net, f"{line}\n").mistakes[0].message
+
+
+@pytest.mark.parametrize(
+    ("activation", "working", "others", "cause"),
+    [
+        ("tanh", "tanh(-0.287) = -0.2794", (0.5935, 0.4831), "number-miscopied"),
+        ("tanh", "tanh(0.574) = 0.5183", (0.5935, 0.4831), "number-miscopied"),
+        ("relu", "max(0.0, 0.287) = 0.827", (0.683, 0.527), "arithmetic-slip"),
+        ("leaky_relu", "max(0.00287, 0.287) = 0.827", (0.683, 0.527), "arithmetic-slip"),
+        ("hard_sigmoid", "min(1, max(0, 0.287/6 + 0.5)) = 0.7478", (0.6138, 0.5878), "arithmetic-slip"),
+    ],
+)
+def test_what_an_activation_was_applied_to(activation, working, others, cause):
+    sheet = "Z1 = 0.287, 0.683, 0.527\nA1[1] = {}\nA1[2] = {}\nA1[3] = {}\n".format(working, *others)
+    assert [each.id for each in check(one_layer(activation), sheet).mistakes] == [cause]
+
+
+@pytest.mark.parametrize(
+    ("x", "sums"), [("0.35", (0.251, 0.629, 0.437)), ("(-0.53)", (0.075, 0.365, -0.003))]
+)
+def test_one_miscopied_input_costs_one_mark_with_its_working_too(x, sums):
+    lines = [f"{x}*0.2 + 0.81*0.1 + 0.1", f"{x}*0.3 + 0.81*0.4 + 0.2", f"{x}*0.5 + 0.81*0.2 + 0.1"]
+    worked = "".join(f"{line} = {z}\n" for line, z in zip(lines, sums, strict=True))
+    report = check(one_layer("linear"), worked)
+    assert (report.score, report.max_score, len(report.mistakes)) == (5, 6, 1)
+
+
+def test_inputs_miscopied_in_two_samples_cost_two_marks():
+    net = {"inputs": [[0.53, 0.81], [0.27, 0.64], [0.4, 0.2]], "layers": [{"W": [0.2, 0.1], "b": 0.1}]}
+    miscopied = "0.35*0.2 + 0.81*0.1 + 0.1 = 0.251\n0.72*0.2 + 0.64*0.1 + 0.1 = 0.308\n"
+    report = check(net, miscopied + "0.4*0.2 + 0.2*0.1 + 0.1 = 0.2\n")
+    assert (report.score, report.max_score, len(report.mistakes)) == (4, 6, 2)
+
+
+def test_a_small_product_is_quoted_with_its_figures():
+    report = check({"inputs": [0.001], "layers": [{"W": [0.03], "b": 0}]}, "Z1 = 0.001*0.03 = 0.0003\n")
+    assert "0.001 × 0.03 is 3e-05, not 0.0003" in report.mistakes[0].message
