@@ -1,34 +1,22 @@
 """`explain`: the pass as a worked solution."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from fwdcalc.api.arguments import decimals_to_show, whole_number
 from fwdcalc.api.job import Inputs, Job, JobOptions, Unpack, excerpt, whole
 from fwdcalc.api.load import Net
 from fwdcalc.api.result import Output, Result, choose_format, saved
-from fwdcalc.core.arrays import freeze
+from fwdcalc.api.run import ShownPass
 from fwdcalc.core.network import Network
-from fwdcalc.core.totals import Totals
-from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError, counted
 from fwdcalc.show.document import Document
 from fwdcalc.show.formats import SUFFIXES
 from fwdcalc.show.pages.explain import Focus, explain_page, samples_to_show
 
-if TYPE_CHECKING:
-    from fwdcalc.core.loop import LoopCheck
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Explanation(Result):
-    trace: Trace  # of the samples that it shows
-    totals: Totals
+class Explanation(ShownPass):
     focus: Focus
-
-    @property
-    def loop(self) -> "LoopCheck | None":
-        return self.totals.loop
 
     def page(self) -> Document:
         return explain_page(self.trace, self.totals, self.focus)
@@ -61,7 +49,6 @@ def explain(
     focus = Focus(decimals_to_show(precision), round, layer, neuron, full, picture, hints)
     traces, shown = job.traces(loop, sample), samples_to_show(job.network, focus)
     trace = whole(traces, "--full", "pick a --sample") if full else excerpt(traces, shown)
-    freeze(trace)
     return saved(Explanation(trace, job.totals, focus, format=chosen), output, job.files)
 
 

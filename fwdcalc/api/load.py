@@ -41,11 +41,7 @@ def load(
 
 
 def load_network(
-    net: Net | None,
-    notation: str | None,
-    samples_in: SamplesIn | None,
-    settings: SetValues,
-    with_inputs: bool,
+    net: Net, notation: str | None, samples_in: SamplesIn | None, settings: SetValues, with_inputs: bool
 ) -> Network:
     one_of("samples_in", samples_in, get_args(SamplesIn))
     if net is None and not settings:

@@ -23,11 +23,9 @@ SUFFIXES = {"table": (), "csv": (".csv",), "json": (".json",), "npy": (".npy",)}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tables(Result):
+class ShownPass(Result):
     trace: Trace
     totals: Totals  # of the whole input, of which the trace may hold only some
-    precision: int = DEFAULT_DECIMALS
-    full: bool = False
 
     def __post_init__(self) -> None:
         freeze(self.trace)
@@ -35,6 +33,12 @@ class Tables(Result):
     @property
     def loop(self) -> "LoopCheck | None":
         return self.totals.loop
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tables(ShownPass):
+    precision: int = DEFAULT_DECIMALS
+    full: bool = False
 
     @property
     def loss(self) -> float | None:

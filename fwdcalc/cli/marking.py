@@ -75,9 +75,7 @@ def practice(
     activation: Annotated[
         str | None, option("--activation", "NAMES", "With SIZES: one for each layer, or one for all.")
     ] = None,
-    seed: Annotated[
-        int | None, option("--seed", "N", "With SIZES: the same seed gives the same problem.")
-    ] = None,
+    seed: Annotated[int | None, option("--seed", "N", "With SIZES: to get the same problem again.")] = None,
     inputs: options.InputRows = None,
     columns: options.Columns = None,
     drop: options.Drop = None,

@@ -35,9 +35,7 @@ def new(
     context: typer.Context,
     sizes: Annotated[str, options.SIZES],
     activation: Annotated[str, option("--activation", "NAMES", "For each layer, or for all.")] = "sigmoid",
-    init: Annotated[
-        Initialiser, option("--init", "HOW", "hand (tenths), xavier, kaiming or zeros.")
-    ] = "hand",
+    init: Annotated[Initialiser, option("--init", "HOW", "hand (tenths), xavier, kaiming, zeros.")] = "hand",
     seed: Annotated[int, option("--seed", "N", "The same seed gives the same numbers.")] = 0,
     notation: options.NotationName = None,
     output: options.File = None,
@@ -88,12 +86,8 @@ def import_model(
     weight_rows: Annotated[
         WeightRows | None, option("--weight-rows", "WHAT", "inputs or neurons.", _BARE)
     ] = None,
-    order: Annotated[
-        str | None, option("--order", "NAMES", "The layers, first to last: fc1,fc2.", _BARE)
-    ] = None,
-    epsilon: Annotated[
-        float | None, option("--epsilon", "EPS", "The batch normalisations' eps.", _BARE)
-    ] = None,
+    order: Annotated[str | None, option("--order", "NAMES", "The layers in order: fc1,fc2.", _BARE)] = None,
+    epsilon: Annotated[float | None, option("--epsilon", "EPS", "The batch norms' eps.", _BARE)] = None,
 ) -> None:
     """Turn a PyTorch, Keras or scikit-learn model, a script or pasted weights into a network file.
 

@@ -14,9 +14,7 @@ def run(
     context: typer.Context,
     net: options.NetworkName = None,
     loop: options.Loop = False,
-    get: Annotated[
-        str | None, option("--get", "NAME", "Print only X, W1, Z1, A1, output, class, ...")
-    ] = None,
+    get: Annotated[str | None, option("--get", "NAME", "Print only X, W1, Z1, output, class, ...")] = None,
     sample: options.SampleNumber = None,
     neuron: options.NeuronNumber = None,
     precision: options.Precision = None,
@@ -47,9 +45,7 @@ def explain(
     sample: options.SampleNumber = None,
     layer: Annotated[int | None, option("--layer", "N", "Only this layer.")] = None,
     neuron: options.NeuronNumber = None,
-    round: Annotated[
-        int | None, option("--round", "N", "Keep N decimals of each Z and A, as on paper.")
-    ] = None,
+    round: Annotated[int | None, option("--round", "N", "Keep N decimals of Z and A, as on paper.")] = None,
     loop: options.Loop = False,
     precision: options.Precision = None,
     full: options.Full = False,

@@ -15,9 +15,8 @@ from fwdcalc.show.text import encodable, printable
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from fwdcalc.api.explain import Explanation
     from fwdcalc.api.result import Result
-    from fwdcalc.api.run import Tables
+    from fwdcalc.api.run import ShownPass
     from fwdcalc.api.values import Values
 
 CLOSED_PIPE = 141  # as a shell reports SIGPIPE; never 1, which a script would take for a wrong answer
@@ -43,7 +42,7 @@ def emit(result: "Result", output: Path | None = None) -> None:
             say(chunk)
 
 
-def emit_pass(result: "Tables | Values | Explanation", output: Path | None) -> None:
+def emit_pass(result: "ShownPass | Values", output: Path | None) -> None:
     """Print a pass, with any loop check that its page lacks on stderr. A disagreement exits with 1."""
     emit(result, output)
     check, on_the_page = result.loop, result.is_for_a_terminal and output is None

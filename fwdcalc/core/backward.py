@@ -6,20 +6,9 @@ import numpy as np
 
 from fwdcalc.core.arrays import Matrix, all_finite
 from fwdcalc.core.checked import Overflow, checked_pass
-from fwdcalc.core.expression import Symbol
-from fwdcalc.core.gradients import (
-    DB,
-    OPERATIONS,
-    SLOPE,
-    changed_by_update,
-    evaluate_cells,
-    gradient_steps,
-    new,
-    parameters_of,
-)
+from fwdcalc.core.gradients import DB, SLOPE, changed_by_update, gradient_steps, new, parameters_of
 from fwdcalc.core.network import Network
 from fwdcalc.core.noise import tidy, without_noise
-from fwdcalc.core.own_activation import tidied
 from fwdcalc.core.paper import paper_pass, rounded_matrix
 from fwdcalc.core.slopes import evaluate_formula
 from fwdcalc.core.steps import BIAS, TARGETS, Quantity, Recipe, output_of
@@ -27,7 +16,6 @@ from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError
 
 _NEAR_ONE = 9  # the z past which a sigmoid is 0.9999
-_TIDIED = tidied(OPERATIONS)
 
 
 def with_backward(trace: Trace, decimals: int | None = None) -> Trace:
@@ -114,7 +102,7 @@ def _one_step(trace: Trace, quantity: Quantity) -> Matrix:
         return recipe.function(*operands)
     if recipe.summed_over:  # nobody wants to read 0.1 + 0.2 - 0.3 as 5.6e-17
         return tidy(recipe.function(*operands), np.abs(recipe.function(*map(np.abs, operands))))
-    return evaluate_cells(recipe.term(*map(Symbol, recipe.sources)), recipe.sources, operands, _TIDIED)
+    return recipe.function(*operands, is_tidied=True)
 
 
 def _compares_a_sigmoid(network: Network, recipe: Recipe) -> bool:

@@ -5,7 +5,7 @@
     dZ = dA * g'(Z)      dW = inputs.T @ dZ      db = dZ.sum(axis=0)      the dA before = dZ @ W.T
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -27,7 +27,7 @@ from fwdcalc.core.expression import (
     subtract,
 )
 from fwdcalc.core.network import Network
-from fwdcalc.core.own_activation import ON_ARRAYS, Operations
+from fwdcalc.core.own_activation import ON_ARRAYS, Operations, tidied
 from fwdcalc.core.slopes import is_in_a, slope_of
 from fwdcalc.core.steps import (
     BIAS,
@@ -54,7 +54,8 @@ from fwdcalc.core.steps import (
 
 _ZERO, _ONE = Number("0"), Number("1")
 # A target of 0 adds nothing to an entropy, even where the output is 0 too.
-OPERATIONS: Operations = ON_ARRAYS | {"/": lambda top, bottom: np.where(top == 0, 0.0, top / bottom)}
+_OPERATIONS: Operations = ON_ARRAYS | {"/": lambda top, bottom: np.where(top == 0, 0.0, top / bottom)}
+_TIDIED = tidied(_OPERATIONS)
 
 
 def _from_the_next_layer(network: Network, number: int) -> Recipe:
@@ -175,9 +176,7 @@ def _of_the_weights(network: Network, number: int) -> Recipe:
 
 def _of_the_bias(sign: int, network: Network, number: int) -> Recipe:
     sources, by = _lettered(network, Quantity(DZ, number)), sign * _weights_divisor(network)
-    return Recipe(
-        sources, lambda dz: dz.sum(axis=-2, keepdims=True) / by, lambda dz: dz, "sample", lambda _: by
-    )
+    return Recipe(sources, lambda dz: dz.sum(-2, keepdims=True) / by, lambda dz: dz, "sample", lambda _: by)
 
 
 def _weights_divisor(network: Network) -> int:
@@ -205,15 +204,14 @@ def _again(step: Step, network: Network, number: int) -> Recipe:
 def _cell_by_cell(network: Network, term: TermOf, *sources: Quantity) -> Recipe:
     lettered = _lettered(network, *sources)
     tree = term(*map(Symbol, lettered))
-    return Recipe(lettered, lambda *matrices: evaluate_cells(tree, lettered, matrices, OPERATIONS), term)
 
+    def at_every_cell(*matrices: Array, is_tidied: bool = False) -> Array:
+        values = evaluate(
+            tree, dict(zip(lettered, matrices, strict=True)), _TIDIED if is_tidied else _OPERATIONS
+        )
+        return np.array(values + np.zeros_like(matrices[0]))  # a constant takes the step's shape
 
-def evaluate_cells(
-    tree: Expression, letters: Iterable[str], matrices: Sequence[Array], how: Operations
-) -> Array:
-    """A term at every cell, with a matrix for each of its letters."""
-    values = evaluate(tree, dict(zip(letters, matrices, strict=True)), how)
-    return np.array(values + np.zeros_like(matrices[0]))
+    return Recipe(lettered, at_every_cell, term)
 
 
 def _lettered(network: Network, *sources: Quantity) -> dict[str, Quantity]:

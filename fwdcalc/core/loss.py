@@ -86,11 +86,9 @@ class Loss(NamedTuple):
     def refuse_unlike_keras(self, last: Activation) -> None:
         """After other activations Keras clips or rescales the outputs, and its backends disagree on how."""
         if self.keras_name and last != activation_named(wanted := _TO_PROBABILITIES[self.entropy]):
-            raise InputError(
-                f"after {last.name}, Keras's {self.keras_name} is not the entropy that fwdcalc works",
-                hint=f"end with {wanted}; or name the loss {self.name}, which takes linear outputs as "
-                "logits, as Keras does with from_logits=True",
-            )
+            message = f"after {last.name}, Keras's {self.keras_name} is not the entropy that fwdcalc works"
+            hint = f"end with {wanted}; or name the loss {self.name}, which takes linear outputs as logits"
+            raise InputError(message, hint=f"{hint}, as Keras does with from_logits=True")
 
     def _entropies(self, log_p: Array, log_not_p: Array, targets: Matrix) -> Array:
         terms = np.where(targets == 0, 0.0, -targets * log_p)  # 0 × ln 0 counts as 0

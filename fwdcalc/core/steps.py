@@ -202,6 +202,6 @@ def loss_steps(network: "Network") -> list[Quantity]:
     return [LOSSES, LOSS] if compared == output_of(network) else [compared, LOSSES, LOSS]
 
 
-def asked_in(*layers: int) -> list[Quantity]:
-    """The steps of these layers that a worksheet asks for: Z1, A1, Z2, ..."""
-    return [Quantity(step, layer) for layer in layers for step in STEPS if step.asked]
+def asked_in(layer: int) -> list[Quantity]:
+    """The steps of a layer that a worksheet asks for: its Z and its A."""
+    return [Quantity(step, layer) for step in STEPS if step.asked]

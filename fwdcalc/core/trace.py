@@ -82,9 +82,7 @@ class Trace(NamedTuple):
 
     def only(self, rows: Sequence[int] | Integers) -> "Trace":
         """The trace of some of the samples."""
-        layers = tuple(
-            LayerTrace(traced.layer, *(values[rows] for values in traced[1:])) for traced in self.layers
-        )
+        layers = tuple(LayerTrace(each.layer, *(step[rows] for step in each[1:])) for each in self.layers)
         targets = self.targets[rows] if self.has_loss else self.targets
         samples, raw, x = self.samples[rows], self.raw[rows], self.X[rows]
         backward = {q: each[rows] if "sample" in q.step.axes else each for q, each in self.backward.items()}

@@ -26,6 +26,24 @@ class NetworkFiles(NamedTuple):
     arrays: bytes | None  # the .npz that the text names, if it needs one
 
 
+class Archive(dict[str, Array]):
+    """The large arrays that go in an .npz of this name. Without a name there is none, and all stay inline."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def takes(self, key: str, values: Array) -> bool:
+        if self.name and values.size > MAX_INLINE:
+            self[key] = values
+        return key in self
+
+    def beside(self, text: str) -> NetworkFiles:
+        content = io.BytesIO()
+        if self:
+            np.savez_compressed(content, **self)  # type: ignore[arg-type]
+        return NetworkFiles(text, content.getvalue() or None)
+
+
 def network_files(
     network: Network,
     remarks: Sequence[str],
@@ -33,12 +51,11 @@ def network_files(
     archive: str = "",
 ) -> NetworkFiles:
     """Remarks become comments. Large arrays go to a file called `archive`, if that is given."""
-    stored: dict[str, Array] = {}
+    stored = Archive(archive)
 
     def entry(key: str, values: Array, name: str, indent: str, remark: str = "") -> list[str]:
         remark = f"  # {remark}" if remark else ""
-        if archive and values.size > MAX_INLINE:
-            stored[name] = values
+        if stored.takes(name, values):
             return [f"{indent}{key}: {{file: {_text(archive)}, key: {name}}}{remark}"]
         if values.ndim == 1:
             return [f"{indent}{key}: {number_rows(values[np.newaxis])[0]}{remark}"]
@@ -75,7 +92,7 @@ def network_files(
         keys += among_weights if layer.holds_bias else entry(key, bias, f"b{number}", "    ")
         keys.append(f"    activation: {_activation(layer.activation)}")
         lines += [*comment_lines(layer_remarks.get(number, ()), "  "), "  - " + keys[0].lstrip(), *keys[1:]]
-    return NetworkFiles("\n".join(lines) + "\n", npz_bytes(stored) if stored else None)
+    return stored.beside("\n".join(lines) + "\n")
 
 
 def blank_sheet(trace: Trace, remarks: Sequence[str], student: str) -> str:
@@ -119,12 +136,6 @@ def number_rows(matrix: Matrix, write: Callable[[float], str] = literal) -> list
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         rows = [[text.rjust(width) for text, width in zip(row, widths, strict=True)] for row in rows]
     return [f"[{', '.join(row)}]" for row in rows]
-
-
-def npz_bytes(arrays: Mapping[str, Array]) -> bytes:
-    archive = io.BytesIO()
-    np.savez_compressed(archive, **arrays)  # type: ignore[arg-type]
-    return archive.getvalue()
 
 
 def _notation_keys(notation: Notation) -> list[str]:

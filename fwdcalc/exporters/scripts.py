@@ -13,14 +13,7 @@ from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError
 from fwdcalc.exporters import backward
 from fwdcalc.exporters.formulas import formula_function
-from fwdcalc.exporters.network_file import (
-    MAX_INLINE,
-    NetworkFiles,
-    comment_lines,
-    npz_bytes,
-    number_rows,
-    setting_literal,
-)
+from fwdcalc.exporters.network_file import Archive, NetworkFiles, comment_lines, number_rows, setting_literal
 
 _BY_LOOP = '''def z_by_loop(inputs, W, b):
     """The same as inputs @ W + b, one sample and one neuron at a time."""
@@ -110,10 +103,9 @@ class _Writer:
     """The parts that both scripts have. `library` is np or torch; large arrays go to `archive`, if given."""
 
     def __init__(self, trace: Trace, library: str, archive: str) -> None:
-        self._trace, self._network, self._library, self._archive = trace, trace.network, library, archive
+        self._trace, self._network, self._library = trace, trace.network, library
         self._constructor = "np.array" if library == "np" else "torch.tensor"
-        self._stored: dict[str, Array] = {}
-        self._last_jump = trace.network.last_jump
+        self._archive, self._last_jump = Archive(archive), trace.network.last_jump
 
     def numbers(self, about_x: str) -> str:
         """The lines that define X, any normalising, and each W and b."""
@@ -127,8 +119,8 @@ class _Writer:
         for n, (weights, bias, *_) in enumerate(network.layers, 1):
             about = f"{weights.shape}: a column for each neuron"
             lines += ["", self._assigned(f"W{n}", weights, about), self._assigned(f"b{n}", bias)]
-        if self._stored:
-            lines = [f"stored = np.load(Path(__file__).with_name({self._archive!r}))", "", *lines]
+        if self._archive:
+            lines = [f"stored = np.load(Path(__file__).with_name({self._archive.name!r}))", "", *lines]
         return "\n".join(lines)
 
     def forward(self, weighted_sum: str) -> list[str]:
@@ -144,7 +136,7 @@ class _Writer:
             if self._is_settled(n):
                 lines.append(f"Z{n} = " + self._in_numpy("exact_sum", f"Z{n}, {input_of(n)}, W{n}, b{n}"))
             elif self._trace.backward and (abs(self._trace.layers[n - 1].Z) < 1e-12).any():
-                noise = self._noise_in(f"Z{n}")
+                noise = f"(Z{n} * (abs(Z{n}) < 1e-12))" + ".detach()" * (self._library == "torch")
                 lines.append(f"Z{n} = Z{n} - {noise}  # so that a z of 0 has the slope at 0")
             lines.append(f"A{n} = {self._activated(layer.activation, n)}")
         return [*lines, f"return A{len(network.layers)}"]
@@ -166,10 +158,10 @@ class _Writer:
         sizes = " -> ".join(map(str, network.sizes))
         heading = [f"# The forward pass of a {sizes} network, in {library_name}.", "#"]
         heading += comment_lines([f"Network: {network.name}", network.description])
-        names = set(re.findall(r"([A-Za-z]+)[.(]", code.replace(repr(self._archive), "")))
+        names = set(re.findall(r"([A-Za-z]+)[.(]", code.replace(repr(self._archive.name), "")))
         imports = ([line for name, line in group.items() if name in names] for group in _IMPORTS)
         top = "\n\n".join("\n".join(lines) for lines in (heading, *imports) if lines)
-        return NetworkFiles(f"{top}\n\n{code}\n", npz_bytes(self._stored) if self._stored else None)
+        return self._archive.beside(f"{top}\n\n{code}\n")
 
     def _activated(self, activation: Activation, n: int) -> str:
         if activation.is_own:
@@ -178,9 +170,6 @@ class _Writer:
             return activation.torch.format(z=f"Z{n}", setting=setting_literal(activation))
         setting = f", {activation.parameter}={setting_literal(activation)}" if activation.parameter else ""
         return f"{activation.name}(Z{n}{setting})"
-
-    def _noise_in(self, name: str) -> str:
-        return f"({name} * (abs({name}) < 1e-12))" + ".detach()" * (self._library == "torch")
 
     def _is_settled(self, n: int) -> bool:
         return n <= self._last_jump and self._network.layers[n - 1].is_kept_exact
@@ -192,8 +181,7 @@ class _Writer:
 
     def _assigned(self, name: str, values: Array, remark: str = "") -> str:
         remark = f"  # {remark}" if remark else ""
-        if self._archive and values.size > MAX_INLINE:
-            self._stored[name] = values
+        if self._archive.takes(name, values):
             return f'{name} = {self._constructor}(stored["{name}"]){remark}'
         rows = number_rows(values.reshape(-1, values.shape[-1]), lambda value: repr(value + 0.0))
         if values.ndim == 1 and len(rows[0]) < 70:

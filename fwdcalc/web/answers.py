@@ -103,12 +103,9 @@ class Answering:
         layer = cell[0].layer or len(self.trace.layers)
         of_its_layer = (ties for ties in self.marks.causes if layer in ties[0].layers)
         causes = [f"{how_sure(ties)}: {ties[0].message}" for ties in of_its_layer]
-        carried = [Paragraph(_CARRIED, "dim")] * ("carried" in self.verdicts.values())
-        return [
-            Paragraph(f"✗ {self._name(cell)} is wrong.", "bad"),
-            *map(Paragraph, causes or [_SLIP]),
-            *carried,
-        ]
+        page: Document = [Paragraph(f"✗ {self._name(cell)} is wrong.", "bad")]
+        page += map(Paragraph, causes or [_SLIP])
+        return [*page, Paragraph(_CARRIED, "dim")] if "carried" in self.verdicts.values() else page
 
     def _help(self, cell: Address) -> Document:
         if name_of(cell) == self.work.get("working"):

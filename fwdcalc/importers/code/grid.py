@@ -23,10 +23,8 @@ class Grid(NamedTuple):
     def replacements(self, values: Array) -> dict[Key, Array]:
         """What a tape needs to give the sums these values: a row for each sample, or for the first alone."""
         rows = np.vstack([values, np.full(self.weights.shape[1], np.nan)])
-        return {
-            key: rows[samples.clip(max=len(rows) - 1), neurons]
-            for key, (samples, neurons) in self.cells.items()
-        }
+        last = len(rows) - 1
+        return {key: rows[samples.clip(max=last), neurons] for key, (samples, neurons) in self.cells.items()}
 
 
 def grids(sums: list[tuple[Key, Sums]], side: int, samples: int) -> list[Grid]:

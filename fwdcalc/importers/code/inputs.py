@@ -48,15 +48,12 @@ def _with_loops_joined(events: Iterable[Event]) -> list[Event]:
     for number, event in enumerate(events):
         is_scalar = not any(each.ndim for each in (*event.operands, event.result))
         joined[(event.site, len(event.operands), event.result.size) if is_scalar else number].append(event)
-    return [
-        first._replace(
-            operands=[*np.array([each.operands for each in (first, *others)]).T],
-            result=np.array([each.result for each in (first, *others)]),
-        )
-        if others
-        else first
-        for first, *others in joined.values()
-    ]
+    return [_as_one(same) if same[1:] else same[0] for same in joined.values()]
+
+
+def _as_one(events: list[Event]) -> Event:
+    operands = np.array([each.operands for each in events]).T
+    return events[0]._replace(operands=[*operands], result=np.array([each.result for each in events]))
 
 
 def _is_measured(sample: Matrix, events: list[Event]) -> bool:

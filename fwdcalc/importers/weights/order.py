@@ -195,11 +195,8 @@ def _no_chain(dense: list[Module], layouts: list[WeightRows]) -> InputError:
     rows = min(layouts, key=lambda rows: len(_misfits(dense, rows)))
     (message, hint), (other, _) = _misfits(dense, rows)[0], Notation(rows).other_weight_rows
     if len(layouts) == 1 and _fits(dense, other):
-        need = (
-            "nn.Linear(inputs, neurons) needs (neurons, inputs)"
-            if dense[0].is_pytorch
-            else "the rest fits the other way"
-        )
+        of_pytorch = "nn.Linear(inputs, neurons) needs (neurons, inputs)"
+        need = of_pytorch if dense[0].is_pytorch else "the rest fits the other way"
         hint = f"{need}: transpose the weights, or add `--weight-rows {other}`"
     elif len(_families(dense)) > 1:
         hint += "; if the file holds more than one network, name the layers of one with --order"

@@ -3,17 +3,7 @@
 from itertools import groupby
 
 from fwdcalc.core.expression import Expression, Symbol
-from fwdcalc.core.gradients import (
-    COMMON,
-    DW,
-    DX,
-    DZ,
-    SLOPE,
-    gradient_steps,
-    new,
-    parameters_of,
-    steps_back_through,
-)
+from fwdcalc.core.gradients import COMMON, DW, DX, DZ, SLOPE, new, parameters_of, steps_back_through
 from fwdcalc.core.network import Network
 from fwdcalc.core.steps import LOSS, THRESHOLD, WEIGHTS, Quantity, Z, written_apart
 from fwdcalc.core.totals import Totals
@@ -54,7 +44,8 @@ def backward_section(grids: GridMaker, totals: Totals) -> Document:
 def legend(network: Network) -> str:
     subject, number = "the loss" if network.loss else "the output", len(network.layers)
     text = f"dW{number} is how fast {subject} changes with each value of W{number}, and so for the others."
-    of_c = ", and in c over the neurons" * any(each.step is COMMON for each in gradient_steps(network))
+    has_c = any(Quantity(COMMON, n) in steps_back_through(network, n) for n in network.numbers)
+    of_c = ", and in c over the neurons" if has_c else ""
     apart = " Nothing goes back through a bias." * any(layer.holds_bias for layer in network.layers)
     return f"{text} Products with no @ are cell by cell. In db the sum is over the samples{of_c}.{apart}"
 

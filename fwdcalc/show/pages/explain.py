@@ -75,7 +75,8 @@ def explain_page(exact: Trace, totals: Totals, focus: Focus) -> Document:
     if trace.backward:
         from fwdcalc.show.pages.lesson.backward import backward_sections
 
-        page += backward_sections(lesson, layers, totals._replace(loss=_loss_shown(trace, totals)))
+        loss = trace.value(LOSS).item() if trace.on_paper and trace.has_loss else totals.loss
+        page += backward_sections(lesson, layers, totals._replace(loss=loss))
     return page + changes_section(unrounded) + loop_report(totals)
 
 
@@ -89,10 +90,6 @@ def _backward_on_paper(trace: Trace, totals: Totals, decimals: int | None) -> Tr
         return with_backward(trace, decimals)
     except Overflow as error:
         raise InputError(f"once the pass is rounded, {error.message}", hint="keep more decimals") from None
-
-
-def _loss_shown(trace: Trace, totals: Totals) -> float | None:
-    return trace.value(LOSS).item() if trace.on_paper and trace.has_loss else totals.loss
 
 
 def with_classes_named(network: Network) -> Network:

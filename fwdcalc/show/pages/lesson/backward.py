@@ -1,20 +1,9 @@
 """The way back: the chain rule for one weight of each layer, factor by factor; then for all, as matrices."""
 
+from fwdcalc.core import gradients
 from fwdcalc.core.activations import LINEAR
 from fwdcalc.core.expression import Number, Operation, Symbol, substituted
-from fwdcalc.core.gradients import (
-    COMMON,
-    DA,
-    DW,
-    DZ,
-    SLOPE,
-    TOTAL,
-    gradient,
-    has_shortcut,
-    new,
-    parameters_of,
-    steps_back_through,
-)
+from fwdcalc.core.gradients import COMMON, DA, DW, DZ, SLOPE, TOTAL
 from fwdcalc.core.steps import WEIGHTS, A, Quantity, Step, Z, input_of, written_apart
 from fwdcalc.core.totals import Totals
 from fwdcalc.show.document import Document, Grid, Grids, Heading, Working
@@ -76,8 +65,8 @@ class BackSection:
         self.lesson, self.network, self.number, self.samples = lesson, lesson.network, number, samples
         self.grids, self.layer = lesson.grids, self.network.layers[number - 1]
         self.is_last = number == len(self.network.layers)
-        self.has_shortcut = self.is_last and has_shortcut(self.network)
-        self.weights, self.bias = parameters_of(self.network, number)
+        self.has_shortcut = self.is_last and gradients.has_shortcut(self.network)
+        self.weights, self.bias = gradients.parameters_of(self.network, number)
         self.gradients, self.neurons = lesson.trace.value(self._own(DW)), self.grids.columns(number)
         if not self.grids.full:  # a gradient of 0 would teach less
             self.neurons = [self.neurons[self.gradients[:, self.neurons].any(axis=0).argmax()]]
@@ -92,9 +81,9 @@ class BackSection:
 
     def update(self) -> Document:
         cells = [(i, j) for j in self.neurons for i in self._inputs(j)]
-        lines = [self.line(new(self.weights), *cell, label=self._edge(*cell)) for cell in cells]
+        lines = [self.line(gradients.new(self.weights), *cell, label=self._edge(*cell)) for cell in cells]
         for j in self.neurons if self.network.backward.update_bias else ():
-            lines.append(self.line(new(self.bias), 0, j, label=self._neuron(j)))
+            lines.append(self.line(gradients.new(self.bias), 0, j, label=self._neuron(j)))
         matrices = tables.new_parameters(self.grids, self.number)
         return [Heading(f"Layer {self.number}", 3), Working(lines), *matrices]
 
@@ -118,7 +107,7 @@ class BackSection:
     def _to_the_weight(self, j: int) -> Document:
         labels = {i: self._edge(i, j) * self.grids.full for i in self._inputs(j)}
         lines = [self.line(self._own(DW), i, j, self.rate(WEIGHTS), labels[i]) for i in labels]
-        lines.append(self.line(gradient(self.bias), 0, j, self.rate(self.bias.step)))
+        lines.append(self.line(gradients.gradient(self.bias), 0, j, self.rate(self.bias.step)))
         if len(self.lesson.trace.X) < self.samples:  # not all of their terms are at hand
             lines = [each._replace(sides=[each.sides[0], each.sides[-1]], signs=["≈"]) for each in lines]
         shares = f"The shares of {all_of(self.samples)} are added up." * (self.samples > 1)
@@ -126,7 +115,7 @@ class BackSection:
         return [*self.say(_THIRD, of_the_bias, shares), Working(lines)]
 
     def _matrices(self) -> Document:
-        steps = written_apart(self.network, steps_back_through(self.network, self.number))
+        steps = written_apart(self.network, gradients.steps_back_through(self.network, self.number))
         by_sample = [each for each in steps if "sample" in each.step.axes]
         bias = steps[len(by_sample) + 1 :]
         if self.has_shortcut:
