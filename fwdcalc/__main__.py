@@ -1,5 +1,6 @@
 """The process around the command line: `fwdcalc` and `python -m fwdcalc` both start here."""
 
+import atexit
 import gc
 import io
 import os
@@ -40,6 +41,7 @@ def main() -> None:
     from fwdcalc.cli.app import run_command
 
     status = run_command(sys.argv[1:])
+    atexit._run_exitfuncs()  # libraries clear away their temporary files there
     for stream in (sys.stdout, sys.stderr):  # every other file is closed by now
         with suppress(OSError):
             stream.flush()

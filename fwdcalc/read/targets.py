@@ -16,7 +16,7 @@ from fwdcalc.read.rows import names_a_file
 from fwdcalc.read.tables.columns import ROW_ID, name_key
 from fwdcalc.read.tables.header import holds
 from fwdcalc.read.tables.lines import TextFile, separator_of
-from fwdcalc.read.tables.table import Table
+from fwdcalc.read.tables.table import NumberTable
 from fwdcalc.read.text.matrix import matrix_from_option
 from fwdcalc.read.text.numbers import is_number, parse_number
 from fwdcalc.read.yaml.keys import YamlFile
@@ -98,7 +98,7 @@ def _from_path(path: Path, network: Network, in_columns: bool) -> Targets:
             if labels := _column_of_classes(file, network):
                 return Targets(labels, False, place, (path,))
         outputs, inputs = (set(map(name_key, network.labels(layer))) for layer in (len(network.layers), 0))
-        table = Table(file, 0, [outputs])
+        table = NumberTable(file, 0, [outputs])
         is_in_rows = holds(table.names, [outputs, inputs]) or any(map(_LABEL.fullmatch, table.names))
         if table.header and (is_in_rows or not in_columns):
             with placed(table.header.place(file.name)):

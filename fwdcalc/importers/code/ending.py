@@ -7,34 +7,34 @@ import numpy as np
 
 from fwdcalc.core.activations import LINEAR, Activation
 from fwdcalc.core.arrays import Matrix, Vector
-from fwdcalc.importers.code.probes import WITHIN, Probe, Value
+from fwdcalc.importers.code.probes import WITHIN, Probe, Probed
 from fwdcalc.importers.recognise import recognised
 
 _MOST_TRIED = 300  # values, besides ten for each neuron
 
 
-class Output(NamedTuple):
+class Activated(NamedTuple):
     """One way in which the code activates a layer's sums."""
 
     added: Vector  # to the sums, first
     activation: Activation
     z: Matrix  # (runs, neurons)
-    made: Value
+    made: Probed
 
     @property
     def a(self) -> Matrix:
         return self.activation(self.z)
 
 
-def outputs(probe: Probe, kinds: tuple[Activation, ...]) -> list[Output]:
+def outputs(probe: Probe, kinds: tuple[Activation, ...]) -> list[Activated]:
     """Each activation that the code works out for every neuron, in order, but with the linear ones last."""
-    found: dict[tuple[bool, Activation], Output] = {}
+    found: dict[tuple[bool, Activation], Activated] = {}
     for added in probe.biases:
         z, last = probe.sums + added, None
         for value in probe.values[: _MOST_TRIED + 10 * len(added)]:
             g = recognised(kinds, z, value.probed, WITHIN) if value.width in (1, len(added)) else None
             if g and (key := (bool(added.any()), g)) not in found and _hold(probe.values, g(z)):
-                found[key] = Output(added, g, z, value)
+                found[key] = Activated(added, g, z, value)
             elif g and key in found and found[key].made is last and not value.kind:
                 found[key] = found[key]._replace(made=value)  # as a function returns it
             last = value
@@ -43,11 +43,11 @@ def outputs(probe: Probe, kinds: tuple[Activation, ...]) -> list[Output]:
     return sorted(found.values(), key=lambda each: each.activation == LINEAR)
 
 
-def has_loss(ways: list[Output], probe: Probe) -> bool:
+def has_loss(ways: list[Activated], probe: Probe) -> bool:
     return any(_has_loss(way, probe.values) for way in ways)
 
 
-def ending_line(way: Output, ways: list[Output], probe: Probe) -> int:
+def ending_line(way: Activated, ways: list[Activated], probe: Probe) -> int:
     """The line that shows this output, or else makes it, if the pass ends with it; or 0."""
     a, showing = way.a, [each for each in probe.values if each.kind == "show"]
     shown = next(each for each in showing if each.has(a).any()) if _hold(showing, a) else None
@@ -63,7 +63,7 @@ def ending_line(way: Output, ways: list[Output], probe: Probe) -> int:
     return (shown or way.made).site.line if is_end else 0
 
 
-def departure(ways: list[Output], probe: Probe) -> int:
+def departure(ways: list[Activated], probe: Probe) -> int:
     """The line of the first result after the last one that a dense layer would have made too."""
     results = [each for each in probe.values if not each.kind]
     steps = [probe.sums, *(step for way in ways for step in (way.z, way.a))]
@@ -71,7 +71,7 @@ def departure(ways: list[Output], probe: Probe) -> int:
     return next((each.site.line for each in [*results[max(known, default=0) :], *probe.values[-1:]]), 0)
 
 
-def _has_loss(way: Output, values: list[Value]) -> bool:
+def _has_loss(way: Activated, values: list[Probed]) -> bool:
     """Whether the output goes into a loss function, or its logarithm is taken, or its error is squared."""
     kinds, a = ("loss", "sub", "log") if way.activation.probability else ("loss", "sub"), way.a
     values = [*dropwhile(lambda each: each is not way.made, values)]  # a bias may be subtracted before it
@@ -83,7 +83,7 @@ def _has_loss(way: Output, values: list[Value]) -> bool:
     return False
 
 
-def _presents(last: Value, way: Output, is_shown: bool) -> bool:
+def _presents(last: Probed, way: Activated, is_shown: bool) -> bool:
     """Whether the last value that the code makes is still this output: its class, say, or its percentage."""
     numbers, a = last.probed, way.a
     is_class = np.isin(numbers, np.arange(-1, a.shape[1] + 1)).all() and not way.activation.is_step
@@ -95,7 +95,7 @@ def _presents(last: Value, way: Output, is_shown: bool) -> bool:
     return any((abs(numbers - form) <= (0.0501 if is_shown else 10 * WITHIN)).all() for form in forms)
 
 
-def _hold(values: list[Value], step: Matrix) -> bool:
+def _hold(values: list[Probed], step: Matrix) -> bool:
     """Whether every neuron's value of a step is among these."""
     found = np.zeros(step.shape[1], bool)
     return any((found := found | value.has(step)).all() for value in values)

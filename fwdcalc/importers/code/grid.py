@@ -10,7 +10,7 @@ from fwdcalc.importers.code.sums import Sums
 from fwdcalc.importers.code.tape import Key
 
 
-class Grid(NamedTuple):
+class SumGrid(NamedTuple):
     """Sums that together are `inputs @ weights + constant`."""
 
     inputs: Matrix  # (samples, terms)
@@ -27,14 +27,14 @@ class Grid(NamedTuple):
         return {key: rows[samples.clip(max=last), neurons] for key, (samples, neurons) in self.cells.items()}
 
 
-def grids(sums: list[tuple[Key, Sums]], side: int, samples: int) -> list[Grid]:
+def grids(sums: list[tuple[Key, Sums]], side: int, samples: int) -> list[SumGrid]:
     """Each way to read the first of these sums as a layer for at most so many samples, the longest first."""
     shapes = sums[0][1].left.shape, sums[0][1].right.shape
     sums = list(takewhile(lambda pair: (pair[1].left.shape, pair[1].right.shape) == shapes, sums))
     xs, ws = (np.array([each.rows(factor) for _, each in sums]) for factor in (side, 1 - side))
     # A matrix holds all of a layer's samples, or all of its neurons.
     by_sample, by_neuron = (xs, samples if len(xs[0]) == 1 else 1), (ws, len(ws) if len(ws[0]) == 1 else 1)
-    found: dict[tuple[int, int], Grid | None] = {}
+    found: dict[tuple[int, int], SumGrid | None] = {}
     for (outer, most_rounds), (inner, most_turns) in ((by_sample, by_neuron), (by_neuron, by_sample)):
         # The inner loop has come round when the outer factor changes, or else when its own comes back.
         for turns in (_leading(_equal(outer, outer[0])), 1 + _leading(~_equal(inner[1:], inner[0]))):
@@ -57,7 +57,7 @@ def _leading(flags: Integers) -> int:
     return int(np.argmin([*flags, False]))
 
 
-def _grid(sums: dict[tuple[int, int], tuple[Key, Sums]], side: int) -> Grid | None:
+def _grid(sums: dict[tuple[int, int], tuple[Key, Sums]], side: int) -> SumGrid | None:
     """The sums come by their turn in the loop over samples, and in that over neurons."""
     inputs = np.vstack([each.rows(side) for (_, neuron), (_, each) in sums.items() if not neuron])
     weights = np.vstack([each.rows(1 - side) for (sample, _), (_, each) in sums.items() if not sample]).T
@@ -66,4 +66,4 @@ def _grid(sums: dict[tuple[int, int], tuple[Key, Sums]], side: int) -> Grid | No
         cells[key] = sample + each.row_numbers(side), neuron + each.row_numbers(1 - side)
         constants[cells[key]] = each.constant
     is_by_neuron = (constants == constants[0]).all()
-    return Grid(inputs, weights, constants[0], side, sums[0, 0][1], cells) if is_by_neuron else None
+    return SumGrid(inputs, weights, constants[0], side, sums[0, 0][1], cells) if is_by_neuron else None

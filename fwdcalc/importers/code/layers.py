@@ -8,8 +8,8 @@ from fwdcalc.core.activations import CATALOGUE, LINEAR, Activation
 from fwdcalc.core.arrays import Array, Matrix, Vector
 from fwdcalc.core.layer import Layer
 from fwdcalc.errors import InputError, Place
-from fwdcalc.importers.code.ending import Output, departure, ending_line, has_loss, outputs
-from fwdcalc.importers.code.grid import Grid, grids
+from fwdcalc.importers.code.ending import Activated, departure, ending_line, has_loss, outputs
+from fwdcalc.importers.code.grid import SumGrid, grids
 from fwdcalc.importers.code.probes import WITHIN, Probe, Run, changing, probe, rerun
 from fwdcalc.importers.code.sums import Sums
 from fwdcalc.importers.code.tape import Key, Tape
@@ -31,7 +31,7 @@ class Pass(NamedTuple):
     """A pass, as far as it has been followed."""
 
     layers: tuple[Layer, ...] = ()
-    grids: tuple[Grid, ...] = ()
+    grids: tuple[SumGrid, ...] = ()
     output: Matrix = np.empty((0, 0))
     one_at: int | None = None  # where the next layer's inputs have a constant 1, in place of a bias
     line: int = 0  # where the code shows the output, or else makes it
@@ -49,7 +49,7 @@ class Pass(NamedTuple):
         error.layer = len(self.layers) + 1
         return error
 
-    def with_layer(self, grid: Grid, added: Vector, activation: Activation) -> "Pass":
+    def with_layer(self, grid: SumGrid, added: Vector, activation: Activation) -> "Pass":
         inputs, layer = grid.inputs, Layer(grid.weights, grid.constant + added, activation)
         if self.one_at is not None:
             inputs, layer = without_constant(inputs, layer, self.one_at)
@@ -83,7 +83,7 @@ class Follower(NamedTuple):
         unread = before.parting(sums[0][1].site.line, "what is added here differs from sample to sample")
         raise max(errors, key=lambda error: error.layer, default=unread)
 
-    def _onward(self, before: Pass, grid: Grid, found: Probe) -> Pass:
+    def _onward(self, before: Pass, grid: SumGrid, found: Probe) -> Pass:
         """This layer, and the rest of the pass if the next sum takes its values."""
         kinds = tuple(self.stated[len(before.layers) :][:1]) or CATALOGUE
         ways, side = outputs(found, kinds), int(np.argmax(found.changed))
@@ -125,7 +125,7 @@ class Follower(NamedTuple):
         return _OTHER_CAUSES
 
     def _linked(
-        self, before: Pass, grid: Grid, found: Probe, ways: list[Output], kinds: tuple[Activation, ...]
+        self, before: Pass, grid: SumGrid, found: Probe, ways: list[Activated], kinds: tuple[Activation, ...]
     ) -> Pass | None:
         """The pass with this layer, if some activation leads from its sums to the next sum's inputs."""
         assert found.reached
@@ -147,7 +147,7 @@ class Follower(NamedTuple):
                 return before.with_layer(grid, added, g)._replace(one_at=fixed[0] if fixed else None)
         return None
 
-    def _refuse_cap(self, before: Pass, grid: Grid, found: Probe, way: Output) -> None:
+    def _refuse_cap(self, before: Pass, grid: SumGrid, found: Probe, way: Activated) -> None:
         """The last place that has the output must have it for a large z too."""
         if way.activation.is_exact:
             last = next((each for each in reversed(found.values) if each.has(way.a).any()), way.made)
@@ -156,7 +156,7 @@ class Follower(NamedTuple):
             arrays = [array for each in events for array in (each.operands if last.kind else [each.result])]
             _refuse_too_small(before, way.activation, arrays, last.site.line)
 
-    def _far_run(self, grid: Grid, added: Vector) -> Tape:
+    def _far_run(self, grid: SumGrid, added: Vector) -> Tape:
         """With a z far beyond those of the probe, which shows a cap."""
         return rerun(self.run, grid.replacements(_FAR - added), self.sums)
 

@@ -10,7 +10,7 @@ from fwdcalc.core.arrays import Vector
 from fwdcalc.core.notation import Notation
 from fwdcalc.errors import InputError, Place, abridged, counted, listed, quoted
 from fwdcalc.importers.chain import Chain, Imported
-from fwdcalc.importers.code.grid import Grid
+from fwdcalc.importers.code.grid import SumGrid
 from fwdcalc.importers.code.inputs import before_scaling
 from fwdcalc.importers.code.layers import without_constant
 from fwdcalc.importers.code.passes import passes_in
@@ -63,7 +63,7 @@ def _is_part_of_a_sum(event: Event, product: Site) -> bool:
     return is_running_total or (event.kind, event.site) == ("mul", product)
 
 
-def _notation(grid: Grid) -> Notation:
+def _notation(grid: SumGrid) -> Notation:
     operation, texts = grid.first.operation, grid.first.site.texts
     if not texts:
         return Notation("neurons", "rows")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fwdcalc.core.arrays import Array, Integers, Matrix, Vector
-from fwdcalc.importers.code.grid import Grid
+from fwdcalc.importers.code.grid import SumGrid
 from fwdcalc.importers.code.sums import Site, Sums
 from fwdcalc.importers.code.tape import Event, Key, Tape
 
@@ -21,7 +21,7 @@ _Z = np.array([-0.8, 7.3, 0.0, -6.1, 1.9, 0.3])  # every neuron gets each of the
 Run = Callable[[Tape], None]  # runs the code, and records it
 
 
-class Value(NamedTuple):
+class Probed(NamedTuple):
     """An operand or a result that changes with the first sample's sums."""
 
     kind: str  # of the operation that it goes into; empty for a result
@@ -45,7 +45,7 @@ class Value(NamedTuple):
 class Probe(NamedTuple):
     sums: Matrix  # (runs, neurons), as they were given
     biases: list[Vector]  # what the code goes on to add to each, if anything; then zeros, for no bias
-    values: list[Value]  # in the order made
+    values: list[Probed]  # in the order made
     reached: Key | None  # the first later sum that has a changed factor
     factors: list[Matrix]  # both of its factors, with a row for each run
     is_even: bool  # what is added is the same for each sample, as a bias is, and unlike targets
@@ -65,7 +65,7 @@ def rerun(run: Run, replaced: Mapping[Key, Array], expected: Mapping[Key, Sums])
     return tape
 
 
-def probe(grid: Grid, true: Tape, sums: Mapping[Key, Sums], run: Run) -> Probe:
+def probe(grid: SumGrid, true: Tape, sums: Mapping[Key, Sums], run: Run) -> Probe:
     neurons = np.arange(grid.weights.shape[1])
     marks = 0.3701 + np.arange(min(8, len(grid.inputs)) * len(neurons)) / 97  # for the first few samples
     added = np.zeros((1, len(neurons)))
@@ -85,7 +85,7 @@ def probe(grid: Grid, true: Tape, sums: Mapping[Key, Sums], run: Run) -> Probe:
     return Probe(z - added, biases, values, reached, factors, is_even, bool(has_bias), true.is_full)
 
 
-def _added(marks: Vector, tape: Tape, true: Tape, grid: Grid) -> Vector:
+def _added(marks: Vector, tape: Tape, true: Tape, grid: SumGrid) -> Vector:
     """The first number that is added to each marked sum, taken from it, or is its threshold."""
     added = np.full(len(marks), np.nan)
     for key, (kind, site, operands, _) in tape.events.items():
@@ -101,7 +101,7 @@ def _added(marks: Vector, tape: Tape, true: Tape, grid: Grid) -> Vector:
     return np.where(np.isnan(added), 0, added)
 
 
-def _values(events: list[Event | None]) -> Iterator[Value]:
+def _values(events: list[Event | None]) -> Iterator[Probed]:
     """What differs between the runs in one operation, if each of them has it."""
     runs = [[*event.operands, event.result] for event in events if event]
     has_one_shape = len({tuple(each.size for each in run) for run in runs}) == 1
@@ -109,8 +109,8 @@ def _values(events: list[Event | None]) -> Iterator[Value]:
         stacks = (np.array([each.ravel() for each in arrays]) for arrays in zip(*runs, strict=True))
         *operands, result = (stack[:, changing(stack)] for stack in stacks)
         kind, site, is_alone = events[0].kind, events[0].site, sum(each.size > 0 for each in operands) == 1
-        yield from (Value(kind, site, each, is_alone) for each in operands if each.size)
-        yield from [Value("", site, result, is_alone)] if result.size and kind != "show" else []
+        yield from (Probed(kind, site, each, is_alone) for each in operands if each.size)
+        yield from [Probed("", site, result, is_alone)] if result.size and kind != "show" else []
 
 
 def changing(runs: Matrix) -> Integers:

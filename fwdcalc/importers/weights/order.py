@@ -14,7 +14,7 @@ _MAX_TRIES = 200_000  # of a layer in a place; past this the order counts as unk
 _SAYS_DENSE = re.compile(r"(?<![a-z])(fc|lin|linear|dense)[_.]?[0-9]*$", re.IGNORECASE)
 _TO_ITSELF = re.compile(r"(.*[./_])?([a-z]+)(2|_to_)?\2", re.IGNORECASE)  # hh, h2h, hidden_to_hidden
 
-Run = list[Module]  # layers that are known to come in this order, though others may come between them
+Stretch = list[Module]  # layers that are known to come in this order, though others may come between them
 
 
 def certain_order(dense: list[Module], tensors: Tensors, asked: WeightRows | None) -> list[Module]:
@@ -82,7 +82,7 @@ def _numbers(module: Module) -> list[int]:
     return [int(number) for number in re.findall(r"[0-9]+", module.name)]
 
 
-def _counting_up(families: list[list[Module]]) -> list[Run]:
+def _counting_up(families: list[list[Module]]) -> list[Stretch]:
     """An nn.Sequential counts up, as does a lone family. Of two, one may not: enc1, enc2, dec2, dec1."""
     runs = [family for family in families if _is_sequential(family) or not _numbers(family[0])]
     others = [family for family in families if not _is_sequential(family) and _numbers(family[0])]
@@ -125,10 +125,10 @@ def _layouts(dense: list[Module], asked: WeightRows | None) -> list[WeightRows]:
     return [asked] if asked else list(signs) if len(signs) == 1 else list(get_args(WeightRows))
 
 
-def _two_chains(runs: list[Run], rows: WeightRows) -> list[list[Module]]:
+def _two_chains(runs: list[Stretch], rows: WeightRows) -> list[list[Module]]:
     """A depth-first search for orders whose shapes fit. A second one is enough to show doubt."""
     found: list[list[Module]] = []
-    stack: list[tuple[list[Module], list[Run]]] = [([], runs)]
+    stack: list[tuple[list[Module], list[Stretch]]] = [([], runs)]
     tries = 0
     while stack and len(found) < 2:
         placed, left = stack.pop()
@@ -167,7 +167,7 @@ def _misfits(layers: Sequence[Module], rows: WeightRows) -> list[tuple[str, str]
     return found
 
 
-def _is_unbroken(run: Run, order: list[Module]) -> bool:
+def _is_unbroken(run: Stretch, order: list[Module]) -> bool:
     names = _names(order)
     return names.index(run[-1].name) - names.index(run[0].name) == len(run) - 1
 

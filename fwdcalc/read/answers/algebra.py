@@ -9,19 +9,19 @@ from fwdcalc.core.expression import Expression, Number, Operation, Symbol, add
 MAX_CELLS = 400  # of a matrix that anyone multiplies out by hand
 UNKNOWN = Symbol("?")  # what cannot be worked out
 
-Grid = list[list[Expression]]  # a plain number is a grid of one cell
-Part = TypeVar("Part")
+ExpressionGrid = list[list[Expression]]  # a plain number is a grid of one cell
+Item = TypeVar("Item")
 
 
-def transposed(rows: Sequence[Sequence[Part]]) -> list[list[Part]]:
+def transposed(rows: Sequence[Sequence[Item]]) -> list[list[Item]]:
     return [list(column) for column in zip(*rows, strict=False)]
 
 
-def shape_of(grid: Grid) -> tuple[int, int]:
+def shape_of(grid: ExpressionGrid) -> tuple[int, int]:
     return len(grid), len(grid[0])
 
 
-def applied(name: str, *operands: Grid) -> Grid:
+def applied(name: str, *operands: ExpressionGrid) -> ExpressionGrid:
     """An operation on each cell."""
     shape = max(map(shape_of, operands), key=lambda each: each[0] * each[1])
     if shape == (1, 1):
@@ -33,7 +33,7 @@ def applied(name: str, *operands: Grid) -> Grid:
     return [[_operation(name, *cells) for cells in row] for row in by_row]
 
 
-def broadcast(grid: Grid, rows: int, columns: int) -> Grid | None:
+def broadcast(grid: ExpressionGrid, rows: int, columns: int) -> ExpressionGrid | None:
     """A grid in this shape, as NumPy would stretch it. People write a vector as a row or as a column."""
     for each in (grid, transposed(grid)) if 1 in shape_of(grid) else (grid,):
         if len(each) in (1, rows) and len(each[0]) in (1, columns):
@@ -41,7 +41,7 @@ def broadcast(grid: Grid, rows: int, columns: int) -> Grid | None:
     return None
 
 
-def product_of(left: Grid, right: Grid) -> Grid:
+def product_of(left: ExpressionGrid, right: ExpressionGrid) -> ExpressionGrid:
     """The matrix product, if the shapes allow one with any vector turned; or else that of each cell."""
     products = len(left) * len(left[0]) * len(right[0])
     if (1, 1) not in (shape_of(left), shape_of(right)) and products <= MAX_CELLS:

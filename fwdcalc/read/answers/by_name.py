@@ -11,14 +11,14 @@ from fwdcalc.errors import counted
 from fwdcalc.read.answers.cells import Cells, Spot, spots_in
 from fwdcalc.read.answers.names import PREDICTION, Label
 from fwdcalc.read.answers.naming import Group
-from fwdcalc.read.answers.results import Result, rows_of
+from fwdcalc.read.answers.results import Stated, rows_of
 
 MAX_TRIED = 20  # samples that an unlabelled row is tried against, and rows to spare that are left off
 
 
-class Fit(NamedTuple):
+class Placement(NamedTuple):
     spot: Spot
-    results: list[Result]
+    results: list[Stated]
 
 
 def quantities_named(cells: Cells, label: Label) -> list[Quantity]:
@@ -37,7 +37,7 @@ def quantities_named(cells: Cells, label: Label) -> list[Quantity]:
     return found if len(found) == 1 else []
 
 
-def fit_of(cells: Cells, group: Group, narrowed: Label) -> Fit | None:
+def fit_of(cells: Cells, group: Group, narrowed: Label) -> Placement | None:
     """The narrowest cells that the values fit: a heading or an option gives way to a whole matrix."""
     label, written = group.section | group.label, group.results + group.fillers
     are_whole = all(not each.answer.decimals for each in written)
@@ -54,12 +54,12 @@ def fit_of(cells: Cells, group: Group, narrowed: Label) -> Fit | None:
             if spots := [
                 spot for quantity in quantities for spot in spots_of(cells, quantity, each, results)
             ]:
-                return Fit(_best(cells, spots, results), results)
+                return Placement(_best(cells, spots, results), results)
     is_lone = len(written) == 1 and written[0].answer.value is None
     is_blank = is_lone and (group.results or label.get("is_firm"))
     if is_blank and (quantities[0], 0, 0) not in cells.claims:
         whole = [*cells.of(quantities[0])]  # one blank leaves the whole step blank
-        return Fit(Spot(whole), [Result(written[0].answer, written[0].tokens) for _ in whole])
+        return Placement(Spot(whole), [Stated(written[0].answer, written[0].tokens) for _ in whole])
     return None
 
 
@@ -85,7 +85,7 @@ def misfit(cells: Cells, group: Group) -> str:
     return f"{name} has {has}, but it should be {shape}"
 
 
-def spots_of(cells: Cells, quantity: Quantity, label: Label, results: Sequence[Result]) -> Iterator[Spot]:
+def spots_of(cells: Cells, quantity: Quantity, label: Label, results: Sequence[Stated]) -> Iterator[Spot]:
     """Where the bias is among the weights, their matrix may have its row too."""
     rows, width = cells.trace.shape(quantity)
     layer, is_without = cells.trace.layers[quantity.layer - 1].layer, len(results) == rows * width
@@ -98,7 +98,7 @@ def spots_of(cells: Cells, quantity: Quantity, label: Label, results: Sequence[R
 
 
 def _spots(
-    cells: Cells, quantity: Quantity, size: tuple[int, int], label: Label, results: Sequence[Result]
+    cells: Cells, quantity: Quantity, size: tuple[int, int], label: Label, results: Sequence[Stated]
 ) -> Iterator[Spot]:
     """All the cells that the labels leave of a step; or one sample's, if they name none."""
     (samples, width), notation = size, cells.trace.network.notation
@@ -124,7 +124,7 @@ def _spots(
                 yield Spot([(quantity, row, column) for column in columns])
 
 
-def _best(cells: Cells, spots: list[Spot], results: Sequence[Result]) -> Spot:
+def _best(cells: Cells, spots: list[Spot], results: Sequence[Stated]) -> Spot:
     """Whether a square step is transposed is for the marker to find."""
 
     def merit(spot: Spot) -> tuple[int, ...]:
@@ -139,7 +139,7 @@ def _best(cells: Cells, spots: list[Spot], results: Sequence[Result]) -> Spot:
     return max(usual, key=merit) if len(usual) > 1 else usual[0]
 
 
-def _readings(group: Group) -> Iterator[list[Result]]:
+def _readings(group: Group) -> Iterator[list[Stated]]:
     """A group's values, the fullest reading first. Values to spare are left off, from the end of a row."""
     written = sorted(group.results + group.fillers, key=lambda each: each.cell)
     cells = [_one(list(results)) for _, results in groupby(written, lambda each: each.cell)]
@@ -156,15 +156,15 @@ def _readings(group: Group) -> Iterator[list[Result]]:
     yield cells[: len(filled) + 1] if len(cells) > len(filled) > 0 else []
 
 
-def _counts_up(results: list[Result]) -> bool:
+def _counts_up(results: list[Stated]) -> bool:
     numbers = [result.value for result in results if result.is_whole]
     return len(results) > 1 and numbers in ([*range(len(results))], [*range(1, len(results) + 1)])
 
 
-def _one(results: list[Result]) -> Result:
+def _one(results: list[Stated]) -> Stated:
     """Several values in one cell are no answer."""
     first, text = results[0], " ".join(result.answer.text for result in results)
-    return first if len(results) == 1 else Result(Answer(text, None, None, first.answer.line), row=first.row)
+    return first if len(results) == 1 else Stated(Answer(text, None, None, first.answer.line), row=first.row)
 
 
 def _as_class(answer: Answer, labels: Sequence[str]) -> Answer:

@@ -9,7 +9,7 @@ from fwdcalc.core.calculation import arguments_of, is_copy_of
 from fwdcalc.core.expression import Number
 from fwdcalc.core.sheet import Address
 from fwdcalc.read.answers.cells import Cells, spots_unnamed
-from fwdcalc.read.answers.results import Result
+from fwdcalc.read.answers.results import Stated
 
 SAMPLE, LAYER, STEP, NEURON = range(4)
 ORDERS = [  # in which people work, outermost first
@@ -25,17 +25,17 @@ LOOK_AHEAD = 30  # results that may bear a position out
 
 
 class ByPosition:
-    def __init__(self, cells: Cells, results: Sequence[Result]) -> None:
+    def __init__(self, cells: Cells, results: Sequence[Stated]) -> None:
         """`results` are all that the sheet has, in order."""
         self._cells, self._results = cells, results
         self._numbers = {result: number for number, result in enumerate(results)}
 
-    def spots_between(self, result: Result) -> list[list[Address]]:
+    def spots_between(self, result: Stated) -> list[list[Address]]:
         """Each empty cell between its neighbours, the nearest first."""
         ranks = zip_longest(*self._gaps([result]))
         return [[cell] for cell in dict.fromkeys(cell for rank in ranks for cell in rank if cell)]
 
-    def place(self, results: Sequence[Result], is_copy: bool) -> bool:
+    def place(self, results: Sequence[Stated], is_copy: bool) -> bool:
         """Where the later values were worked from; or else in the only gap, if they do not contradict it."""
         cells, later = self._cells, self._results[self._numbers[results[-1]] + 1 :][:LOOK_AHEAD]
         gaps = [[cell for cell in gap if not self._is_stated_as_z(cell)] for gap in self._gaps(results)]
@@ -55,14 +55,14 @@ class ByPosition:
             cells.claim(cell, result, is_firm=True)
         return bool(found)
 
-    def _gaps(self, results: Sequence[Result]) -> list[list[Address]]:
+    def _gaps(self, results: Sequence[Stated]) -> list[list[Address]]:
         """The empty cells between the results' neighbours, in each order."""
         cells, first, last = self._cells, self._numbers[results[0]], self._numbers[results[-1]]
 
         def numbers(cell: Address) -> tuple[int, ...]:
             return cell[1], cell[0].layer, cells.graph.order.index(cell[0]), cell[2]
 
-        def neighbour(others: Sequence[Result], default: int) -> tuple[int, ...]:
+        def neighbour(others: Sequence[Stated], default: int) -> tuple[int, ...]:
             places = (cell for each in others if (cell := cells.places.get(each)))
             placed = (numbers(cell) for cell in places if cell[0].layer and not cell[0].step.is_backward)
             return next(placed, (default,) * 4)
@@ -77,14 +77,14 @@ class ByPosition:
         cells = self._cells
         return cells.graph.recipes[cell[0]].activation == LINEAR and cells.source_of(cell) in cells.claims
 
-    def _could_be(self, cell: Address, result: Result) -> bool:
+    def _could_be(self, cell: Address, result: Stated) -> bool:
         """An activation's result is no sum; and a bare whole number is a count, unless the cell is whole."""
         cells = self._cells
         is_count = result.is_whole and not result.working and cells.true[cell[0]].item(*cell[1:]) % 1 != 0
         is_other_kind = any(map(arguments_of, result.sides)) and not cells.is_activation(cell)
         return cells.is_due(cell) and not (is_count or is_other_kind)
 
-    def _following_with(self, spot: list[Address], results: Sequence[Result], later: Sequence[Result]) -> int:
+    def _following_with(self, spot: list[Address], results: Sequence[Stated], later: Sequence[Stated]) -> int:
         cells, first_answer = self._cells, self._cells.first_answer
         for cell, result in zip(spot, results, strict=True):
             cells.claim(cell, result, is_firm=True)
@@ -93,7 +93,7 @@ class ByPosition:
             cells.release(cell)
         return count
 
-    def _following(self, later: Sequence[Result]) -> int:
+    def _following(self, later: Sequence[Stated]) -> int:
         """How many of the later results follow from the sheet as it now stands."""
         cells, count = self._cells, 0
         empty = [cells.expected(cell) for cell in cells.sought if cell not in cells.claims]

@@ -6,7 +6,7 @@ from fwdcalc.core.sheet import Address
 from fwdcalc.read.answers.cells import CLOSE, EXACT, Cells, spots_unnamed
 from fwdcalc.read.answers.copies import Copies
 from fwdcalc.read.answers.names import Label
-from fwdcalc.read.answers.results import Result, rows_or_values
+from fwdcalc.read.answers.results import Stated, rows_or_values
 
 BEYOND_CHANCE = 3  # figures that agree, which chance does one time in a thousand
 
@@ -15,7 +15,7 @@ class ByValues:
     def __init__(self, cells: Cells, copies: Copies) -> None:
         self._cells, self._copies = cells, copies
 
-    def place(self, results: Sequence[Result], label: Label) -> None:
+    def place(self, results: Sequence[Stated], label: Label) -> None:
         """As a whole, or else in parts. What may be a mere copy waits until its neighbours are placed."""
         cells, results = self._cells, self._cells.unplaced(results)
         is_doubtful = len(results) == 1 and self._copies.may_be_other(results[0])
@@ -26,7 +26,7 @@ class ByValues:
             for part in rows_or_values(results):
                 self.place(part, label)
 
-    def place_in(self, spots: Iterable[list[Address]], results: Sequence[Result], label: Label) -> bool:
+    def place_in(self, spots: Iterable[list[Address]], results: Sequence[Stated], label: Label) -> bool:
         """Take the best of these spots, unless the values only repeat what is there."""
         cells = self._cells
         last, last_row, _ = next(reversed(cells.claims), (None, 0, 0))
@@ -52,7 +52,7 @@ class ByValues:
                 cells.claim(cell, result, is_firm=False)
         return is_placed
 
-    def _is_sure(self, spot: list[Address], results: Sequence[Result]) -> bool:
+    def _is_sure(self, spot: list[Address], results: Sequence[Stated]) -> bool:
         """A few figures are enough only for a cell that is due. Up to half of a group may be wrong values."""
         cells, first = self._cells, results[0]
         wrong = [pair for pair in zip(spot, results, strict=True) if not cells.agreement(*pair)]
@@ -66,15 +66,15 @@ class ByValues:
         is_output = spot[0][0] == cells.graph.output and not self._copies.are_given(results)
         return figures >= BEYOND_CHANCE or (not others and (is_output or cells.is_due(spot[0])))
 
-    def _has_lost_its_sign(self, cell: Address, result: Result) -> bool:
+    def _has_lost_its_sign(self, cell: Address, result: Stated) -> bool:
         return result.figures > 1 and abs(result.value + self._cells.expected(cell)) < 0.0051
 
-    def _is_something_else(self, result: Result) -> bool:
+    def _is_something_else(self, result: Stated) -> bool:
         """Whether a value is no wrong value of the step that its neighbours are."""
         is_elsewhere = any(self._cells.agreement(cell, result) for cell in self._cells.sought)
         return not result.is_stated or result.is_whole or is_elsewhere or self._copies.is_known(result.answer)
 
-    def _is_free(self, cell: Address, new: Result) -> bool:
+    def _is_free(self, cell: Address, new: Stated) -> bool:
         """A claim that is not firm gives way to a value that agrees better, unless that may be a copy."""
         cells = self._cells
         if cell not in cells.claims or (old := cells.claims[cell].result).answer.value is None:
@@ -82,7 +82,7 @@ class ByValues:
         is_better = (cells.agreement(cell, new), new.figures) > (cells.agreement(cell, old), old.figures)
         return cells.is_open(cell) and is_better and not self._copies.may_be_other(new)
 
-    def _goes_back(self, cell: Address, result: Result) -> bool:
+    def _goes_back(self, cell: Address, result: Stated) -> bool:
         """A number after the output is not the first mention of some earlier cell, even if it agrees."""
         cells, output = self._cells, self._cells.graph.output
         claims = [cells.claims.get((output, cell[1], j)) for j in range(cells.trace.shape(output)[1])]

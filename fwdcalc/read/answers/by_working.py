@@ -18,7 +18,7 @@ from fwdcalc.core.steps import A, Quantity
 from fwdcalc.read.answers.cells import EXACT, Cells
 from fwdcalc.read.answers.grammar import Side
 from fwdcalc.read.answers.names import Label
-from fwdcalc.read.answers.results import Result
+from fwdcalc.read.answers.results import Stated
 
 MAX_TERMS = 40  # of a sum that anyone writes out
 MAX_PARTS = 300  # of a calculation that is put into a later one
@@ -34,11 +34,11 @@ class Match(NamedTuple):
 class ByWorking:
     def __init__(self, cells: Cells) -> None:
         self._cells, self._biases = cells, {b for layer in cells.trace.network.layers for b in layer.bias}
-        self._calculations: list[Result] = []  # that may be on the way to a cell
-        self._unfinished: set[Result] = set()  # those of them that hold a cell meanwhile
+        self._calculations: list[Stated] = []  # that may be on the way to a cell
+        self._unfinished: set[Stated] = set()  # those of them that hold a cell meanwhile
 
     def place(
-        self, result: Result, label: Label, named: Address | None = None, is_firm: bool = False
+        self, result: Stated, label: Label, named: Address | None = None, is_firm: bool = False
     ) -> None:
         """`named` is the cell that its name gives. A firm name gives way only to a cell that is open."""
         cells = self._cells
@@ -60,7 +60,7 @@ class ByWorking:
         if z and (z.working or not is_firm):
             cells.claim(source, z, is_firm=bool(z.working))
 
-    def place_operands(self, results: Iterable[Result]) -> None:
+    def place_operands(self, results: Iterable[Stated]) -> None:
         """A value that is only shown in use: the z of a placed activation, or the a in a later sum."""
         cells = self._cells
         for result, cell in [(each, cells.places[each]) for each in results if each in cells.places]:
@@ -77,11 +77,11 @@ class ByWorking:
     def _place_operand(self, cell: Address, used: list[tuple[Number, Side]]) -> None:
         for number, typed in used:
             answer = Answer(number.text, float(number.text), decimals_in(number.text), typed.tokens[0].line)
-            result = Result(answer, typed.tokens)
+            result = Stated(answer, typed.tokens)
             if result.figures > 1 and self._cells.agreement(cell, result) == EXACT:
                 self._cells.claim(cell, result, is_firm=False)
 
-    def _draw_on_earlier(self, result: Result) -> None:
+    def _draw_on_earlier(self, result: Stated) -> None:
         """What a sum takes up is spent, and was no whole cell yet. A power of e may be used again."""
         cells, recent = self._cells, self._calculations[-RECENT:]
         earlier = [each for each in recent if each not in cells.places or self._may_go_on(each)]
@@ -95,13 +95,13 @@ class ByWorking:
                 earlier.remove(each)
         self._calculations = earlier
 
-    def _may_go_on(self, result: Result) -> bool:
+    def _may_go_on(self, result: Stated) -> bool:
         """A sum that has been through its activation was the whole sum."""
         quantity, row, column = self._cells.places[result]
         activation = self._cells.claims.get((Quantity(A, quantity.layer), row, column))
         return result in self._unfinished and (not activation or activation.result is result)
 
-    def _best_match(self, result: Result, label: Label, named: Address | None) -> Match | None:
+    def _best_match(self, result: Stated, label: Label, named: Address | None) -> Match | None:
         cells = self._cells
 
         def is_enough(match: Match) -> bool:
@@ -169,7 +169,7 @@ class ByWorking:
 
 
 def _with_earlier(
-    expression: Expression, earlier: list[Result], used: list[Result], inside: str = ""
+    expression: Expression, earlier: list[Stated], used: list[Stated], inside: str = ""
 ) -> Expression:
     """Put in the calculations whose results it uses, as `0.38 + 0.1` uses `0.2 + 0.18 = 0.38`.
 
@@ -188,7 +188,7 @@ def _with_earlier(
     return expression
 
 
-def _argument_of(result: Result, expected: float) -> Result | None:
+def _argument_of(result: Stated, expected: float) -> Stated | None:
     """The z that `σ(0.2 + 0.28) = σ(0.48) = 0.62` states on the way, with its own working."""
     working: list[tuple[Expression, Side]] = []
     for side, typed in result.working:
@@ -200,5 +200,5 @@ def _argument_of(result: Result, expected: float) -> Result | None:
             is_negated = is_power and float(z.text) * expected < 0
             text = f"-{z.text}".removeprefix("--") if is_negated else z.text
             answer = result.answer._replace(text=text, value=float(text), decimals=decimals_in(text))
-            return Result(answer, typed.tokens, working)
+            return Stated(answer, typed.tokens, working)
     return None

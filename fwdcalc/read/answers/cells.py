@@ -10,7 +10,7 @@ from fwdcalc.core.graph import Graph
 from fwdcalc.core.sheet import Address
 from fwdcalc.core.steps import LOSSES, Quantity
 from fwdcalc.core.trace import Trace
-from fwdcalc.read.answers.results import Result, rows_of
+from fwdcalc.read.answers.results import Stated, rows_of
 
 MAX_CELLS = 1000  # of a pass in which a single value is sought without a name
 MAX_TRIES = 300_000  # of a value against a cell, for one sheet; what is left after those is unplaced
@@ -18,7 +18,7 @@ ROUGH, CLOSE, EXACT = 1, 2, 3  # a value agrees to two decimals, to all but its 
 
 
 class Claim(NamedTuple):
-    result: Result
+    result: Stated
     is_firm: bool  # or else it stands only until another result has a claim
 
 
@@ -34,8 +34,8 @@ class Cells:
         is_small = self.sought and sum(self.true[quantity].size for quantity in backward) <= MAX_CELLS
         self.backward = backward if is_small else []
         self.claims: dict[Address, Claim] = {}
-        self.places: dict[Result, Address] = {}  # of those, and of the results that repeat or contradict them
-        self.overruled: dict[Result, Address] = {}
+        self.places: dict[Stated, Address] = {}  # of those, and of the results that repeat or contradict them
+        self.overruled: dict[Stated, Address] = {}
         self.layouts: dict[Quantity, str] = {}  # of the steps that were not written in their own shape
         self.first_answer = math.inf  # where it stands in the text
         self.version = self._version_worked = self._tries = 0  # the version goes up with each change
@@ -51,7 +51,7 @@ class Cells:
         self._tries += cost * (len(self.sought) + 20)
         return self._tries < MAX_TRIES
 
-    def unplaced(self, results: Iterable[Result]) -> list[Result]:
+    def unplaced(self, results: Iterable[Stated]) -> list[Stated]:
         return [each for each in results if each not in self.places and each.answer.value is not None]
 
     def is_open(self, cell: Address) -> bool:
@@ -69,7 +69,7 @@ class Cells:
     def source_of(self, cell: Address) -> Address:
         return self.graph.sources[cell[0]][0], cell[1], cell[2]
 
-    def claim(self, cell: Address, result: Result, is_firm: bool) -> None:
+    def claim(self, cell: Address, result: Stated, is_firm: bool) -> None:
         """Of two results that agree the longer is kept, and of two firm ones that differ the later."""
         old, new = self.claims.get(cell), Claim(result, is_firm and result.answer.value is not None)
         if old and old.result.answer.agrees_with(result.answer):
@@ -118,7 +118,7 @@ class Cells:
         self.own()
         return self._expected[cell[0]].item(cell[1], cell[2]) if cell[0] in self.true else math.nan
 
-    def agreement(self, cell: Address, result: Result) -> int:
+    def agreement(self, cell: Address, result: Stated) -> int:
         """How well a result agrees with the cell's value, true or carried; 0 if it is another number."""
         true = self.true[cell[0]].item(cell[1], cell[2]) if cell[0] in self.true else math.nan
         gap = min(abs(true - result.value), abs(self.expected(cell) - result.value))
@@ -137,7 +137,7 @@ class Spot(NamedTuple):
 
 
 def spots_in(
-    quantity: Quantity, rows: range, columns: range, results: Sequence[Result], in_columns: bool
+    quantity: Quantity, rows: range, columns: range, results: Sequence[Stated], in_columns: bool
 ) -> Iterator[Spot]:
     """The ways in which the values fill these rows and columns of a step, the notation's own way first."""
     if len(results) != len(rows) * len(columns):
@@ -160,7 +160,7 @@ def spots_in(
         yield Spot(other, "sample by sample" if in_columns else "transposed")
 
 
-def spots_unnamed(cells: Cells, results: Sequence[Result]) -> Iterator[list[Address]]:
+def spots_unnamed(cells: Cells, results: Sequence[Stated]) -> Iterator[list[Address]]:
     """Each step, each sample's and each neuron's part of one, or each cell, as there are values for."""
     if len(results) == 1:
         yield from ([cell] for cell in cells.sought)

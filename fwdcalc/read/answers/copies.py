@@ -13,7 +13,7 @@ from fwdcalc.core.own_activation import ON_ARRAYS
 from fwdcalc.core.sheet import Answer
 from fwdcalc.core.steps import XW
 from fwdcalc.read.answers.cells import Cells
-from fwdcalc.read.answers.results import Result
+from fwdcalc.read.answers.results import Stated
 
 
 def is_among(known: Sequence[float], answer: Answer, decimals: int = 2, units: float = 0.51) -> bool:
@@ -45,11 +45,11 @@ class Copies:
         arrays = constants, np.array(in_terms), trace.X, *self._cells.graph.given.values()
         return sorted_numbers(sign * each for each in arrays for sign in (1, -1))
 
-    def are_given(self, results: Sequence[Result]) -> bool:
+    def are_given(self, results: Sequence[Stated]) -> bool:
         """Whether most of these are numbers of the problem. A copy may have a slip."""
         return 2 * sum(is_among(self.given, result.answer) for result in results) > len(results)
 
-    def are_a_given_row(self, results: Sequence[Result]) -> bool:
+    def are_a_given_row(self, results: Sequence[Stated]) -> bool:
         """Or a column, or the whole of a matrix."""
         values, given = [result.value for result in results], self._cells.graph.given.values()
         matrices = (each for matrix in given if self._cells.sought for each in (matrix, matrix.T))
@@ -58,7 +58,7 @@ class Copies:
     def is_known(self, answer: Answer) -> bool:
         return is_among(self.given, answer) or self.is_stated(answer) or self.is_on_the_way(answer)
 
-    def may_be_other(self, result: Result) -> bool:
+    def may_be_other(self, result: Stated) -> bool:
         """Whether a number may well be a count, a copy or a part of some working, and no answer."""
         answer = result.answer
         if not result.working and (result.is_whole or is_among(self.given, answer) or self.is_stated(answer)):

@@ -19,7 +19,7 @@ from fwdcalc.read.answers.cells import EXACT, Cells
 from fwdcalc.read.answers.copies import Copies, is_among
 from fwdcalc.read.answers.names import Label
 from fwdcalc.read.answers.naming import Group
-from fwdcalc.read.answers.results import Result, rows_or_values
+from fwdcalc.read.answers.results import Stated, rows_or_values
 
 UNNAMED_FIGURES = 3  # that must agree, where neither a name nor working says what a value is
 NEAR = 2e-3  # of its size: a gradient's factors were rounded, each in its own way
@@ -32,8 +32,8 @@ class Gradients:
     def __init__(self, cells: Cells, copies: Copies) -> None:
         self._cells, self._copies = cells, copies
         self._steps = [quantity for quantity in cells.backward if quantity.step.of is not XW]
-        self.kinds: dict[Result, Step] = {}  # of the results that are named for the way back
-        self.answers: dict[Result, str] = {}  # those that stand right beside their name, with its number
+        self.kinds: dict[Stated, Step] = {}  # of the results that are named for the way back
+        self.answers: dict[Stated, str] = {}  # those that stand right beside their name, with its number
         self.start = math.inf  # where that begins in the text
         self.forward_section: Label = {}  # what the headings said last in the forward pass
         self.has_updated = False
@@ -86,12 +86,12 @@ class Gradients:
                 self._claim(cell, result, is_firm=not (result.working or result.is_whole))
         return bool(fit)
 
-    def place_unnamed(self, results: Sequence[Result]) -> None:
+    def place_unnamed(self, results: Sequence[Stated]) -> None:
         self._by_working([*filter(_is_false, results)], self._steps)
         self._by_values(results, self._steps)
         self._by_working(results, self._steps)
 
-    def place_in_gaps(self, results: Sequence[Result]) -> None:
+    def place_in_gaps(self, results: Sequence[Stated]) -> None:
         """A named value that is left takes the one empty cell of the step that its neighbour is in."""
         cells = self._cells
         for placed, result in (each for pair in pairwise(results) for each in (pair, pair[::-1])):
@@ -101,13 +101,13 @@ class Gradients:
                 if len(empty) == 1 and not self._copies.is_known(result.answer):
                     self._claim(empty[0], result, is_firm=False)
 
-    def _claim(self, cell: Address, result: Result, is_firm: bool) -> None:
+    def _claim(self, cell: Address, result: Stated, is_firm: bool) -> None:
         self._cells.claim(cell, result, is_firm)
         self.start = min(self.start, result.start)
         self.has_updated |= cell[0].step.phase == "update"
 
     def _by_values(
-        self, results: Sequence[Result], steps: list[Quantity], is_named: bool = False, at: Cited = ()
+        self, results: Sequence[Stated], steps: list[Quantity], is_named: bool = False, at: Cited = ()
     ) -> None:
         """As a whole, or else in parts. Of spots that agree alike, the one that the name points `at` wins."""
         cells, results = self._cells, self._cells.unplaced(results)
@@ -132,7 +132,7 @@ class Gradients:
         for part in () if is_sure else rows_or_values(results):
             self._by_values(part, steps, is_named)
 
-    def _spots(self, quantity: Quantity, results: Sequence[Result]) -> Iterator[list[Address]]:
+    def _spots(self, quantity: Quantity, results: Sequence[Stated]) -> Iterator[list[Address]]:
         """The whole step, one of its rows or columns, or one cell."""
         cells = self._cells
         if len(results) == 1:
@@ -141,7 +141,7 @@ class Gradients:
         for label in (Label(), *(Label(neuron=j + 1) for j in range(cells.trace.shape(quantity)[1]))):
             yield from (spot.cells for spot in spots_of(cells, quantity, label, results))
 
-    def _agreement(self, cell: Address, result: Result, is_named: bool) -> int:
+    def _agreement(self, cell: Address, result: Stated, is_named: bool) -> int:
         """2 for the cell's value, true or carried; 1 for nearly that, or for that in another convention."""
         cells, (quantity, *place) = self._cells, cell
         numbers = {self.answers.get(each) for each in (result, cells.claims.get(cell, [result])[0])}
@@ -161,11 +161,11 @@ class Gradients:
             values.append(2 * cells.own_value((cells.graph.sources[quantity][0], *cell[1:])) - values[1])
         return any(abs(value - result.value) <= max(1.01 * unit, NEAR * abs(value)) for value in values)
 
-    def _is_a_copy(self, result: Result) -> bool:
+    def _is_a_copy(self, result: Stated) -> bool:
         return is_among(self._copies.given, result.answer) or self._copies.is_stated(result.answer)
 
     def _by_working(
-        self, results: Sequence[Result], steps: list[Quantity], is_named: bool = False, at: Cited = ()
+        self, results: Sequence[Stated], steps: list[Quantity], is_named: bool = False, at: Cited = ()
     ) -> None:
         """In the cell that its arithmetic comes to, whatever was made of that; or whose operands it has."""
         cells = self._cells
@@ -197,13 +197,13 @@ class Gradients:
         return sum(shares) / len(shares)
 
 
-def _is_false(result: Result) -> bool:
+def _is_false(result: Stated) -> bool:
     """Whether its arithmetic does not come to it. Then the arithmetic tells its cell better than it does."""
     gap = abs(value_of(result.sides[0]) - result.value) if result.working else 0
     return gap > max(2 * 10.0**-result.answer.exactness, 10 * NEAR * abs(result.value))
 
 
-def _figures(result: Result) -> int:
+def _figures(result: Stated) -> int:
     """The zeros of a small value count for one."""
     digits = result.answer.text.partition("e")[0].replace(".", "").lstrip("-0")
     return len(digits) + (0 < abs(result.value) < 0.01)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from fwdcalc.core.calculation import decimals_in
 from fwdcalc.core.expression import Number, Operation, Symbol
-from fwdcalc.read.answers.algebra import UNKNOWN, Grid, applied, product_of, shape_of, transposed
+from fwdcalc.read.answers.algebra import UNKNOWN, ExpressionGrid, applied, product_of, shape_of, transposed
 from fwdcalc.read.answers.cursor import END, OPENING, Cursor, is_name
 from fwdcalc.read.text.tokens import Token
 
@@ -25,12 +25,12 @@ MAX_DEPTH = 20  # of brackets and powers; and the most factors of a product
 class Side(NamedTuple):
     """What stands between two relations."""
 
-    cells: Grid
+    cells: ExpressionGrid
     tokens: list[Token]
-    entries: "list[list[Chain]] | None" = None  # if it is a matrix, written out
+    entries: "list[list[EqualSides]] | None" = None  # if it is a matrix, written out
 
 
-Chain = list[Side]
+EqualSides = list[Side]
 
 
 class Parser(Cursor):
@@ -38,7 +38,7 @@ class Parser(Cursor):
         super().__init__(tokens)
         self._depth, self._brackets = 0, dict[int, Side | None]()  # so that none is parsed twice
 
-    def parts(self) -> Iterator[Chain | Token]:
+    def parts(self) -> Iterator[EqualSides | Token]:
         """A word by itself stays a token. A dash that may be a bullet gets the kind `dash`."""
         while (token := self.peek()) is not END:
             start = self.at
@@ -55,7 +55,7 @@ class Parser(Cursor):
                 yield token._replace(kind="dash") if self.is_at_dash() else token
                 self.at += 1
 
-    def _chain(self) -> Chain:
+    def _chain(self) -> EqualSides:
         chain = [side] if (side := self._sum(is_first=True)) else []
         while chain and self.goes_on_with("="):
             while self.goes_on_with("="):
@@ -145,10 +145,10 @@ class Parser(Cursor):
         self.at = self.closing[start] + 1 if self._brackets.get(start) else start
         return self._brackets.get(start)
 
-    def _rows(self, end: int) -> list[list[list[Chain]]]:
+    def _rows(self, end: int) -> list[list[list[EqualSides]]]:
         """What stands in a bracket: for each row, the chains between each two commas."""
         wraps = self.peek(-1).kind in ("[", "]", ",", "\n") and self._depth > 1  # as NumPy's long rows do
-        rows, has_semicolons = [[list[Chain]()]], False
+        rows, has_semicolons = [[list[EqualSides]()]], False
         self.at += 1
         while self.at < end:
             token, before = self.peek(), self.at
@@ -171,7 +171,7 @@ def _are_two(left: Side, right: Side) -> bool:
     return len(numbers) == 2 and len({decimals_in(number.text) for number in numbers}) == 1
 
 
-def _matrix(typed: list[list[list[Chain]]], is_square: bool) -> Side | None:
+def _matrix(typed: list[list[list[EqualSides]]], is_square: bool) -> Side | None:
     """None if the bracket holds prose, and is no arithmetic."""
     cells = [cell for row in typed for cell in row]
     has_prose = any(len(cell) > 1 and any(map(_is_prose, cell)) for cell in cells)
@@ -188,11 +188,11 @@ def _matrix(typed: list[list[list[Chain]]], is_square: bool) -> Side | None:
     return Side(grid if len(set(map(len, rows))) == 1 else [[UNKNOWN]], [], rows)
 
 
-def _is_prose(chain: Chain) -> bool:
+def _is_prose(chain: EqualSides) -> bool:
     return isinstance(chain[-1].cells[0][0], Symbol) and chain[-1].tokens[0].kind not in ("blank", "garbled")
 
 
-def _entries(row: list[list[Chain]]) -> list[Chain]:
+def _entries(row: list[list[EqualSides]]) -> list[EqualSides]:
     """Where commas part a row's values, words beside a value are passed over, and two values are none."""
     if len(row) == 1 or all(len(cell) > 1 and not any(map(_is_prose, cell)) for cell in row):
         return [chain for cell in row for chain in cell]

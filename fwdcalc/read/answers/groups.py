@@ -9,7 +9,7 @@ from fwdcalc.core.steps import CLASS, INPUT
 from fwdcalc.read.answers.headers import Header, header_of, labels_above
 from fwdcalc.read.answers.names import GIVEN, PREDICTION, Label, Names, counting
 from fwdcalc.read.answers.naming import Group, Naming
-from fwdcalc.read.answers.results import SEPARATORS, Item, Result
+from fwdcalc.read.answers.results import SEPARATORS, Item, Stated
 
 MAX_UNREAD = 14  # characters of a cell that was meant as a value; anything longer is prose
 MAX_SAMPLES = 100  # that are told apart by their inputs
@@ -118,7 +118,7 @@ class _Reader:
         self._add_filler(unused or None, cell, columns[-1] if columns else {})
 
     def _add(
-        self, rows: list[list[Result]], cell: int, column: Label, has_dash: bool, is_matrix: bool
+        self, rows: list[list[Stated]], cell: int, column: Label, has_dash: bool, is_matrix: bool
     ) -> None:
         rows[0][0].has_dash = has_dash and not is_matrix
         for row in rows:
@@ -135,9 +135,9 @@ class _Reader:
         is_a_cell = (is_among_values or column) and "heads" not in column
         if is_a_cell and items is not None and len(text) <= MAX_UNREAD:
             answer = Answer(text, None, None, self._last_line)
-            naming.group(column).fillers.append(Result(answer, tokens, row=self._row, cell=cell))
+            naming.group(column).fillers.append(Stated(answer, tokens, row=self._row, cell=cell))
 
-    def _rows(self, item: Item, before: Item, after: Item, column: Label) -> list[list[Result]]:
+    def _rows(self, item: Item, before: Item, after: Item, column: Label) -> list[list[Stated]]:
         """The values that an item adds to the group. Any name or label in it is noted."""
         if item.kind != "chain":
             return self._word_as_value(item, after, column) or self._take_word(item, before, after)
@@ -166,16 +166,16 @@ class _Reader:
             self.naming.add_apart(results)
         return [] if is_apart else [*item.rows]
 
-    def _word_as_value(self, item: Item, after: Item, column: Label) -> list[list[Result]]:
+    def _word_as_value(self, item: Item, after: Item, column: Label) -> list[list[Stated]]:
         """`null`; or a class, where one is wanted."""
         label, text, classes = self.naming.name | column, item.text.casefold(), self._names.classes
         is_named = not label.get("is_loose") and "heads" not in column
         wants_class = is_named and label.get("step") in (CLASS.step, PREDICTION)
         is_class = wants_class and after.kind != ":" and (text in classes or re.fullmatch(r"class \d+", text))
         typed = item.text if is_class else "null" if text in ("null", "none") else ""
-        return [[Result(Answer(typed, None, 0, item.tokens[0].line), [*item.tokens])]] if typed else []
+        return [[Stated(Answer(typed, None, 0, item.tokens[0].line), [*item.tokens])]] if typed else []
 
-    def _take_word(self, item: Item, before: Item, after: Item) -> list[list[Result]]:
+    def _take_word(self, item: Item, before: Item, after: Item) -> list[list[Stated]]:
         naming, leads = self.naming, after.kind in (":", "=")
         label = self._names.of_item(item) if item.kind in ("word", "label") else {}
         is_row_label = before is _EDGE and after.kind in ("→", ":", "chain")

@@ -16,11 +16,11 @@ from fwdcalc.core.prediction import refuse_classless
 from fwdcalc.core.sheet import Answer
 from fwdcalc.core.steps import CLASS, LOSS, LOSSES
 from fwdcalc.errors import InputError, Place, placed, quoted
-from fwdcalc.read.answers.by_name import Fit, fit_of, misfit, quantities_named
+from fwdcalc.read.answers.by_name import Placement, fit_of, misfit, quantities_named
 from fwdcalc.read.answers.cells import Cells
 from fwdcalc.read.answers.names import GIVEN, Label, Names, writer_key
 from fwdcalc.read.answers.naming import Group
-from fwdcalc.read.answers.results import Result
+from fwdcalc.read.answers.results import Stated
 from fwdcalc.read.answers.text import label_of_key, readings
 from fwdcalc.read.arrays import data_frame
 from fwdcalc.read.text.matrix import Piece, matrix_from_option
@@ -107,13 +107,13 @@ class Keyed:
         hint = f"name a step with its layer, such as {first} or {output}, or use {words}"
         raise InputError(f"unknown quantity {quoted(key.strip())}", hint=hint)
 
-    def _whole_step(self, label: Label, rows: list[list[Piece]]) -> Fit | None:
+    def _whole_step(self, label: Label, rows: list[list[Piece]]) -> Placement | None:
         """The fit of plain numbers and blanks, if they are a step in its very shape."""
         group = Group({**label, "is_firm": True}, {})
         for number, row in enumerate(rows):
             first = number * len(row)
             group.results += [
-                Result(typed_answer(cell), row=number, cell=n) for n, cell in enumerate(row, first)
+                Stated(typed_answer(cell), row=number, cell=n) for n, cell in enumerate(row, first)
             ]
         fit = fit_of(self.cells, group, self._narrowed)
         if not fit or fit.spot.cells[0][0] == CLASS or fit.spot.layout not in ("", "transposed"):
@@ -139,7 +139,7 @@ class Keyed:
             hint += "; leave out the constant 1 of the bias"
         raise InputError(misfit(self.cells, group), hint=hint)
 
-    def _claim(self, fits: Iterable[Fit], has_lines: bool = True) -> None:
+    def _claim(self, fits: Iterable[Placement], has_lines: bool = True) -> None:
         for spot, results in fits:
             self.cells.layouts[spot.cells[0][0]] = spot.layout
             for cell, result in zip(spot.cells, results, strict=True):

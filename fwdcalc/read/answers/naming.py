@@ -5,7 +5,7 @@ from typing import cast
 
 from fwdcalc.core.steps import Z
 from fwdcalc.read.answers.names import GIVEN, Label
-from fwdcalc.read.answers.results import Result
+from fwdcalc.read.answers.results import Stated
 
 
 @dataclass(eq=False)
@@ -14,8 +14,8 @@ class Group:
 
     label: Label  # what their name, their line and their column say
     section: Label  # and what earlier lines say, which may no longer hold
-    results: list[Result] = field(default_factory=list)
-    fillers: list[Result] = field(default_factory=list)  # cells among those that hold no value
+    results: list[Stated] = field(default_factory=list)
+    fillers: list[Stated] = field(default_factory=list)  # cells among those that hold no value
 
     @property
     def is_loose(self) -> bool:
@@ -86,7 +86,7 @@ class Naming:
             self._section |= cast(Label, kept)
         self.labels, self.is_on_this_line, self.line_has_values = {}, False, False
 
-    def add_apart(self, results: list[Result]) -> None:
+    def add_apart(self, results: list[Stated]) -> None:
         """Values that are an aside, or in a sentence. A name that is still waiting may be theirs."""
         label: Label = {**(self.name if self.awaits_values else {}), **self.labels, "is_loose": True}
         self.groups.append(Group(label, self._section.copy(), results))

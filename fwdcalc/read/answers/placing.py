@@ -9,7 +9,7 @@ from itertools import groupby
 
 from fwdcalc.core.sheet import Address
 from fwdcalc.core.steps import CLASS, X
-from fwdcalc.read.answers.by_name import Fit, fit_of
+from fwdcalc.read.answers.by_name import Placement, fit_of
 from fwdcalc.read.answers.by_position import ByPosition
 from fwdcalc.read.answers.by_values import ByValues
 from fwdcalc.read.answers.by_working import ByWorking
@@ -18,7 +18,7 @@ from fwdcalc.read.answers.copies import Copies
 from fwdcalc.read.answers.gradients import Gradients
 from fwdcalc.read.answers.names import GIVEN, Label
 from fwdcalc.read.answers.naming import Group
-from fwdcalc.read.answers.results import Result, rows_of, rows_or_values
+from fwdcalc.read.answers.results import Stated, rows_of, rows_or_values
 
 
 class Placing:
@@ -27,7 +27,7 @@ class Placing:
         self.groups = [self._without_the_problem(group) for group in groups]
         self.results = sorted((r for group in self.groups for r in group.results), key=lambda r: r.start)
         self.misfits: list[Group] = []  # whose firm name does not have their shape
-        self.named: set[Result] = set()  # those that stand right beside a name that fits them
+        self.named: set[Stated] = set()  # those that stand right beside a name that fits them
         self._names_a_gradient = any(group.label.get("step", GIVEN).is_backward for group in groups)
         self._by_working, self._by_values = ByWorking(cells), ByValues(cells, self.copies)
         self._by_position, self.gradients = ByPosition(cells, self.results), Gradients(cells, self.copies)
@@ -57,7 +57,7 @@ class Placing:
         is_after_one = group.results[0].start > self.gradients.start
         return is_after_one or (is_unnamed and self.gradients.has_the_output())
 
-    def _place_what_is_left(self, groups: list[Group], spent: set[Result]) -> None:
+    def _place_what_is_left(self, groups: list[Group], spent: set[Stated]) -> None:
         """Of the forward pass. What is `spent` is known to be no value of that."""
         cells = self.cells
         spent |= {each for result in self.results for each in result.fed_by}
@@ -93,7 +93,7 @@ class Placing:
         others = (each for each in group.results if each.working or not self.copies.are_given([each]))
         return Group({}, group.section, [*others]) if is_given else group
 
-    def _place_group(self, group: Group, fit: Fit | None) -> None:
+    def _place_group(self, group: Group, fit: Placement | None) -> None:
         label = group.section | group.label
         named = dict(zip(fit.results, fit.spot.cells, strict=True)) if fit else {}
         if group.is_firm and group.results and not fit:
@@ -109,7 +109,7 @@ class Placing:
             self._by_name(group, fit)
             self._by_values.place([result for result in group.results if result not in named], {})
 
-    def _by_name(self, group: Group, fit: Fit) -> None:
+    def _by_name(self, group: Group, fit: Placement) -> None:
         """A name that people also use in other ways gives way to the values, and to any later claim."""
         cells, quantity = self.cells, fit.spot.cells[0][0]
         pairs = [*zip(fit.spot.cells, fit.results, strict=True)]
@@ -134,19 +134,19 @@ class Placing:
             elif self._may_take(cell, result):
                 cells.claim(cell, result, is_firm=False)
 
-    def _may_take(self, cell: Address, result: Result) -> bool:
+    def _may_take(self, cell: Address, result: Stated) -> bool:
         """A loose name gives a cell no count, and displaces no value that agrees with it."""
         cells, old = self.cells, self.cells.claims.get(cell)
         if result.is_partial or (result.is_whole and not result.is_stated and cell[0] != cells.graph.output):
             return False
         return not (old and (cells.agreement(cell, old.result) or self.copies.may_be_other(result)))
 
-    def _agrees(self, cell: Address, result: Result) -> bool:
+    def _agrees(self, cell: Address, result: Stated) -> bool:
         claim = self.cells.claims.get(cell)
         is_repeat = claim and claim.result.answer.agrees_with(result.answer)
         return bool(is_repeat or self.cells.agreement(cell, result))
 
-    def _place_copy(self, result: Result) -> bool:
+    def _place_copy(self, result: Stated) -> bool:
         """A number that may be a copy or a count is an answer only in the gap that its neighbours leave."""
         cells = self.cells
         empty = (cell for cell in cells.sought if cell not in cells.claims)
@@ -155,7 +155,7 @@ class Placing:
         by_values, by_position = self._by_values, self._by_position
         return cells.may_search(5) and by_values.place_in(by_position.spots_between(result), [result], {})
 
-    def _place_again(self, results: list[Result]) -> None:
+    def _place_again(self, results: list[Stated]) -> None:
         """What was placed by its position may have made sense of these. If not, they take their own."""
         cells = self.cells
         if not (results and cells.may_search(5)) or all(cell in cells.claims for cell in cells.sought):

@@ -13,7 +13,7 @@ from fwdcalc.core.calculation import decimals_in, value_of
 from fwdcalc.core.expression import Expression, Number, Operation, substituted
 from fwdcalc.core.sheet import Answer
 from fwdcalc.read.answers.algebra import broadcast, shape_of
-from fwdcalc.read.answers.grammar import Chain, Side
+from fwdcalc.read.answers.grammar import EqualSides, Side
 from fwdcalc.read.text.tokens import Token
 
 MAX_WORKING = 300  # tokens of one side, for each of its cells
@@ -24,7 +24,7 @@ _CONSTANTS = {"e": Number(repr(math.e)), "pi": Number(repr(math.pi)), "π": Numb
 
 
 @dataclass(eq=False)
-class Result:
+class Stated:
     answer: Answer
     tokens: list[Token] = field(default_factory=list)  # of the value itself
     working: list[tuple[Expression, Side]] = field(default_factory=list)  # each with what it is a cell of
@@ -33,7 +33,7 @@ class Result:
     is_stated: bool = True  # it is set out as a result, and is not just a number in a sentence
     is_in_column: bool = False  # its row was written as a column vector
     has_dash: bool = False  # before it, which was taken as a bullet
-    fed_by: "list[Result]" = field(default_factory=list)  # the earlier calculations that it uses
+    fed_by: "list[Stated]" = field(default_factory=list)  # the earlier calculations that it uses
     in_full: Expression | None = None  # its first side, with those put in
 
     @property
@@ -63,17 +63,17 @@ class Result:
         return any(isinstance(side, Operation) and side.name in ("×", "exp", "^") for side in self.sides[:1])
 
 
-def rows_of(results: Sequence[Result]) -> list[list[Result]]:
+def rows_of(results: Sequence[Stated]) -> list[list[Stated]]:
     return [list(row) for _, row in groupby(results, lambda result: result.row)]
 
 
-def rows_or_values(results: Sequence[Result]) -> list[list[Result]]:
+def rows_or_values(results: Sequence[Stated]) -> list[list[Stated]]:
     """The rows of a group, or the single values of a row."""
     rows = rows_of(results)
     return rows if len(rows) > 1 else [[result] for result in results if len(results) > 1]
 
 
-def results_of(chain: Chain) -> list[list[Result]]:
+def results_of(chain: EqualSides) -> list[list[Stated]]:
     """The rows of values that a chain ends in. Arithmetic with no result is no answer."""
     sides = [side for side in chain if any(token.kind != "word" for token in side.tokens)]
     if not sides:
@@ -95,7 +95,7 @@ def results_of(chain: Chain) -> list[list[Result]]:
     return rows
 
 
-def _result(chain: Chain) -> Result:
+def _result(chain: EqualSides) -> Stated:
     *before, last = chain
     typed = "".join(" " * token.is_spaced + token.text for token in last.tokens).strip()
     answer = _answer(last) or Answer(typed, None, None, last.tokens[0].line)
@@ -104,7 +104,7 @@ def _result(chain: Chain) -> Result:
         return _result(before)
     singles = [side for side in before if shape_of(side.cells) == (1, 1) and len(side.tokens) < MAX_WORKING]
     working = [side for side in singles if any(token.kind == "number" for token in side.tokens)]
-    return Result(answer, last.tokens, [(side.cells[0][0], side) for side in working])
+    return Stated(answer, last.tokens, [(side.cells[0][0], side) for side in working])
 
 
 def _answer(side: Side) -> Answer | None:
@@ -123,8 +123,8 @@ def _answer(side: Side) -> Answer | None:
 class Item(NamedTuple):
     kind: str  # `chain`, or the token's
     tokens: Sequence[Token] = ()
-    chain: Chain = []  # noqa: RUF012
-    rows: Sequence[list[Result]] = ()
+    chain: EqualSides = []  # noqa: RUF012
+    rows: Sequence[list[Stated]] = ()
 
     @property
     def text(self) -> str:
@@ -135,13 +135,13 @@ class Item(NamedTuple):
         return any(result.answer.value is not None for row in self.rows for result in row)
 
 
-def item_of(part: Chain | Token) -> Item:
+def item_of(part: EqualSides | Token) -> Item:
     if isinstance(part, Token):
         return Item(part.kind, [part])
     return Item("chain", [token for side in part for token in side.tokens], part, results_of(part))
 
 
-def lines_of(parts: Iterable[Chain | Token]) -> list[list[Item]]:
+def lines_of(parts: Iterable[EqualSides | Token]) -> list[list[Item]]:
     items = _with_results_joined(map(item_of, parts))
     return [list(line) for is_break, line in groupby(items, lambda item: item.kind == "\n") if not is_break]
 
@@ -176,7 +176,7 @@ def _leads_on(arithmetic: Item, between: list[str], item: Item) -> bool:
     return item.has_a_value and not is_parted
 
 
-def with_exact_result(chain: Chain) -> Chain:
+def with_exact_result(chain: EqualSides) -> EqualSides:
     """Give arithmetic that has no result its exact one, as `--expect` does."""
     last = chain[-1]
     if last.entries:

@@ -23,12 +23,12 @@ _PHRASES = [
 _SHAPE = re.compile(r"\((\d{1,6}) ?(?:,|[,x×] ?(\d{1,6}))\)|(\d{1,6}) ?[x×] ?(\d{1,6})(?![.,]?\d| ?[-+=)])")
 
 
-class Reading(NamedTuple):
+class Parsed(NamedTuple):
     tokens: list[Token]
     groups: list[Group]
 
 
-def readings(text: str, trace: Trace, name: Label, works_out: bool = False) -> list[Reading]:
+def readings(text: str, trace: Trace, name: Label, works_out: bool = False) -> list[Parsed]:
     """One reading; or two, if commas between digits may part values or may be decimal commas."""
     simple, found = plain(text), []
     either = [False, True] if re.search(LONE_COMMA, simple) else [False]
@@ -39,7 +39,7 @@ def readings(text: str, trace: Trace, name: Label, works_out: bool = False) -> l
         parts = (
             with_exact_result(each) if works_out and not isinstance(each, Token) else each for each in parts
         )
-        found.append(Reading(tokens, groups_of(lines_of(parts), names, simple, name, trace.raw)))
+        found.append(Parsed(tokens, groups_of(lines_of(parts), names, simple, name, trace.raw)))
     return found
 
 

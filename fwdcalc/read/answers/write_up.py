@@ -19,7 +19,7 @@ from fwdcalc.read.answers.cells import Cells
 from fwdcalc.read.answers.copies import is_among, sorted_numbers
 from fwdcalc.read.answers.names import Label
 from fwdcalc.read.answers.placing import Placing
-from fwdcalc.read.answers.results import Result, rows_of
+from fwdcalc.read.answers.results import Stated, rows_of
 from fwdcalc.read.answers.text import readings
 from fwdcalc.read.text.tokens import Token, tokens_of
 
@@ -162,7 +162,7 @@ class Roles:
                 if result in misfits or not any(self._is_harmless(each, result) for each in answers):
                     yield token._replace(text=result.answer.text if result and has_value else token.text)
 
-    def _is_harmless(self, answer: Answer, result: Result | None) -> bool:
+    def _is_harmless(self, answer: Answer, result: Stated | None) -> bool:
         """A count, or a copy. What comes up on the way is none after the output, unless it is worked out."""
         copies, gradients = self._placing.copies, self._placing.gradients
         is_asked = result in gradients.kinds and gradients.kinds[result].asked

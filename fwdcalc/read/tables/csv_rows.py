@@ -15,7 +15,7 @@ from fwdcalc.read.samples import RowOptions, as_samples, block_rows, misfit
 from fwdcalc.read.tables.columns import choose_columns, expected_names
 from fwdcalc.read.tables.header import holds, is_value
 from fwdcalc.read.tables.lines import HEAD_LINES, TableLine, TextFile
-from fwdcalc.read.tables.table import Table
+from fwdcalc.read.tables.table import NumberTable
 from fwdcalc.read.text.matrix import matrix_from_option
 from fwdcalc.read.text.numbers import parse_number
 from fwdcalc.read.yaml.tree import MAX_YAML_BYTES
@@ -41,7 +41,7 @@ def csv_blocks(stream: BufferedReader, name: str, network: Network, options: Row
         yield _lone_line(file, network, options)
         return
 
-    table = Table(file, 0 if in_columns else features, expected_names(network, options))
+    table = NumberTable(file, 0 if in_columns else features, expected_names(network, options))
     with placed((table.header or table.first_rows[0]).place(name)):
         if in_columns and not _has_samples_in_rows(table, network, options):
             yield _transposed(table, network, options)
@@ -62,7 +62,7 @@ def csv_array(stream: BufferedReader, name: str) -> Array:
     file = TextFile(stream, name)
     if _BRACKETED.match(file.head[0].text):
         return _typed_array(file, 0)
-    table = Table(file)
+    table = NumberTable(file)
     if len(file.head) == 1 and table.separator == ";" and "," in file.head[0].text:
         raise _two_readings(file.head[0].place(name))
     return table.whole(table.rows, table.columns)
@@ -78,13 +78,13 @@ def _refuse_endless_rows(file: TextFile, features: int) -> None:
             raise InputError(message, line.place(file.name), hint="put each sample on a line of its own")
 
 
-def _row_labels(table: Table, lines: list[TableLine]) -> list[str]:
+def _row_labels(table: NumberTable, lines: list[TableLine]) -> list[str]:
     """The names that start the rows, if every row has one."""
     labels = [line.cells(table.separator)[0] for line in lines]
     return labels if all(label and not is_value(label) for label in labels) else []
 
 
-def _has_samples_in_rows(table: Table, network: Network, options: RowOptions) -> bool:
+def _has_samples_in_rows(table: NumberTable, network: Network, options: RowOptions) -> bool:
     """Whether a file's header shows it to be in rows, though samples are expected in columns."""
     features = network.width(0)
     if holds(table.names, expected_names(network, RowOptions())):
@@ -98,7 +98,7 @@ def _has_samples_in_rows(table: Table, network: Network, options: RowOptions) ->
     return len(table.first_rows) != features or bool(options.drop or options.columns) or table.names[0] == ""
 
 
-def _transposed(table: Table, network: Network, options: RowOptions) -> Matrix:
+def _transposed(table: NumberTable, network: Network, options: RowOptions) -> Matrix:
     """A file with a sample in each column. Names that start its rows act as the header."""
     lines = list(table.rows)
     labels = [] if "1" in options.drop else _row_labels(table, lines)
@@ -149,7 +149,7 @@ def _two_readings(place: Place) -> InputError:
     return InputError(message, place, hint="put each row on a line of its own, or write decimal points")
 
 
-def _wrong_width(table: Table, columns: list[int], network: Network, counted_all: bool) -> InputError:
+def _wrong_width(table: NumberTable, columns: list[int], network: Network, counted_all: bool) -> InputError:
     spare = len(columns) > network.width(0)
     if table.header is None:
         try:

@@ -17,7 +17,7 @@ _MARKED = re.compile(r"[-+]?[0-9]*([.,])[0-9]+(?:[eE][-+]?[0-9]+)?")
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")  # its mark could be a thousands separator
 
 
-class Table:
+class NumberTable:
     def __init__(self, file: TextFile, wanted: int = 0, expected: Sequence[set[str]] = ()) -> None:
         """A row should have `wanted` numbers, if that is known. A set of `expected` names marks a header."""
         self.name = file.name

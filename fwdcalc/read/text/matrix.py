@@ -23,7 +23,7 @@ class Piece(NamedTuple):
     column: int
 
 
-class Cells(NamedTuple):
+class TypedMatrix(NamedTuple):
     """A rectangle of numbers, still as typed."""
 
     rows: list[list[Piece]]
@@ -46,20 +46,20 @@ class Cells(NamedTuple):
         except InputError as error:
             raise error.at(self.locate(cell.line, cell.column)) from None
 
-    def transposed(self) -> "Cells":
+    def transposed(self) -> "TypedMatrix":
         """A flat list stays as it is, as in NumPy: it serves as a row or as a column."""
         if self.flat:
             return self
-        return Cells([list(column) for column in zip(*self.rows, strict=True)], False, self.locate)
+        return TypedMatrix([list(column) for column in zip(*self.rows, strict=True)], False, self.locate)
 
-    def as_one_list(self, length: int) -> "Cells":
+    def as_one_list(self, length: int) -> "TypedMatrix":
         """Settle `maybe_flat`, where a list of this length is what is wanted."""
         if self.maybe_flat and self.shape[0] * self.shape[1] == length:
-            return Cells([[cell for row in self.rows for cell in row]], True, self.locate)
+            return TypedMatrix([[cell for row in self.rows for cell in row]], True, self.locate)
         return self
 
 
-def matrix_from_option(text: str, source: str) -> Cells:
+def matrix_from_option(text: str, source: str) -> TypedMatrix:
     """Split text that stands by itself, as an option's value or a whole file does."""
     lines = text.split("\n")
 
@@ -69,7 +69,7 @@ def matrix_from_option(text: str, source: str) -> Cells:
     return split_matrix(text, locate)
 
 
-def split_matrix(text: str, locate: Callable[[int, int], Place]) -> Cells:
+def split_matrix(text: str, locate: Callable[[int, int], Place]) -> TypedMatrix:
     """Split text into rows of cells. `locate` turns a line and column of it into a place."""
     splitter, starts = _Splitter(locate), [0, *(match.end() for match in re.finditer("\n", text))]
     is_plain = re.fullmatch(r"[-+.0-9e,;\[\] \n]*", text)
@@ -109,7 +109,7 @@ def _lexed_pieces(text: str) -> Iterator[tuple[str, int]]:
     yield from [("^T", turn.start)] if turn else ()
 
 
-def rectangle(rows: list[list[Piece]], flat: bool, locate: Callable[[int, int], Place]) -> Cells:
+def rectangle(rows: list[list[Piece]], flat: bool, locate: Callable[[int, int], Place]) -> TypedMatrix:
     """Rows as a matrix, provided that they are all as long as each other."""
     for number, row in enumerate(rows, 1):
         if len(row) != len(rows[0]):
@@ -117,7 +117,7 @@ def rectangle(rows: list[list[Piece]], flat: bool, locate: Callable[[int, int], 
             message = f"row {number} has {counted(len(row), 'value')}, but row 1 has {len(rows[0])}"
             hint = decimal_comma_hint(place.text) or "every row needs the same number of values"
             raise InputError(message, place, hint=hint)
-    return Cells(rows, flat, locate)
+    return TypedMatrix(rows, flat, locate)
 
 
 class _Splitter:
@@ -159,7 +159,7 @@ class _Splitter:
             self._add(token)
         self.last = token
 
-    def finish(self) -> Cells:
+    def finish(self) -> TypedMatrix:
         if self.open:
             raise self._error(f"this `{self.open[-1].text}` is never closed", self.open[-1])
         if not self.rows:

@@ -3,7 +3,7 @@
 import re
 
 from fwdcalc.errors import InputError, Place
-from fwdcalc.read.text.matrix import Cells, Piece, rectangle, split_matrix
+from fwdcalc.read.text.matrix import Piece, TypedMatrix, rectangle, split_matrix
 from fwdcalc.read.text.numbers import plain
 from fwdcalc.read.yaml.keys import YamlFile
 from fwdcalc.read.yaml.tree import Node, Scalar, Sequence
@@ -11,7 +11,7 @@ from fwdcalc.read.yaml.tree import Node, Scalar, Sequence
 _SEPARATOR = re.compile(r"[][(),;\s]")
 
 
-def yaml_cells(file: YamlFile, node: Node) -> Cells:
+def yaml_cells(file: YamlFile, node: Node) -> TypedMatrix:
     if isinstance(node, Scalar):
         return _from_text(file, node)
     if not isinstance(node, Sequence):
@@ -22,7 +22,8 @@ def yaml_cells(file: YamlFile, node: Node) -> Cells:
     scalars = [item for item in node.items if isinstance(item, Scalar)]
     if len(scalars) == len(node.items):
         if not any(_SEPARATOR.search(plain(item.text)) for item in scalars):
-            return Cells([[Piece(item.text, item.line, item.column) for item in scalars]], True, file.locate)
+            pieces = [Piece(item.text, item.line, item.column) for item in scalars]
+            return TypedMatrix([pieces], True, file.locate)
         if node.bracketed and not any(item.style for item in scalars):
             # YAML splits only at commas, so `[1 2; 3 4]` has reached us as pieces of text.
             text = ", ".join(item.text for item in scalars)
@@ -42,7 +43,7 @@ def _row(file: YamlFile, node: Node) -> list[Piece]:
     return cells.rows[0]
 
 
-def _from_text(file: YamlFile, node: Scalar) -> Cells:
+def _from_text(file: YamlFile, node: Scalar) -> TypedMatrix:
     """Split a string, with each cell given its place in the file."""
 
     def position(line: int, column: int) -> tuple[int, int]:
