@@ -59,6 +59,8 @@ def check(
     if quiet:
         warnings.simplefilter("ignore", InputWarning)
     arguments = keywords(context)
+    if not (sheet or expect) and any(each.lower().startswith("w1=") for each in set or ()):
+        arguments["net"], sheet = None, net  # the settings are the network
     arguments["sheet"] = standard_input() if sheet == "-" else Path(sheet) if sheet else None
     del arguments["quiet"]
     report = fwdcalc.check(**arguments)

@@ -123,6 +123,7 @@ def _mirrored_near_one(trace: Trace, recipe: Recipe, operands: list[Matrix]) -> 
 def _checked(trace: Trace, quantity: Quantity, values: Matrix) -> Matrix:
     if not all_finite(values):
         hint = "use smaller inputs or weights" if quantity.step.phase == "gradient" else "use a smaller rate"
+        hint = "give the formula an `if` for such z" if quantity.step is SLOPE else hint
         error = Overflow(f"{trace.network.notation.name(quantity)} has no finite value", hint=hint)
         error.layer = quantity.layer
         raise error

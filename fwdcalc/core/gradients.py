@@ -206,9 +206,8 @@ def _cell_by_cell(network: Network, term: TermOf, *sources: Quantity) -> Recipe:
     tree = term(*map(Symbol, lettered))
 
     def at_every_cell(*matrices: Array, is_tidied: bool = False) -> Array:
-        values = evaluate(
-            tree, dict(zip(lettered, matrices, strict=True)), _TIDIED if is_tidied else _OPERATIONS
-        )
+        operands = dict(zip(lettered, matrices, strict=True))
+        values = evaluate(tree, operands, _TIDIED if is_tidied else _OPERATIONS)
         return np.array(values + np.zeros_like(matrices[0]))  # a constant takes the step's shape
 
     return Recipe(lettered, at_every_cell, term)

@@ -45,12 +45,8 @@ def numpy_script(trace: Trace, about_x: str, archive: str, in_columns: bool) -> 
     """The matrix pass, the loop pass, and the assertion that they agree."""
     network, writer = trace.network, _Writer(trace, "np", archive)
     activations = {layer.activation for layer in network.layers if not layer.activation.is_own}
-    if (
-        trace.backward
-        and network.loss
-        and (g := network.loss.to_probabilities(network.layers[-1].activation))
-    ):
-        activations |= {g} & {*CATALOGUE}
+    if trace.backward and network.loss:
+        activations |= {*CATALOGUE} & {network.loss.to_probabilities(network.layers[-1].activation)}
     shapes = "(samples, {inputs}) @ ({inputs}, {neurons}) -> (samples, {neurons})"
     by_matrix = writer.forward("{A} @ W{n} + b{n}  # " + shapes)
     parts = [

@@ -194,4 +194,5 @@ def _fault_of_term(odd: Pair, line: int, layer: Layer, cell: Address) -> Fault |
     sign = layer.bias_sign if is_bias and kind is not slips.term_sign else 1  # as the book has a threshold
     written = "" if not term else as_text(term.expression) if sign > 0 else f"{-term.value:.12g}"
     told = sentence.format(line=line, bias=layer.bias_word, number=f"{sign * parameter:.12g}", term=written)
-    return Fault(kind, told, place, advice_on_bias(layer) if is_bias else "")
+    is_misunderstood = is_bias and kind is not slips.number_miscopied
+    return Fault(kind, told, place, advice_on_bias(layer) if is_misunderstood else "")

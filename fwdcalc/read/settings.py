@@ -53,8 +53,8 @@ def network_set(settings: Sequence[Setting], notation: Notation | None) -> Netwo
     """A network that has no file."""
     layers: dict[int, dict[str, object]] = {}
     for key, number, position, value, place in settings:
-        if position or key in layers.setdefault(number, {}):
-            raise InputError("with no network, set each of W, b and g once, and whole", place)
+        if position or (key in layers.setdefault(number, {}) and key != "activation"):
+            raise InputError("with no network, set each W and b once, and whole", place)
         is_file = value.lower().endswith((".npy", ".npz", ".csv"))
         layers[number][key] = {"file": value} if is_file else value
     for number in range(1, len(layers) + 1):

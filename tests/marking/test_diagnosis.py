@@ -340,3 +340,9 @@ def test_a_hidden_sum_that_is_off_by_a_round_amount_blames_its_bias_only_in_seve
     marks = mark({"A1": [[f"{a:.6f}"] for a in sigmoid(x @ weights + 0.42).flat]}, net)
     assert named(marks) == expected
     assert "bias was taken as 0.42" in (marks.mistakes[0].what if expected else marks.offered[0])
+
+
+def test_a_sheet_for_a_network_that_is_only_set_and_its_hint_followed(cli):
+    command = "check --set W1=1,2 --set g1=step -i 2,-1 -"
+    assert "add `--set g1=step:0`" in " ".join(cli(command, stdin="y = 0\n").out.split())
+    assert "Passed" in cli(command, "--set", "g1=step:0", stdin="y = 0\n").out

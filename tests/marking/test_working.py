@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from fwdcalc import check
@@ -68,3 +69,50 @@ def test_inputs_miscopied_in_two_samples_cost_two_marks():
 def test_a_small_product_is_quoted_with_its_figures():
     report = check({"inputs": [0.001], "layers": [{"W": [0.03], "b": 0}]}, "Z1 = 0.001*0.03 = 0.0003\n")
     assert "0.001 × 0.03 is 3e-05, not 0.0003" in report.mistakes[0].message
+
+
+PERCEPTRONS = {
+    "inputs": [2, 3, -1],
+    "layers": [
+        {"W": [[0.6, -0.4], [0.3, 0.7], [0.9, -0.2]], "threshold": [1.4, 0.8], "activation": "step"},
+        {"W": [1.2, 0.5], "threshold": 0.9, "activation": "step"},
+    ],
+}
+COMPARED = """h1: 2*0.6 + 3*0.3 - 1*0.9 = 1.2 < 1.4 so h1 = 0
+h2: -2*0.4 + 3*0.7 + 1*0.2 = 1.5 >= 0.8 so h2 = 1
+y: 0*1.2 + 1*0.5 = 0.5 < 0.9 so y = {}
+"""
+
+
+@pytest.mark.parametrize(("y", "score"), [(0, 6), (1, 5)])
+def test_a_sum_may_be_set_against_its_threshold(y, score):
+    report = check(PERCEPTRONS, COMPARED.format(y))
+    assert (report.score, report.max_score, report.review) == (score, 6, ())
+
+
+@pytest.mark.parametrize(("z", "a", "wrong"), [(0.287, 0.2794, 2), (0.683, 0.5935, 1)])
+def test_two_neurons_that_are_worked_from_one_z(z, a, wrong):
+    sums = "0.53*0.2 + 0.81*0.1 + 0.1 = 0.287\n0.53*0.3 + 0.81*0.4 + 0.2 = 0.683\n"
+    sums += "0.53*0.5 + 0.81*0.2 + 0.1 = 0.527"
+    sheet = f"{sums}\na1 = tanh({z}) = {a}\na2 = tanh({z}) = {a}\na3 = tanh(0.527) = 0.4831\n"
+    report = check(one_layer("tanh"), sheet)
+    assert [(cell.neuron, cell.verdict) for cell in report.cells if not cell.score] == [(wrong, "wrong")]
+    assert [each.id for each in report.mistakes] == ["number-miscopied"]
+
+
+def test_an_input_with_the_wrong_sign_is_one_slip():
+    layer = {"W": [[0.65, -0.35], [0.25, 0.85]], "b": [0.15, -0.45]}
+    net = {"inputs": [[1.2, -0.7], [0.4, 1.9]], "layers": [layer], "weight_rows": "inputs"}
+    sums = [[1.105, -0.275], [0.885, 1.025]]  # the first sample's are 0.755 and -1.465
+    report = check(net, {"Z1": sums, "A1": sums})
+    assert (report.score, report.max_score) == (7, 8)
+    assert "x2 of sample 1 was taken as 0.7" in report.mistakes[0].message
+
+
+def test_a_sum_that_is_miscopied_into_a_softmax_is_one_slip():
+    powers = np.exp([0.287, 0.863, 0.527])
+    report = check(
+        one_layer("softmax"), {"Z1": [0.287, 0.683, 0.527], "A1": (powers / powers.sum()).round(4)}
+    )
+    assert (report.score, report.max_score) == (5, 6)
+    assert "neuron 2's sum for sample 1 was copied as about 0.863" in report.mistakes[0].message

@@ -54,7 +54,8 @@ def with_classes(imported: Imported, ending: Ending, constants: Mapping[str, Any
     for node in ending.labelling:
         if node.op_type == "Binarizer":  # several labels may hold at once, so there is no one class to name
             threshold = attributes(node).get("threshold", 0)
-            remark = f"The model goes on to give every label that is over {threshold:g}; that is left out."
+            labels = f"every label with an output over {threshold:g}"
+            remark = f"The model goes on to give {labels}; that is left out."
             return imported._replace(remarks=[*imported.remarks, remark])
     *layers, last = imported.network.layers
     remarks = [*imported.remarks, "The model goes on to pick a label, as `--get class` does."]

@@ -32,16 +32,12 @@ def import_text(
         worked = [each for each in found if each.values is None and role_of(each.name) == "parameter"]
         if (line or worked) and not weights_only:
             raise _computes(source, source.place(line) if line else worked[0].place)
-        written = {
-            each.name for each in found if each.values is not None and role_of(each.name) == "parameter"
-        }
-        for each in (
-            each for each in worked if each.name not in written and (layer_of(each.name) or not written)
-        ):
-            raise computed(each.name, each.place)
-        found = _with_layer_names(
-            [each for each in found if each.values is not None or not weights_only], source
-        )
+        with_values = [each for each in found if each.values is not None]
+        written = {each.name for each in with_values if role_of(each.name) == "parameter"}
+        for each in worked:
+            if each.name not in written and (layer_of(each.name) or not written):
+                raise computed(each.name, each.place)
+        found = _with_layer_names(with_values if weights_only else found, source)
         parameters = _parameters(found, source)
         x, remarks = _inputs(found)
         samples = x.values if x else None
@@ -55,20 +51,16 @@ def import_text(
 
     inputs = _samples(x, imported.network, parameters, samples_in) if x else None
     if x and inputs is None:
-        remarks.append(
-            f"{x.name} is left out, as its samples may be its rows or its columns; --notation says which."
-        )
+        why = "its samples may be its rows or its columns; --notation says which"
+        remarks.append(f"{x.name} is left out, as {why}.")
     if weights_only:
-        taken = listed(
-            (f"{each.name} (line {each.place.line})" for each in [*parameters.values(), x] if each), 99
-        )
-        remarks.append(f"Only these were read, and not what is done with them: {taken}.")
+        taken = (f"{each.name} (line {each.place.line})" for each in [*parameters.values(), x] if each)
+        remarks.append(f"Only these were read, and not what is done with them: {listed(taken, 99)}.")
     if holds_biases(parameters):
         remarks.append("Each neuron's first number in a Theta is its bias.")
     if re.search(r"(?<!\.)\btensor\(", source.text):
-        remarks.append(
-            "PyTorch prints weights rounded, so the model's own outputs may differ in their last digits."
-        )
+        doubt = "PyTorch prints weights rounded, so the model's own outputs may differ in their last digits."
+        remarks.append(doubt)
     network = imported.network._replace(inputs=inputs)
     return imported._replace(network=network, remarks=imported.remarks + remarks)
 
@@ -91,11 +83,8 @@ def _given(source: Pasted) -> tuple[list[Given], int]:
 
 def _computes(source: Pasted, place: Place) -> InputError:
     run = "add --execute to run it, if you trust it"
-    run = (
-        run
-        if source.name.lower().endswith((".py", ".ipynb"))
-        else "for Python, save it as .py and add --execute"
-    )
+    if not source.name.lower().endswith((".py", ".ipynb")):
+        run = "for Python, save it as .py and add --execute"
     message = "this text also computes, so its numbers alone may not be its network"
     return InputError(message, place, hint=f"{run}; or add --weights-only to take just the matrices")
 
@@ -119,20 +108,15 @@ def _parameters(found: list[Given], source: Pasted) -> dict[str, Given]:
     """The weights and biases, provided that each has one value and that no other matrix could be one."""
     parameters: dict[str, Given] = {}
     names = {each.name for each in found}
-    if (
-        sum(each.values.size for each in found if each.values is not None and is_weight(each.name))
-        > MAX_VALUES
-    ):
+    weights = [each.values for each in found if each.values is not None and is_weight(each.name)]
+    if sum(each.size for each in weights) > MAX_VALUES:
         raise InputError(f"the weights are over the limit of {MAX_VALUES:,} values", source.place(0))
     lacks_a_bias = sum(map(is_bias, names)) < sum(map(is_weight, names))
     for each in found:
         role = role_of(each.name)
         may_be_a_bias = lacks_a_bias and re.fullmatch(r"(?i)(?:threshold|offset|c)_?\d*", each.name)
-        if (
-            each.values is not None
-            and each.values.ndim == 2
-            and re.search("(?i)layer|hidden|neuron|unit", each.name)
-        ):
+        is_a_matrix = each.values is not None and each.values.ndim == 2
+        if is_a_matrix and re.search("(?i)layer|hidden|neuron|unit", each.name):
             role = "unknown" if role == "other" else role  # `output_layer` may be its values, or its weights
         if role == "unknown" and each.values is not None and (each.values.ndim or may_be_a_bias):
             what = quoted(each.name) if each.name else "this matrix has no name, and"

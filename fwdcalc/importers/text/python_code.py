@@ -40,11 +40,8 @@ def computing_line(node: ast.AST) -> int:
     if isinstance(node, ast.expr) and (written_array(node) is not None or _has_dots(node)):
         return 0
     sets_a_cell = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store) and not _name(node)
-    if (
-        isinstance(node, _COMPUTING)
-        or sets_a_cell
-        or (isinstance(node, ast.Call) and called(node) not in _IDLE_CALLS)
-    ):
+    is_a_busy_call = isinstance(node, ast.Call) and called(node) not in _IDLE_CALLS
+    if isinstance(node, _COMPUTING) or sets_a_cell or is_a_busy_call:
         return int(getattr(getattr(node, "target", node), "lineno", 0))
     return min(filter(None, map(computing_line, ast.iter_child_nodes(node))), default=0)
 

@@ -51,9 +51,8 @@ def fit_of(cells: Cells, group: Group, narrowed: Label) -> Placement | None:
         result.answer = _as_class(result.answer, class_labels(cells.trace.network))
     for results in filter(None, _readings(group)):
         for each in (narrowed | label, label, narrowed | group.label, group.label):
-            if spots := [
-                spot for quantity in quantities for spot in spots_of(cells, quantity, each, results)
-            ]:
+            spots = [spot for quantity in quantities for spot in spots_of(cells, quantity, each, results)]
+            if spots:
                 return Placement(_best(cells, spots, results), results)
     is_lone = len(written) == 1 and written[0].answer.value is None
     is_blank = is_lone and (group.results or label.get("is_firm"))

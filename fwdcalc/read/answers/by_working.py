@@ -36,6 +36,7 @@ class ByWorking:
         self._cells, self._biases = cells, {b for layer in cells.trace.network.layers for b in layer.bias}
         self._calculations: list[Stated] = []  # that may be on the way to a cell
         self._unfinished: set[Stated] = set()  # those of them that hold a cell meanwhile
+        self._numbers: dict[Stated, int] = {}  # that each has in its name, such as 2 for `a2`
 
     def place(
         self, result: Stated, label: Label, named: Address | None = None, is_firm: bool = False
@@ -52,11 +53,14 @@ class ByWorking:
             match = None if is_kept or not cells.is_open(match.cell) else match
         if not match:
             return
+        self._numbers[result] = label.get("neuron") or label.get("layer", 0)
+        match = self._apart_from_its_twin(match, result)
         cells.claim(match.cell, result, match.is_complete or (is_firm and match.cell == named))
         if not match.is_complete:
             self._unfinished.add(result)
         source = cells.source_of(match.cell)
-        z = source not in cells.claims and _argument_of(result, cells.expected(source))
+        lacks_z = cells.is_activation(match.cell) and source not in cells.claims
+        z = lacks_z and _argument_of(result, cells.expected(source))
         if z and (z.working or not is_firm):
             cells.claim(source, z, is_firm=bool(z.working))
 
@@ -80,6 +84,20 @@ class ByWorking:
             result = Stated(answer, typed.tokens)
             if result.figures > 1 and self._cells.agreement(cell, result) == EXACT:
                 self._cells.claim(cell, result, is_firm=False)
+
+    def _apart_from_its_twin(self, match: Match, result: Stated) -> Match:
+        """`a1 = σ(0.7)` and `a2 = σ(0.7)` are the values of two neurons, though one has the other's z."""
+        cells, (quantity, row, _) = self._cells, match.cell
+        twin = cells.is_activation(match.cell) and cells.claims.get(match.cell)
+        if twin and self._numbers.get(twin.result, self._numbers[result]) != self._numbers[result]:
+            for each in (result, twin.result):
+                own = quantity, row, self._numbers[each] - 1
+                if own not in cells.claims and cells.source_of(own) in cells.claims:
+                    if each is result:
+                        return Match(own, match.share, is_complete=False)
+                    cells.release(match.cell)
+                    cells.claim(own, each, is_firm=False)
+        return match
 
     def _draw_on_earlier(self, result: Stated) -> None:
         """What a sum takes up is spent, and was no whole cell yet. A power of e may be used again."""
@@ -156,15 +174,18 @@ class ByWorking:
                 yield Match(cell, 1)
 
     def _sum(self, cell: Address, terms: list[Term]) -> Match | None:
-        """One product is seldom a whole sum."""
-        width = self._cells.trace.network.width(cell[0].layer - 1)
-        if len(terms) > 2 * width + 2 or width > MAX_TERMS:
+        """One product is seldom a whole sum. The products alone are, if they are set against a threshold."""
+        layer = self._cells.trace.network.layers[cell[0].layer - 1]
+        if len(terms) > 2 * (width := layer.inputs) + 2 or width > MAX_TERMS:
             return None
         pairs = pairs_for(terms, self._cells.graph, cell, self._cells.own())
         is_sound = all(pair.is_sound for pair in pairs)  # then a term that is 0 need not be written
         operands = sum(len(pair.operands) or 2 for pair in pairs if pair.term or not is_sound)
         share = sum(pair.agreeing - pair.has_wrong_sign / 2 for pair in pairs) / operands
         is_complete = all(pair.term or pair.is_sound for pair in pairs) and (len(terms) > 1 or width == 1)
+        is_compared = layer.bias_form == "threshold" and layer.activation.is_step
+        if is_compared and not (is_complete or pairs[width].term):
+            cell = self._cells.source_of(cell)
         return Match(cell, share, is_complete) if len(terms) > 1 or share == 1 else None
 
 

@@ -80,9 +80,8 @@ class Gradients:
         self._by_working(results, own, True, at)
         for cell, result in pairs if not named.is_loose else ():
             is_a_part = result.working and self._copies.is_on_the_way(result.answer)
-            if cells.unplaced([result]) and not (
-                self._is_a_copy(result) or (is_a_part and cell in cells.claims)
-            ):
+            is_spare = is_a_part and cell in cells.claims
+            if cells.unplaced([result]) and not (self._is_a_copy(result) or is_spare):
                 self._claim(cell, result, is_firm=not (result.working or result.is_whole))
         return bool(fit)
 

@@ -36,9 +36,8 @@ def readings(text: str, trace: Trace, name: Label, works_out: bool = False) -> l
         names = Names(trace.network)
         tokens = list(with_phrases(tokens_of(text, decimal_commas), simple, names, len(trace.X)))
         parts = Parser(stacked(tokens, text)).parts()
-        parts = (
-            with_exact_result(each) if works_out and not isinstance(each, Token) else each for each in parts
-        )
+        if works_out:
+            parts = (each if isinstance(each, Token) else with_exact_result(each) for each in parts)
         found.append(Parsed(tokens, groups_of(lines_of(parts), names, simple, name, trace.raw)))
     return found
 

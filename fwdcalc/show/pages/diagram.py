@@ -58,11 +58,8 @@ class Plot:
 
 
 def _layer(grids: GridMaker, number: int, hide_answers: bool) -> Column:
-    traced, sources, targets = (
-        grids.trace.layers[number - 1],
-        _drawn(grids, number - 1),
-        _drawn(grids, number),
-    )
+    traced = grids.trace.layers[number - 1]
+    sources, targets = _drawn(grids, number - 1), _drawn(grids, number)
     weights = traced.W[np.ix_(sources, targets)]
     largest = float(np.abs(weights).max()) or 1.0
     edges = [

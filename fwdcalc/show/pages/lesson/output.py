@@ -18,15 +18,11 @@ from fwdcalc.show.shown import MAX_SHOWN
 
 def effect_of_rounding(grids: GridMaker, unrounded: GridMaker) -> Document:
     output = output_of(grids.trace.network)
+    on_paper, exact = grids.values(output, "as on paper"), unrounded.values(output, "unrounded")
     return [
         Heading("The effect of rounding"),
         Paragraph("Each rounding is carried into the next step, so the output's last digits can drift."),
-        Grids(
-            [
-                grids.values(output, "as on paper"),
-                unrounded.values(output, "unrounded")._replace(quantity=None),
-            ]
-        ),
+        Grids([on_paper, exact._replace(quantity=None)]),
     ]
 
 
