@@ -1,5 +1,6 @@
 """The commands that mark one person's work: `check` and `practice`."""
 
+import re
 import sys
 import warnings
 from contextlib import suppress
@@ -59,7 +60,7 @@ def check(
     if quiet:
         warnings.simplefilter("ignore", InputWarning)
     arguments = keywords(context)
-    if not (sheet or expect) and any(each.lower().startswith("w1=") for each in set or ()):
+    if net and not sheet and any(re.match(r"(?i)\s*W1\s*=", each) for each in set or ()) and _is_a_sheet(net):
         arguments["net"], sheet = None, net  # the settings are the network
     arguments["sheet"] = standard_input() if sheet == "-" else Path(sheet) if sheet else None
     del arguments["quiet"]
@@ -68,6 +69,10 @@ def check(
         emit(report, output)
     if not report.passed:
         raise typer.Exit(HELD if report.review else FAILED)
+
+
+def _is_a_sheet(name: str) -> bool:
+    return name == "-" or (Path(name).is_file() and not re.search(rb'layers"?:', Path(name).read_bytes()))
 
 
 def practice(

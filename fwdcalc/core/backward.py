@@ -87,9 +87,9 @@ def _work_out(trace: Trace, steps: Iterable[Quantity], decimals: int | None) -> 
 
 
 def _one_step(trace: Trace, quantity: Quantity) -> Matrix:
-    """A step's `recipe.function`, with more care in two cases.
+    """A step's `recipe.function`, with float noise taken out in a small layer.
 
-    Near an activation's limit it is worked from z, as 1 - a has lost its digits. A small layer's is tidied.
+    A slope, or a sigmoid's distance from its target, is worked from z, as 1 - a may have lost its digits.
     """
     recipe, traced = quantity.recipe(trace.network), trace.layers[max(1, quantity.layer) - 1]  # 1 for dX
     operands, g = [trace.value(each) for each in recipe.sources.values()], traced.layer.activation
@@ -102,7 +102,7 @@ def _one_step(trace: Trace, quantity: Quantity) -> Matrix:
         return recipe.function(*operands)
     if recipe.summed_over:  # nobody wants to read 0.1 + 0.2 - 0.3 as 5.6e-17
         return tidy(recipe.function(*operands), np.abs(recipe.function(*map(np.abs, operands))))
-    return recipe.function(*operands, is_tidied=True)
+    return recipe.function(*operands, is_tidied=True)  # every other step is worked cell by cell
 
 
 def _compares_a_sigmoid(network: Network, recipe: Recipe) -> bool:

@@ -87,11 +87,11 @@ def is_copy_of(number: Number, value: float, is_rounded: bool = True) -> bool:
     If the value `is_rounded` itself, the number may also have the further digits that a calculator kept.
     """
     difference = abs(float(number.text)) - abs(value)
-    if not 1e-12 < abs(difference) < 0.01:
-        return abs(difference) <= 1e-12
+    if abs(difference) >= 0.01:  # as it is for most, and this is the quick way to know
+        return False
     typed_decimals = decimals_in(number.text)
     value_decimals = decimals_in(f"{value:.12g}") if is_rounded else 12
-    # Cutting a number short can only make it smaller.
+    # The one with fewer decimals may be the other cut short, if it is also the smaller.
     could_be_cut = difference < 0 if typed_decimals < value_decimals else difference > 0
     unit = 10.0 ** -max(2, min(typed_decimals, value_decimals, 5))  # past 5 decimals, near is enough
     return abs(difference) < unit * (0.99 if could_be_cut else 0.51)  # rounding loses only half a unit

@@ -42,7 +42,7 @@ def formula_text(expression: Expression) -> str:
     if name in (*FUNCTIONS, "min", "max", "if", "-"):
         return f"({'where' if name == 'if' else name}({', '.join(parts)}))"
     text = f" {'==' if name == '=' else name} ".join(parts)
-    return f"({text})".replace(" + (-(", " - ((")  # a + (-(b)) is written a - ((b))
+    return f"({text})".replace(" + (-(", " - ((")  # so that a - b is read back as a - b
 
 
 @cache

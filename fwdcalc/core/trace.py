@@ -62,9 +62,9 @@ class Trace(NamedTuple):
         """Any step's matrix. It is kept under the step's name, or else is worked out from its sources."""
         if quantity in self.backward:
             return self.backward[quantity]
-        name = quantity.step.name
-        part = self.layers[quantity.layer - 1] if quantity.layer else self.network.normalize  # Z, or divide
-        kept: Matrix | None = getattr(self if hasattr(Trace, name) else part, name, None)  # the trace has X
+        part = self.layers[quantity.layer - 1] if quantity.layer else self.network.normalize
+        owner = self if hasattr(Trace, quantity.step.name) else part  # X is kept here, and Z in its layer
+        kept: Matrix | None = getattr(owner, quantity.step.name, None)
         if kept is None:
             return self._worked_out(quantity)
         return kept.reshape(self.shape(quantity)) if kept.ndim == 1 else kept

@@ -136,11 +136,11 @@ class _Intervals(NamedTuple):
         axis = AXIS[self.recipe.summed_over]
         if (divisor := self.recipe.divisor(terms.shape[axis])) != 1:  # each term may be divided by itself
             terms = _rounded_any_way(terms / divisor, self.digits)
-        low, high = hull(*terms[0], *terms[1]).sum(axis, keepdims=True)  # from either end, at any corner
-
-        middles = hull(*terms.mean(axis=0))  # each term's midpoint, at its lowest corner and at its highest
-        wider = _lost_in_running_totals(middles.mean(axis=0), axis, self.digits)
-        narrower = _cancelled(np.ptp(middles, axis=0) / 2, axis) if drifted else 0
+        lows, highs = terms  # of each term, at each corner
+        low, high = hull(*lows, *highs).sum(axis, keepdims=True)
+        least, most = hull(*(lows + highs) / 2)  # how far the sources alone move each term
+        wider = _lost_in_running_totals((least + most) / 2, axis, self.digits)
+        narrower = _cancelled((most - least) / 2, axis) if drifted else 0
         return np.stack([low - (wider - narrower), high + (wider - narrower)])
 
     def _names(self, operands: dict[str, Array]) -> dict[str, Interval]:

@@ -82,8 +82,8 @@ class Comparison:
         without_mistake = self._predicted([_NO_MISTAKE], self._by_both_ways, ways=2)
         is_either_finite = np.isfinite(predicted) | np.isfinite(without_mistake)
         moves = np.where(is_either_finite, predicted - without_mistake, 0)
-        is_too_small_to_see = np.abs(moves).min(axis=0) <= self._slack + self._unit / 100
-        changes, (exact_moves, _) = ~is_too_small_to_see, moves
+        changes = ~(np.abs(moves).min(axis=0) <= self._slack + self._unit / 100)  # visibly, by both ways
+        exact_moves = moves[0]  # in the calculator
         reach = 2 * np.abs(self._values - self._expected)
         return Outcomes(
             moves=exact_moves,

@@ -46,7 +46,7 @@ def counted_cells(graph: Graph, sheet: Sheet, rules: Rules) -> dict[Quantity, Ma
     given = {each: np.array([[*map(bool, row)] for row in rows]) for each, rows in sheet.steps.items()}
     asked = [each for each in graph.asked if rules.asks_for_gradients or not each.step.is_backward]
     ending = [graph.output]
-    if not any(each.step.is_backward for each in given):  # then it lacks any dW and W_new that are asked for
+    if not any(each.step.is_backward for each in given):  # it stopped early, so dW and W_new are due too
         ending += [each for each in asked if each.step.of is WEIGHTS]
     by_rule = {"given": [], "output": [graph.output], "finished": ending, "all": asked}
     counted = {each: _narrowed(graph, each, rules) & (each in by_rule[rules.require]) for each in graph.order}
@@ -162,8 +162,8 @@ def _other_class(attempt: Attempt, row: int, given: float | None, rules: Rules) 
 def _trivial_cells(attempt: Attempt) -> dict[Quantity, Mask]:
     """The cells that take no work: scaling the writer's earlier values does not change them.
 
-    So it is when those are all 0, or saturate the activation. A ReLU that is off took work, which only
-    negating shows; but on the way back it makes a gradient 0 with none.
+    Doubling finds inputs that are all 0, and a saturated curve. Going forward they are negated too,
+    so that relu(-2) = 0 still counts as work. A gradient of 0 behind it does not.
     """
     negated, doubled = _with_sources_times(attempt, -1), _with_sources_times(attempt, 2)
     trivial: dict[Quantity, Mask] = {}
@@ -212,9 +212,9 @@ def unworked_start(attempt: Attempt, causes: Sequence[Cause]) -> Quantity | None
 
 
 def _without_mere_activations(attempt: Attempt, quantity: Quantity, shows_work: Mask) -> Mask:
-    """Anyone's z can go through a sigmoid, so an a whose z is shown is no sign of work.
+    """`shows_work`, except that an a whose z is written counts only if it is right and that z is not.
 
-    But a right a beside a wrong z is. So is any product or gradient, since it uses the problem's numbers.
+    Anyone's z can go through a sigmoid. Products and gradients use the problem's numbers, and are kept.
     """
     graph, source = attempt.graph, attempt.graph.sources[quantity][0]
     if source not in attempt.written or graph.recipes[quantity].is_product or quantity.step.is_backward:

@@ -16,7 +16,7 @@ from fwdcalc.core.expression import Expression, Number, Operation
 from fwdcalc.core.graph import StepMasks, count
 from fwdcalc.core.layer import Layer
 from fwdcalc.core.sheet import Address, Calculation
-from fwdcalc.core.steps import Z
+from fwdcalc.core.steps import XW, Quantity, Z
 from fwdcalc.marking.diagnosis import Cause, first_step
 from fwdcalc.marking.equalities import Equalities, Equality, as_text
 from fwdcalc.marking.mistakes import activations, slips, sums
@@ -55,7 +55,8 @@ class WorkingMarker:
             named = (cause for cause in suggested if cause.is_named and _is_in(cell, cause.cells))
             standing = (cause for cause in named if self._stands(cause, cell))
             if _is_in(cell, self._attempt.wrong) and not any(standing) and (fault := self._fault(cell)):
-                faults[fault.kind.id, cell[0], _wider_slip(cell, suggested) or fault.place][cell] = fault
+                one_slip = fault.kind.id, cell[0], fault.place  # which costs one mark
+                faults[one_slip][cell] = fault
         faulty = {cell for cells in faults.values() for cell in cells}
         kept = [cause for cause in suggested if not any(_is_in(cell, cause.cells) for cell in faulty)]
         return sorted([*map(self._cause, faults.values()), *kept], key=first_step)
@@ -105,7 +106,8 @@ class WorkingMarker:
         off = self._equalities_off(cell)
         false = [each for each in off if each.gap_ratio > 1] or sorted(off, key=lambda each: -each.gap_ratio)
         if false and false[0].gap_ratio > NEARLY_FALSE:
-            return Fault(slips.arithmetic_slip, false[0].quoted(self._hide_answers), cell)
+            place = false[0].line, false[0].left  # several cells may be worked from it
+            return Fault(slips.arithmetic_slip, false[0].quoted(self._hide_answers), place)
         return None
 
     def _odd_terms(self, cell: Address) -> list[Pair]:
@@ -114,10 +116,11 @@ class WorkingMarker:
         is_activation = bool(self._activation(cell))
         z = self._graph.sources[quantity][0] if is_activation else quantity
         written = _written_sum(self._calculations[cell][-1], is_activation)
-        if written is None or z.step is not Z:
+        if written is None or z.step not in (XW, Z):
             return []
-        pairs = pairs_for(terms_of(written), self._graph, (z, row, column), self._writers_values)
-        return [pair for pair in pairs if not pair.is_sound]
+        of_z = Quantity(Z, z.layer), row, column
+        pairs = pairs_for(terms_of(written), self._graph, of_z, self._writers_values)
+        return [p for p in pairs if not p.is_sound and (z.step is Z or len(p.operands) != 1)]  # XW lacks b
 
     def _fault_of_activation(self, cell: Address, g: Activation, line: int) -> Fault | None:
         """It was applied to another z; or it is spelt out, and is another function."""
@@ -153,12 +156,6 @@ def _stands_for(argument: Number, side: Expression, zs: Sequence[float]) -> bool
     return any(is_copy_of(argument, factor * z) for z in zs for factor in (1, 2, 0.5))
 
 
-def _wider_slip(cell: Address, suggested: Sequence[Cause]) -> tuple[Mistake, ...] | None:
-    """A slip to which the numbers put down this cell and others. It is still one if the working is shown."""
-    wider = (cause for cause in suggested if cause.is_slip and count(cause.cells) > 1)
-    return next((cause.mistakes for cause in wider if _is_in(cell, cause.cells)), None)
-
-
 def _written_sum(calculation: Calculation, is_activation: bool) -> Expression | None:
     """The last side that still has its factors; or else the first that is arithmetic at all."""
     sides = [calculation.in_full or calculation.sides[0], *calculation.sides[1:-1]]
@@ -175,24 +172,26 @@ def _fault_of_term(odd: Pair, line: int, layer: Layer, cell: Address) -> Fault |
         return None
     (_, sample, neuron), term = cell, odd.term
     is_bias, parameter = len(odd.operands) == 1, odd.operands[-1]
-    place = ("parameter", neuron, parameter)
+    place, of_input = ("parameter", neuron, parameter), ("input", sample, odd.operands[0])
     if not term and is_bias:
         kind, sentence = sums.bias_omitted, "On line {line}, the sum lacks its {bias}, {number}."
     elif not term:
         kind, sentence = slips.term_dropped, "On line {line}, the sum has no term with the weight {number}."
     elif odd.has_wrong_sign:
         kind, sentence = slips.term_sign, "On line {line}, the term {term} has the wrong sign."
+        place = of_input if not is_bias and -odd.operands[0] in map(value_of, term.numbers) else place
     elif not len(term.numbers) == len(odd.operands) == odd.agreeing + 1:  # more is amiss than one number
         return None
     elif is_bias:
         kind, sentence = slips.number_miscopied, "On line {line}, the {bias} is {number}, not {term}."
     elif any(is_copy_of(each, parameter) for each in term.numbers):
-        kind, place = slips.number_miscopied, ("input", sample, odd.operands[0])
+        kind, place = slips.number_miscopied, of_input
         sentence = "On line {line}, {term} does not have the input that goes with the weight {number}."
     else:
         kind, sentence = slips.number_miscopied, "On line {line}, {term} should have the weight {number}."
-    sign = layer.bias_sign if is_bias and kind is not slips.term_sign else 1  # as the book has a threshold
-    written = "" if not term else as_text(term.expression) if sign > 0 else f"{-term.value:.12g}"
-    told = sentence.format(line=line, bias=layer.bias_word, number=f"{sign * parameter:.12g}", term=written)
-    is_misunderstood = is_bias and kind is not slips.number_miscopied
-    return Fault(kind, told, place, advice_on_bias(layer) if is_misunderstood else "")
+    written = as_text(term.expression) if term else ""
+    if is_bias and layer.bias_sign < 0 and kind is not slips.term_sign:  # quote it as a threshold
+        parameter, written = -parameter, f"{-term.value:.12g}" if term else ""
+    told = sentence.format(line=line, bias=layer.bias_word, number=f"{parameter:.12g}", term=written)
+    needs_advice = is_bias and kind is not slips.number_miscopied
+    return Fault(kind, told, place, advice_on_bias(layer) if needs_advice else "")

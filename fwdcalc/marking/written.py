@@ -183,7 +183,7 @@ def _with_zeros_restored(graph: Graph, written: WrittenSteps, min_decimals: int)
     usual = _usual_decimals(written, telling)
     is_printed = any(step.figures.max() >= PRINTED_FIGURES for step in written.values())
     whole_decimals = max(min_decimals, PRINTED_FIGURES if is_printed else min(WHOLE_DECIMALS, usual))
-    # Gradients are often given more decimals than the rest, which a weight that stays the same need not have.
+    # An unchanged value gets the sheet's usual decimals, but not the extra ones that gradients often have.
     but_for_gradients = {each: cells & (each.step.phase != "gradient") for each, cells in telling.items()}
     unchanged_decimals = max(whole_decimals, min(usual, _usual_decimals(written, but_for_gradients)))
 

@@ -346,3 +346,8 @@ def test_a_sheet_for_a_network_that_is_only_set_and_its_hint_followed(cli):
     command = "check --set W1=1,2 --set g1=step -i 2,-1 -"
     assert "add `--set g1=step:0`" in " ".join(cli(command, stdin="y = 0\n").out.split())
     assert "Passed" in cli(command, "--set", "g1=step:0", stdin="y = 0\n").out
+
+
+def test_a_network_is_not_marked_as_its_own_forgotten_sheet(cli, write):
+    write("net.yaml", "inputs: [1, 2]\nlayers: [{W: [3, 4]}]\n")
+    assert "no answers to mark" in cli("check net.yaml --set W1=1,2").refusal

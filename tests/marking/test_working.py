@@ -115,4 +115,50 @@ def test_a_sum_that_is_miscopied_into_a_softmax_is_one_slip():
         one_layer("softmax"), {"Z1": [0.287, 0.683, 0.527], "A1": (powers / powers.sum()).round(4)}
     )
     assert (report.score, report.max_score) == (5, 6)
-    assert "neuron 2's sum for sample 1 was copied as about 0.863" in report.mistakes[0].message
+    assert "neuron 2 of sample 1 got the exponential of about 0.863" in " ".join(str(report).split())
+
+
+def test_two_shares_that_add_up_to_one_show_no_slip():
+    net = {"inputs": [1], "layers": [{"W": [[0.287, 0.683]], "activation": "softmax"}]}
+    report = check(net, {"Z1": [0.287, 0.683], "A1": [0.3333, 0.6667]})
+    assert (report.score, report.mistakes) == (2, ())
+
+
+@pytest.mark.parametrize(
+    ("threshold", "sheet", "score", "causes"),
+    [
+        (1.4, "z = 2*0.6 + 3*0.3 = 2.1 - 1.4 = 0.7\ny = 1\n", 2, []),
+        (1.4, "net = 2*0.6 + 3*0.3 = 2.1\n2.1 - 1.4 = 0.7\ny = step(0.7) = 1\n", 2, []),
+        (2.4, "net = 2*0.6 + 3*0.3 = 2.1\nThat is below the threshold, so y = 0\n", 2, []),
+        (2.4, "z = 2*0.6 + 3*0.3 = 2.1\ny = step(2.1) = 1\n", 1, ["bias-omitted"]),
+        (2.4, "2*0.6 + 3*0.2 = 1.8 < 2.4 so y = 0\n", 1, ["number-miscopied"]),
+    ],
+)
+def test_the_ways_to_work_a_threshold(threshold, sheet, score, causes):
+    layer = {"W": [0.6, 0.3], "threshold": threshold, "activation": "step"}
+    report = check({"inputs": [2, 3], "layers": [layer]}, sheet)
+    assert (report.score, report.max_score, report.review) == (score, 2, ())
+    assert [each.id for each in report.mistakes] == causes
+
+
+def test_the_working_shows_that_one_input_has_the_wrong_sign():
+    layer = {"W": [[0.6, -0.3, 0.5], [0.2, 0.8, -0.4]], "b": [0.1, -0.4, 0.2]}
+    net = {"inputs": [1.2, -0.7], "layers": [layer]}
+    sheet = "1.2*0.6 + 0.7*0.2 + 0.1 = 0.96\n1.2*(-0.3) + 0.7*0.8 - 0.4 = -0.2\n"
+    report = check(net, sheet + "1.2*0.5 + 0.7*(-0.4) + 0.2 = 0.52\n")
+    assert (report.score, report.max_score) == (5, 6)
+
+
+def test_the_working_shows_two_slips_that_the_numbers_would_take_for_one():
+    net = {"inputs": [1, 2], "layers": [{"W": [[0.25, 0.25], [0.35, 0.85]], "b": [0.15, 0.45]}]}
+    sheet = "z1 = 1*0.25 + 2*0.35 + 0.65 = 1.6\nz2 = 1*0.25 + 2*0.85 + 0.95 = 2.9\n"
+    report = check(net | {"weight_rows": "inputs"}, sheet)
+    assert (report.score, report.max_score, len(report.mistakes)) == (2, 4, 2)
+
+
+def test_a_wrong_exponential_is_one_slip_though_every_share_has_it():
+    powers = "exp(0.287) = 1.3324\nexp(0.683) = 1.8798\nexp(0.527) = 1.6938\n"  # the second is 1.9798
+    shares = "a1 = 1.3324/4.906 = 0.2716\na2 = 1.8798/4.906 = 0.3832\na3 = 1.6938/4.906 = 0.3453\n"
+    sheet = f"Z1 = 0.287, 0.683, 0.527\n{powers}1.3324 + 1.8798 + 1.6938 = 4.906\n{shares}"
+    report = check(one_layer("softmax"), sheet)
+    assert (report.score, [each.id for each in report.mistakes]) == (5, ["arithmetic-slip"])

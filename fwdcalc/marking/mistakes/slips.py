@@ -58,12 +58,7 @@ def number_miscopied(at: InLayer) -> Variants:
         sentence = "In {place}, {x} of sample {row} was taken as {value:.12g}."
         return variant(sentence, misstep, x=at.input_name(i), row=row + 1, value=value)
 
-    def one_z(row: int, j: int, value: float) -> Variant:
-        sentence = "In {place}, neuron {neuron}'s sum for sample {row} was copied as about {value:.3g}."
-        misstep = at.a(lambda z: g(replaced(z, (..., row, j), value)))
-        return variant(sentence, misstep, neuron=j + 1, row=row + 1, value=value)
-
-    weights, biases, g = at.layer.weights, at.layer.bias, at.layer.activation
+    weights, biases = at.layer.weights, at.layer.bias
     weight_decimals, input_decimals = _decimals(np.append(weights, biases)), _decimals(at.inputs)
     for (i, j), true in np.ndenumerate(weights):
         yield from (weight(i, j, each) for each in _beside(weights[i], j) | _beside(weights[:, j], i))
@@ -74,10 +69,8 @@ def number_miscopied(at: InLayer) -> Variants:
     for (row, i), true in np.ndenumerate(at.inputs):
         copied_from = input_of(at.number) if at.number > 1 else None
         yield FreeNumber(true, partial(one_input, row, i), input_decimals, copied_from)
-        if at.number == 1 < at.layer.neurons and true:  # or each sum would be found to have a slip of its own
+        if at.number == 1 and at.layer.neurons > 1 and true != 0:  # its sign: one slip, in every sum
             yield one_input(row, i, -true)
-    for (row, j), true in np.ndenumerate(at.trace.value(at.own(Z))) if g.whole_row else ():
-        yield FreeNumber(true, partial(one_z, row, j), 4, at.own(Z))
 
 
 @mistake("Keep the neurons in the same order in every step.", is_slip=True)

@@ -14,7 +14,7 @@ from fwdcalc.core.arrays import Array
 from fwdcalc.core.own_activation import by_formula
 from fwdcalc.core.steps import A, Z
 from fwdcalc.marking.mistakes.missteps import FEW, Function, InLayer, composed, replaced
-from fwdcalc.marking.mistakes.record import Variants, mistake, variant
+from fwdcalc.marking.mistakes.record import FreeNumber, Variant, Variants, mistake, variant
 from fwdcalc.marking.mistakes.slips import one_product_times, pairs, swapped
 
 _NUDGE = 1e-8  # of z, to find a slope
@@ -154,7 +154,15 @@ def other_slip(at: InLayer) -> Variants:
         sums[..., j] += x[..., i] + w[i, j] - x[..., i] * w[i, j]
         return sums
 
-    w = at.layer.weights
+    def one_exponential(row: int, j: int, z: float) -> Variant:
+        sentence = "In {place}, neuron {neuron} of sample {row} got the exponential of about {z:.3g}."
+        misstep = at.a(lambda sums: g(replaced(sums, (..., row, j), z)))
+        return variant(sentence, misstep, neuron=j + 1, row=row + 1, z=z)
+
+    w, g = at.layer.weights, at.layer.activation
+    if g.whole_row and at.layer.neurons > 2:  # any two shares could have come from one wrong exponential
+        for (row, j), z in np.ndenumerate(at.trace.value(at.own(Z))):
+            yield FreeNumber(z, partial(one_exponential, row, j), decimals=4, copied_from=at.own(Z))
     yield from one_product_times(at, 2, "In {place}, neuron {neuron}'s term for {x} was added twice.")
     for i, j in np.ndindex(w.shape):
         term = {"neuron": j + 1, "x": at.input_name(i)}

@@ -29,7 +29,7 @@ class Placing:
         self.misfits: list[Group] = []  # whose firm name does not have their shape
         self.named: set[Stated] = set()  # those that stand right beside a name that fits them
         self._names_a_gradient = any(group.label.get("step", GIVEN).is_backward for group in groups)
-        self._by_working, self._by_values = ByWorking(cells), ByValues(cells, self.copies)
+        self._by_working, self._by_values = ByWorking(cells, self.results), ByValues(cells, self.copies)
         self._by_position, self.gradients = ByPosition(cells, self.results), Gradients(cells, self.copies)
 
     def place(self, narrowed: Label) -> None:
