@@ -118,10 +118,12 @@ def _decimals_kept(graph: Graph, written: WrittenSteps, usual: float) -> Iterato
     shown = list(written)[-1]
     for quantity in reversed(graph.up_to(shown)):
         shown = quantity if quantity in written else shown
-        decimals = np.full((1, 1), _decimals_of_step(written[shown], usual))
-        is_cell_for_cell = quantity.layer == shown.layer and {*shown.step.axes} <= {*quantity.step.axes}
-        if is_cell_for_cell:  # a value with more decimals than its step was worked to those
-            decimals = np.maximum(decimals, np.nan_to_num(written[shown].decimals, posinf=0))
+        step, decimals = written[shown], np.full((1, 1), _decimals_of_step(written[shown], usual))
+        rounded_to = step.decimals[step.needed_rounding]
+        if quantity == shown:  # a value with more decimals than its step was worked to those
+            decimals = np.maximum(decimals, np.nan_to_num(step.decimals, posinf=0))
+        elif rounded_to.size and np.ptp(rounded_to) >= 2:  # the writer keeps no fixed number
+            decimals = np.full((1, 1), rounded_to.min())
         if quantity not in written and quantity.step.phase == "gradient":  # a small one keeps a figure more
             is_small = np.abs(graph.trace.value(quantity)) < 10.0 ** (1 - decimals)
             decimals = np.where(is_small, decimals + 1, decimals)

@@ -136,6 +136,14 @@ def test_a_deep_network_from_its_output_alone(habit):
     assert marking.marker_for(problem.yaml())(page).passed
 
 
+@pytest.mark.parametrize(
+    ("others", "passed"), [(["0.665", "0.62890"], True), (["0.66452", "0.62890"], False)]
+)
+def test_uneven_decimals_show_that_the_sums_may_have_had_fewer(others, passed):
+    net = {"inputs": [1], "layers": [{"W": [[0.2756, 0.68349, 0.52749]], "activation": "sigmoid"}]}
+    assert mark({"A1": [["0.56857", *others]]}, net).passed == passed  # sigmoid(0.276), for 0.56847
+
+
 def test_depth_does_not_widen_the_band_for_ever():
     turn = {"W": [[0.6, 0.8], [-0.8, 0.6]]}
     net = {"weight_rows": "inputs", "inputs": [1, 0], "layers": [turn] * 200}
