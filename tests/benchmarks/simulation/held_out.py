@@ -164,7 +164,8 @@ def one_weight(choices):
         others = [value for value in choices(work.w, k, j) if value != work.w[k][j]]
         if not others:
             return None
-        hook = at_cell(k, j, lambda own, value, other=rng.choice(others): other)
+        other = rng.choice(others)
+        hook = at_cell(k, j, lambda own, value: other)
         return Mistake((work.number,), ("number-miscopied",), before=lambda own: hook(own, own.w))
 
     return make
@@ -217,7 +218,8 @@ def negative_in(*activations):
 def recopied_wrongly(exact, rng):
     """An activation is right where it is first written, and wrong in the next layer's sums."""
     work, i, k = any_cell(exact[:-1], rng, smooth)
-    hook = at_cell(i, k, lambda own, value, luck=rng.randrange(3): swapped_digits(value, luck))
+    luck = rng.randrange(3)
+    hook = at_cell(i, k, lambda own, value: swapped_digits(value, luck))
     return work and Mistake((work.number + 1,), ("number-miscopied",), before=lambda own: hook(own, own.x))
 
 
