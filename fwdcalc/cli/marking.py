@@ -15,6 +15,7 @@ from fwdcalc.cli.options import keywords, option
 from fwdcalc.cli.streams import emit, say, standard_input
 from fwdcalc.errors import InputError, InputWarning
 from fwdcalc.read.files import decoded
+from fwdcalc.read.settings import parse_settings
 from fwdcalc.show.text import encodable, printable
 
 FAILED, HELD = 1, 3
@@ -60,7 +61,7 @@ def check(
     if quiet:
         warnings.simplefilter("ignore", InputWarning)
     arguments = keywords(context)
-    if net and not sheet and any(re.match(r"(?i)\s*W1\s*=", each) for each in set or ()) and _is_a_sheet(net):
+    if net and not (sheet or expect) and _gives_first_weights(set) and _is_a_sheet(net):
         arguments["net"], sheet = None, net  # the settings are the network
     arguments["sheet"] = standard_input() if sheet == "-" else Path(sheet) if sheet else None
     del arguments["quiet"]
@@ -69,6 +70,11 @@ def check(
         emit(report, output)
     if not report.passed:
         raise typer.Exit(HELD if report.review else FAILED)
+
+
+def _gives_first_weights(settings: list[str] | None) -> bool:
+    whole = (each for each in parse_settings(settings) if not each.position)
+    return any(each.key == "weights" and each.layer == 1 for each in whole)
 
 
 def _is_a_sheet(name: str) -> bool:

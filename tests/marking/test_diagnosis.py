@@ -351,3 +351,13 @@ def test_a_sheet_for_a_network_that_is_only_set_and_its_hint_followed(cli):
 def test_a_network_is_not_marked_as_its_own_forgotten_sheet(cli, write):
     write("net.yaml", "inputs: [1, 2]\nlayers: [{W: [3, 4]}]\n")
     assert "no answers to mark" in cli("check net.yaml --set W1=1,2").refusal
+
+
+@pytest.mark.parametrize(
+    ("key", "encoding"), [("layers", "utf-16"), ("Layers", "utf-8"), ("layers ", "utf-8")]
+)
+def test_a_network_is_no_sheet_however_it_was_saved(cli, key, encoding):
+    Path("net.yaml").write_text(f"inputs: [1, 2]\n{key}: [{{W: [3, 4], b: 0.5}}]\n", encoding)
+    command = "check net.yaml --set W1=1,2 -i 1,2"
+    assert "Passed" in cli(command, "--expect", "output=5.5").out  # 1 + 4 + the file's own bias
+    assert "no answers to mark" in cli(command).refusal
