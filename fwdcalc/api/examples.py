@@ -19,10 +19,14 @@ class Examples(Result):
         return examples_page(self.networks, sheet_names())
 
 
+def example_networks() -> tuple[Network, ...]:
+    return tuple(load(example_path(name)) for name in example_names())
+
+
 def examples(name: str | None = None) -> Examples | Text:
     """List the bundled networks, or give the text of one."""
     if name is None:
-        return Examples(tuple(load(example_path(each)) for each in example_names()))
+        return Examples(example_networks())
     path = example_path(name)
     if path.stem in example_names() and len(load(path).files) > 1:
         note(f"a copy of this network needs the files that it names, from {path.parent}")

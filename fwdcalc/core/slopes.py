@@ -60,7 +60,7 @@ def has_slopes(network: Network) -> bool:
 
 
 def _is_flat(g: Activation) -> bool:
-    return _derivative(parse_formula(g.formula)) == _ZERO
+    return not g.slope and _derivative(parse_formula(g.formula)) == _ZERO
 
 
 def _derivative(expression: Expression) -> Expression:

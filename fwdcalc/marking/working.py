@@ -39,6 +39,7 @@ class Fault(NamedTuple):
 class WorkingMarker:
     def __init__(self, attempt: Attempt, working: Sequence[Calculation], hide_answers: bool) -> None:
         self._attempt, self._graph, self._hide_answers = attempt, attempt.graph, hide_answers
+        self._wrong = attempt.wrong
         self._calculations: dict[Address, list[Calculation]] = defaultdict(list)
         for calculation in (each for each in working if each.cell[0] in attempt.written):
             self._calculations[calculation.cell].append(calculation)
@@ -54,7 +55,7 @@ class WorkingMarker:
         for cell in self._calculations:
             named = (cause for cause in suggested if cause.is_named and _is_in(cell, cause.cells))
             standing = (cause for cause in named if self._stands(cause, cell))
-            if _is_in(cell, self._attempt.wrong) and not any(standing) and (fault := self._fault(cell)):
+            if _is_in(cell, self._wrong) and not any(standing) and (fault := self._fault(cell)):
                 one_slip = fault.kind.id, cell[0], fault.place  # which costs one mark
                 faults[one_slip][cell] = fault
         faulty = {cell for cells in faults.values() for cell in cells}
@@ -63,8 +64,7 @@ class WorkingMarker:
 
     def notes(self) -> list[str]:
         """A note on each false `=` on the way to a sound value, which costs no mark."""
-        wrong = self._attempt.wrong
-        sound = (cell for cell in self._calculations if not _is_in(cell, wrong))
+        sound = (cell for cell in self._calculations if not _is_in(cell, self._wrong))
         false = [each for cell in sound for each in self._equalities_off(cell) if each.gap_ratio > 1]
         return [f"{each.quoted(self._hide_answers)} That cost no mark." for each in false[:MAX_NOTES]]
 

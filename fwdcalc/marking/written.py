@@ -115,25 +115,25 @@ def digits_kept(graph: Graph, written: WrittenSteps) -> dict[Quantity, Digits]:
 
 def _decimals_kept(graph: Graph, written: WrittenSteps, usual: float) -> Iterator[tuple[Quantity, Matrix]]:
     """From the last step back, since one that is not shown has the decimals of the next that is."""
-    shown = list(written)[-1]
-    for quantity in reversed(graph.up_to(shown)):
-        shown = quantity if quantity in written else shown
-        step, decimals = written[shown], np.full((1, 1), _decimals_of_step(written[shown], usual))
-        rounded_to = step.decimals[step.needed_rounding]
-        if quantity == shown:  # a value with more decimals than its step was worked to those
-            decimals = np.maximum(decimals, np.nan_to_num(step.decimals, posinf=0))
-        elif rounded_to.size and np.ptp(rounded_to) >= 2:  # the writer keeps no fixed number
-            decimals = np.full((1, 1), rounded_to.min())
-        if quantity not in written and quantity.step.phase == "gradient":  # a small one keeps a figure more
-            is_small = np.abs(graph.trace.value(quantity)) < 10.0 ** (1 - decimals)
-            decimals = np.where(is_small, decimals + 1, decimals)
+    for quantity in reversed(graph.up_to(list(written)[-1])):
+        if step := written.get(quantity):  # a value with more decimals than its step was worked to those
+            of_step, of_hidden = _decimals_of_step(step, usual)
+            decimals = np.maximum(of_step, np.nan_to_num(step.decimals, posinf=0))
+        elif quantity.step.phase == "gradient":  # a small one keeps a figure more
+            is_small = np.abs(graph.trace.value(quantity)) < 10.0 ** (1 - of_hidden)
+            decimals = np.where(is_small, of_hidden + 1, of_hidden)
+        else:
+            decimals = np.full((1, 1), of_hidden)
         yield quantity, np.minimum(decimals, UNLIMITED)
 
 
-def _decimals_of_step(step: WrittenStep, usual: float) -> float:
-    """The usual decimals of the values that needed rounding. One alone may have lost a trailing zero."""
+def _decimals_of_step(step: WrittenStep, usual: float) -> tuple[float, float]:
+    """The usual decimals of the values that needed rounding, and those of any hidden steps before them."""
     decimals: list[float] = step.decimals[step.needed_rounding].tolist()
-    return median_high(decimals) if len(decimals) > 1 else max([usual, *decimals])
+    # One value alone may have lost a trailing zero.
+    of_step = median_high(decimals) if len(decimals) > 1 else max([usual, *decimals])
+    is_uneven = decimals and max(decimals) - min(decimals) >= 2  # the writer keeps no fixed number
+    return of_step, min(decimals) if is_uneven else of_step
 
 
 def roundness(values: Array, within: Array) -> Array:

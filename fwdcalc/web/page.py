@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
+from fwdcalc.api.examples import example_networks
 from fwdcalc.api.load import Net, load
-from fwdcalc.read.examples import example_names, example_path
 from fwdcalc.show.formats.html import page, resource
 from fwdcalc.show.formats.html_blocks import Markup, joined, tag, text_box
 from fwdcalc.show.pages.common import sizes_text
@@ -60,7 +60,7 @@ def _ways_to_start() -> Markup:
     fillings = {"zeros": "Zeros", "drawn": "Random numbers"}
     buttons = (tag("button", text, name=filling) for filling, text in fillings.items())
     listing = []
-    for network in (load(example_path(name)) for name in example_names()):
+    for network in example_networks():
         if max(network.sizes) <= MAX_WIDTH:
             about = tag("b", network.name), tag("span", sizes_text(network)), tag("span", network.description)
             listing.append(tag("button", *about, type="button", data_edit="example", value=network.name))

@@ -1,6 +1,7 @@
 """Placing a result by its working: in the cell whose operands are the numbers in it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from fwdcalc.core.calculation import (
@@ -33,8 +34,8 @@ class Match(NamedTuple):
 
 
 class ByWorking:
-    def __init__(self, cells: Cells, results: Iterable[Stated]) -> None:
-        self._arguments = {value_of(z) for each in results for side in each.sides for z in arguments_of(side)}
+    def __init__(self, cells: Cells, results: Sequence[Stated]) -> None:
+        self._results = results  # all that the sheet has
         self._cells, self._biases = cells, {b for layer in cells.trace.network.layers for b in layer.bias}
         self._calculations: list[Stated] = []  # that may be on the way to a cell
         self._unfinished: set[Stated] = set()  # those of them that hold a cell meanwhile
@@ -94,6 +95,11 @@ class ByWorking:
         bias = self._cells.trace.network.layers[cell[0].layer - 1].bias.item(cell[2])
         ends_in_it = terms_of(result.sides[-1])[-1].value == bias and not self._cells.agreement(cell, result)
         return ends_in_it or result.value in self._arguments
+
+    @cached_property
+    def _arguments(self) -> set[float]:
+        """Each value that the sheet applies a function to."""
+        return {value_of(z) for each in self._results for side in each.sides for z in arguments_of(side)}
 
     def _apart_from_its_twin(self, match: Match, result: Stated) -> Match:
         """If `a1 = σ(0.7)` and `a2 = σ(0.7)` fit one cell, whichever names an empty neuron moves there."""
