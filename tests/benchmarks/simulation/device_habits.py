@@ -1,6 +1,5 @@
 """Honest ways of rounding that come of the device: a calculator, a spreadsheet, a program's floats."""
 
-import struct
 from decimal import ROUND_HALF_EVEN, Context, Decimal
 from itertools import accumulate
 
@@ -13,22 +12,18 @@ from .engine import (
     figures,
     places,
     places_or_figures,
-    plain,
     same,
     settles,
     softmax,
     trimmed,
 )
+from .habits import single
+from .parts import stepwise
 
 
 def noted(digits):
     """A number copied from the calculator, which shows no more than ten figures of a large one."""
     return lambda value: Context(10).plus(value) if value > 10**6 else places_or_figures(digits)(value)
-
-
-def written(rounding, text=plain):
-    """What is written down is also what goes into the next step."""
-    return settles(rounding, rounding, text)
 
 
 def tanh_from_powers(habit, z):
@@ -43,7 +38,7 @@ def shifted_softmax(habit, row):
 def every_line_rounded(digits, rng):
     note = noted(digits)
     forms = rng.choice([{}, {"tanh": by_value(tanh_from_powers)}])
-    return Habit(written(places(digits)), places(digits), exp=lambda z: note(z.exp()), forms=forms)
+    return stepwise(places(digits), product=places(digits), exp=lambda z: note(z.exp()), forms=forms)
 
 
 def last_share_by_subtraction(digits, rng):
@@ -52,11 +47,11 @@ def last_share_by_subtraction(digits, rng):
         return [*first, max(ZERO, 1 - sum(first))]
 
     note = noted(digits)
-    return Habit(written(places(digits), trimmed), exp=lambda z: note(z.exp()), forms={"softmax": shares})
+    return stepwise(places(digits), trimmed, exp=lambda z: note(z.exp()), forms={"softmax": shares})
 
 
 def shorter_answer(digits, rng):
-    working, answer = written(places(digits + 1), trimmed), written(places(digits))
+    working, answer = stepwise(places(digits + 1), trimmed).settle, stepwise(places(digits)).settle
     return Habit(
         lambda value, spot: (answer if spot.in_last_layer and spot.step == "A" else working)(value, spot)
     )
@@ -65,10 +60,6 @@ def shorter_answer(digits, rng):
 def spreadsheet(digits, rng):
     """The General format: as many decimals as the column holds, and no zeros at the end."""
     return Habit(settles(same, places(digits + rng.choice([0, 2, 5])), trimmed))
-
-
-def single(value):
-    return Decimal(struct.unpack("f", struct.pack("f", float(value)))[0])
 
 
 def double(value):
@@ -115,14 +106,14 @@ MOSTLY_FOUR = (4, 4, 4, 4, 3, 3, 2)
 
 HABITS = {
     "calculator-memory": (lambda digits, rng: Habit(settles(same, places(digits))), MOSTLY_FOUR),
-    "each-step-rounded": (lambda digits, rng: Habit(written(places(digits))), MOSTLY_FOUR),
+    "each-step-rounded": (lambda digits, rng: stepwise(places(digits)), MOSTLY_FOUR),
     "every-line-rounded": (every_line_rounded, MOSTLY_FOUR),
     "last-share-by-subtraction": (last_share_by_subtraction, (4, 4, 3)),
     "shorter-answer": (shorter_answer, (4, 3, 2)),
     "display-cut-off": (lambda digits, rng: Habit(settles(same, chopped(digits))), MOSTLY_FOUR),
-    "each-step-cut-off": (lambda digits, rng: Habit(written(chopped(digits))), (4, 4, 4, 3)),
-    "significant-figures": (lambda digits, rng: Habit(written(figures(digits))), (4, 4, 3)),
-    "halves-to-even": (lambda digits, rng: Habit(written(places(digits, ROUND_HALF_EVEN), trimmed)), (4, 3)),
+    "each-step-cut-off": (lambda digits, rng: stepwise(chopped(digits)), (4, 4, 4, 3)),
+    "significant-figures": (lambda digits, rng: stepwise(figures(digits)), (4, 4, 3)),
+    "halves-to-even": (lambda digits, rng: stepwise(places(digits, ROUND_HALF_EVEN), trimmed), (4, 3)),
     "spreadsheet": (spreadsheet, (4,)),
     "float32-printout": (float32_printout, (4,)),
     "float64-printout": (float64_printout, (4,)),

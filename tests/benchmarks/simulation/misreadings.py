@@ -1,9 +1,11 @@
 """Mistakes that come of misreading the problem, a formula or one's own working, common and rare."""
 
 from decimal import Decimal
+from functools import partial
 from itertools import accumulate
 
-from .classroom import any_cell, at_cell, formula, in_layers, using
+from .classroom import any_cell, at_cell, formula, using
+from .common_mistakes import as_wide_as_before, softmax_of_a_batch
 from .engine import (
     FORMS,
     ONE,
@@ -19,23 +21,17 @@ from .engine import (
     sigmoid,
     transposed,
 )
+from .parts import bent, layerwide, sets
+
+throughout = partial(layerwide, every=0.8)
 
 
 def anywhere(work):
     return True
 
 
-def throughout(causes, fits=anywhere, every=0.8, **hooks):
-    return lambda exact, rng: in_layers(exact, rng, causes, fits, every, **hooks)
-
-
-def setting(name, value):
-    """A hook that replaces work.x, work.w, work.b or work.activation by value(work)."""
-    return lambda work: setattr(work, name, value(work))
-
-
 def biases(change):
-    return setting("b", lambda work: [change(value) for value in work.b])
+    return sets("b", lambda work: [change(value) for value in work.b])
 
 
 def summing(change):
@@ -43,7 +39,7 @@ def summing(change):
 
 
 def other_formula(causes, activation, function):
-    return throughout(causes, using(activation), 0.9, a=formula(function))
+    return throughout(causes, using(activation), every=0.9, a=formula(function))
 
 
 def other_softmax(causes, function):
@@ -114,14 +110,6 @@ def is_hidden(work):
     return work.number < len(work.problem.layers)
 
 
-def is_batch_softmax(work):
-    return work.activation == "softmax" and len(work.x) > 1
-
-
-def as_wide_as_before(work):
-    return is_later(work) and len(work.b) == len(work.earlier[-1].b)
-
-
 def look_alike(matrix, i, j, rng):
     """The last digit is taken for one that looks like it."""
     text = plain(matrix[i][j])
@@ -149,24 +137,24 @@ COMMON_MISTAKES = {
         ("term-sign",), "z", lambda work, i, j, z, sign: z - 2 * work.b[j], lambda work, i, j: work.b[j] < 0
     ),
     "bias-of-layer-before": throughout(
-        ("wrong-source",), as_wide_as_before, 0, before=setting("b", lambda work: work.earlier[-1].b)
+        ("wrong-source",), as_wide_as_before, every=0, before=sets("b", lambda work: work.earlier[-1].b)
     ),
     "rows-for-columns": throughout(
         ("weights-transposed",),
         lambda work: len(work.w) == len(work.b),
-        before=setting("w", lambda work: transposed(work.w)),
+        before=sets("w", lambda work: transposed(work.w)),
     ),
     "sums-fed-forward": throughout(
-        ("z-passed-on",), is_later, before=setting("x", lambda work: work.earlier[-1].z)
+        ("z-passed-on",), is_later, before=sets("x", lambda work: work.earlier[-1].z)
     ),
     "carried-at-one-decimal": throughout(
-        ("too-few-digits",), is_later, 1, before=setting("x", lambda work: each(places(1), work.x))
+        ("too-few-digits",), is_later, every=1, before=sets("x", lambda work: each(places(1), work.x))
     ),
     "activation-forgotten": throughout(("activation-skipped",), every=0.15, a=formula(lambda habit, z: z)),
     "hidden-activation-at-output": throughout(
         WRONG_FUNCTION,
         lambda work: is_later(work) and not is_hidden(work) and work.earlier[-1].activation != "linear",
-        before=setting("activation", lambda work: work.earlier[-1].activation),
+        before=sets("activation", lambda work: work.earlier[-1].activation),
     ),
     "sigmoid-for-everything": throughout(
         WRONG_FUNCTION, using("tanh", "relu", "softmax", "linear"), a=formula(sigmoid)
@@ -177,7 +165,7 @@ COMMON_MISTAKES = {
     "leak-of-a-tenth": other_formula(WRONG_FUNCTION, "leaky_relu", lambda habit, z: max(z, z / 10)),
     "zero-does-not-fire": other_formula(("threshold-tie",), "step", lambda habit, z: ONE if z > 0 else ZERO),
     "shares-of-the-sums": other_softmax(WRONG_FUNCTION, lambda row: [z / sum(row) for z in row]),
-    "softmax-without-axis": throughout(("softmax-whole-batch",), is_batch_softmax, a=over_whole_batch),
+    "softmax-without-axis": throughout(("softmax-whole-batch",), softmax_of_a_batch, a=over_whole_batch),
     "sign-of-a-product": term_slip(("term-sign",), lambda term, draw: -term, lambda x, w: min(x, w) < 0),
     "point-of-a-product": term_slip(
         ("decimal-point",), lambda term, draw: term / 10 if draw == -2 else term * 10
@@ -228,12 +216,12 @@ def has_several_neurons(work):
 RARE_MISTAKES = {
     "bias-outside": throughout(
         ("bias-after-activation",),
-        lambda work: work.activation != "linear",
-        1,
+        bent,
+        every=1,
         before=biases(lambda b: ZERO),
         a=bias_after_activation,
     ),
-    "ten-to-the-x-key": throughout(WRONG_FUNCTION, using("sigmoid", "softmax"), 1, a=power_of_ten),
+    "ten-to-the-x-key": throughout(WRONG_FUNCTION, using("sigmoid", "softmax"), every=1, a=power_of_ten),
     "each-product-activated": throughout((), using("relu", "tanh", "sigmoid"), a=each_product_activated),
     "products-averaged": throughout(
         (), terms=summing(lambda products, b: [sum(products) / len(products), b])
@@ -244,20 +232,23 @@ RARE_MISTAKES = {
     "inputs-used-again": throughout(
         ("wrong-source",),
         lambda work: work.number == 2 and len(work.w) == len(work.problem.inputs[0]),
-        before=setting("x", lambda work: work.problem.inputs),
+        before=sets("x", lambda work: work.problem.inputs),
     ),
     "inputs-back-to-front": throughout(
-        (), is_first, before=setting("x", lambda work: [row[::-1] for row in work.x])
+        (), is_first, before=sets("x", lambda work: [row[::-1] for row in work.x])
     ),
     "dragged-without-dollars": throughout((), has_several_neurons, before=dragged_without_dollars),
     "weights-rounded-first": throughout(
-        ("too-few-digits",), every=1, before=setting("w", lambda work: each(places(1), work.w))
+        ("too-few-digits",), every=1, before=sets("w", lambda work: each(places(1), work.w))
     ),
     "array-of-integers": throughout(("integer-array",), z=lambda work, z: each(chopped(0), z)),
     "total-runs-on": throughout(
-        ("sum-not-reset",), has_several_neurons, 1, z=lambda work, z: [list(accumulate(row)) for row in z]
+        ("sum-not-reset",),
+        has_several_neurons,
+        every=1,
+        z=lambda work, z: [list(accumulate(row)) for row in z],
     ),
     "last-neuron-never-activated": throughout(
-        ("loop-cut-short",), has_several_neurons, 1, a=lambda work, a: [[*row[:-1], ZERO] for row in a]
+        ("loop-cut-short",), has_several_neurons, every=1, a=lambda work, a: [[*row[:-1], ZERO] for row in a]
     ),
 }
