@@ -111,7 +111,21 @@ def _entries(table: CsvFile, id_column: str, earlier_column: str) -> list[tuple[
         is_number = column == export.number_column
         return [(number if is_number else row.cell(column), number, row) for number, row in export.students]
     column, rows = _chosen_column(table, id_column) if id_column else _evident_column(table)
-    return [(_LIST_MARKS.sub("", row.cell(column)), "", row) for row in rows]
+    ids = [_LIST_MARKS.sub("", row.cell(column)) for row in rows]
+    for edge in [0, -1] if len(rows) < len(table.rows) else [-1]:  # with no header, the first may be a title
+        if len(rows) > 2 and _is_no_student(ids, rows, edge):
+            hint = "remove a row of totals or units; or if it is a student's, move it between two others"
+            message = f"{quoted(ids[edge])} is unlike the other IDs"
+            raise InputError(message, table.place(rows[edge]), hint=hint)
+    return [(student, "", row) for student, row in zip(ids, rows, strict=True)]
+
+
+def _is_no_student(ids: list[str], rows: list[Row], edge: int) -> bool:
+    """Whether a row alone has words for its ID; or alone has no digit there, and other cells blank."""
+    words = [each for each in ids if " " in each or not re.search(r"[0-9@]|^[a-z]|^$", each)]
+    bare = [each for each in ids if each and not _looks_like_an_id(each)]
+    filled = [[*map(bool, row.cells)] for row in rows]
+    return words == [ids[edge]] or (bare == [ids[edge]] and filled.count(filled[edge]) == 1)
 
 
 def column_named(table: CsvFile, header: Row, name: str) -> int:

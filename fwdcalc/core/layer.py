@@ -37,6 +37,11 @@ class Layer(NamedTuple):
         return self.bias_form in ("first", "last")
 
     @property
+    def compares(self) -> bool:
+        """Whether a neuron only sets its sum of products against its threshold, as a perceptron does."""
+        return self.bias_form == "threshold" and self.activation.is_step
+
+    @property
     def bias_word(self) -> str:
         return "threshold" if self.bias_form == "threshold" else "bias"
 

@@ -107,7 +107,7 @@ def _cause(comparison: Comparison, rivals: Sequence[Fit]) -> Cause:
     is_alone = are_few(comparison.wrong_in_steps_of(best.cells) - count(cells), count(cells))
     is_named, is_throughout = is_alone and _can_be_named(simplest, cells), not (best.sample or best.neuron)
     mistakes = _in_words([fit for fit in rivals if fit.hypothesis.kind.has_id or not is_named])
-    is_slip = all(fit.hypothesis.kind.is_slip for fit in simplest)
+    is_slip = any(fit.hypothesis.kind.is_slip for fit in simplest)  # the writer has the benefit of the doubt
     return Cause(cells, mistakes[:MAX_NAMED], is_slip, is_throughout, is_alone, is_named)
 
 

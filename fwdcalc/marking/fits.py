@@ -101,7 +101,8 @@ def _fits(
         yield Fit(hypothesis, reproduces)
     elif not hypothesis.kind.is_of_code:  # a program treats every sample alike
         rows = comparison.rows
-        for row in set(rows[reproduces].tolist()) - {NO_SAMPLE, *rows[contradicts].tolist()}:
+        fails_in = set(rows[contradicts].tolist()) - {NO_SAMPLE}
+        for row in set(rows[reproduces].tolist()) - {NO_SAMPLE, *fails_in} if fails_in else ():
             cells = reproduces & (rows == row)
             if hypothesis.kind.is_slip or cells.sum() > 1:  # one cell cannot show a misunderstanding
                 yield Fit(hypothesis, cells, sample=row + 1)

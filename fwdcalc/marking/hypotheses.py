@@ -55,7 +55,7 @@ class Hypotheses:
     """The hypotheses of one pass. A layer's are made when first needed, and kept for the next sheet."""
 
     def __init__(self, graph: Graph, kinds: Sequence[MistakeKind] = KINDS) -> None:
-        self._trace, self._layer_of = graph.trace, graph.layer_of
+        self._graph = graph
         self._kinds = [kind for kind in kinds if graph.trace.backward or not kind.is_backward]
         self.layers = sorted({quantity.layer for quantity in graph.order} - {0})
         self._activations = tuple(dict.fromkeys(traced.layer.activation for traced in graph.trace.layers))
@@ -63,7 +63,7 @@ class Hypotheses:
 
     def about(self, steps: Collection[Quantity]) -> list[Hypothesis | Unsolved]:
         """The hypotheses for these steps' layers. Of many layers, only the first and last few count."""
-        first, layers = self.layers[0], sorted({*map(self._layer_of, steps)})
+        first, layers = self.layers[0], sorted({*map(self._graph.layer_of, steps)})
         if len(layers) > MAX_LAYERS:
             layers = layers[: MAX_LAYERS // 2] + layers[-MAX_LAYERS // 2 :]
         before = {layer - 1 for layer in layers if layer > first}  # which may hand on the wrong step
@@ -72,7 +72,7 @@ class Hypotheses:
             found += [each for each in self.repeated if {*each.layers} & {*layers}]
         terms = 0
         for number in layers:
-            traced = self._trace.layers[number - 1]
+            traced = self._graph.trace.layers[number - 1]
             if terms + traced.layer.parameters <= MAX_TERMS and traced.inputs.size <= MAX_TERMS:
                 found += self.in_layer(number, slips=True)
                 terms += traced.layer.parameters
@@ -80,7 +80,7 @@ class Hypotheses:
 
     def _in_layer(self, number: int, slips: bool) -> list[Hypothesis | Unsolved]:
         """A layer's slips, or else its misunderstandings."""
-        at = InLayer(self._trace, number, self._activations)
+        at = InLayer(self._graph, number, self._activations)
         return [
             Hypothesis(kind, (number,), each) if isinstance(each, Variant) else Unsolved(kind, number, each)
             for kind in self._kinds

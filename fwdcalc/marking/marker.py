@@ -33,12 +33,10 @@ class Marker:
         if not any(quantity.step.is_backward for quantity in sheet.steps):
             return self.mark_as_is(sheet)
         usual = self._marker_for(self.trace.network.backward)
-        faults: dict[Marker, tuple[int, int]] = {}  # the fewest faulty cells win, and then the fewest wrong
+        faults: dict[Marker, tuple[int, int]] = {}
         for marker in map(self._marker_for, conventions(usual.trace, sheet)):
-            attempt = marker._judged(sheet)
-            carried = sum(int(step.carried.sum()) for step in attempt.verdicts.values())
-            faults[marker] = attempt.wrong_count + carried, attempt.wrong_count
-            if not attempt.wrong_count:
+            faults[marker] = _faults(marker._judged(sheet))
+            if faults[marker] == (0, 0):
                 break
         best = min(faults, key=lambda marker: faults[marker])
         notes = (*sheet.notes, *notes_on(best.trace.network))
@@ -119,6 +117,13 @@ class Marker:
     @cached_property
     def _lookalikes(self) -> clues.Lookalikes:
         return clues.Lookalikes(self.graph, self._hypotheses)
+
+
+def _faults(attempt: Attempt) -> tuple[int, int]:
+    """How many values are wrong or carried, and how many wrong. After a forward fault, all are carried."""
+    carried = count({quantity: step.carried for quantity, step in attempt.verdicts.items()})
+    has_forward_fault = any(cells.any() and not q.step.is_backward for q, cells in attempt.wrong.items())
+    return attempt.wrong_count + (0 if has_forward_fault else carried), attempt.wrong_count
 
 
 def _is_square(trace: Trace, quantity: Quantity) -> bool:

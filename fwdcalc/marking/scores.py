@@ -13,7 +13,7 @@ from fwdcalc.core.arrays import Array, Mask
 from fwdcalc.core.graph import Graph, StepMasks, count
 from fwdcalc.core.prediction import chosen_classes
 from fwdcalc.core.sheet import Sheet
-from fwdcalc.core.steps import CLASS, WEIGHTS, Quantity
+from fwdcalc.core.steps import CLASS, WEIGHTS, XW, Quantity, Z
 from fwdcalc.marking.diagnosis import Cause, accounted_for
 from fwdcalc.marking.results import MarkedCell, Rules, Verdict
 from fwdcalc.marking.verdicts import Attempt
@@ -54,6 +54,11 @@ def counted_cells(graph: Graph, sheet: Sheet, rules: Rules) -> dict[Quantity, Ma
         for later in given.keys() & graph.order[graph.order.index(graph.output) + 1 :]:
             axis = 1 if "sample" in later.step.axes else None
             counted[graph.output] &= ~given[later].any(axis=axis, keepdims=True)
+    for number, layer in enumerate(graph.trace.network.layers, 1):
+        products, z = Quantity(XW, number), Quantity(Z, number)
+        if layer.compares and products in given:  # a perceptron's products stand for its z
+            counted[products] = counted[z] & given[products] & ~given.get(z, np.False_)
+            counted[z] &= ~counted[products]
     for quantity in given.keys() & graph.order:
         if rules.require == "given" or (rules.require == "finished" and not graph.is_copied(quantity)):
             counted[quantity] |= given[quantity]

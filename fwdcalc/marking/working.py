@@ -93,8 +93,12 @@ class WorkingMarker:
         return [each for calculation in self._calculations[cell] for each in equalities.off_in(calculation)]
 
     def _activation(self, cell: Address) -> Activation | None:
+        """The function that makes a cell. A perceptron's may have the threshold in it, so it is not known."""
         quantity, _, _ = cell
-        return None if quantity.step.is_backward else self._graph.recipes[quantity].activation
+        layer = self._graph.trace.network.layers[quantity.layer - 1]
+        return (
+            None if quantity.step.is_backward or layer.compares else self._graph.recipes[quantity].activation
+        )
 
     def _fault(self, cell: Address) -> Fault | None:
         (quantity, _, _), line = cell, self._calculations[cell][-1].lines[0]

@@ -210,3 +210,51 @@ def test_arrays_from_python():
 def test_simulated_students():
     found = rates(students(seed=0, count=60))
     assert found["honest sheets pass"] == 1 and found["wrong sheets pass"] == 0
+
+
+COPIED = {
+    "X": np.array([[0.7, -0.4], [0.3, -0.8]]),
+    "T": np.array([[0.01, 0.99], [0.99, 0.01]]),
+    "W1": np.array([[0.1, 0.7, -0.6], [0.5, 0.9, -0.8]]),
+    "W2": np.array([[0.4, 0.5], [-0.3, 0.8], [0.9, -0.2]]),
+    "rate": 0.5,
+}
+
+
+def step_by_hand(forward, back):
+    """A sheet at 5 decimals, from one copy of the problem on the way forward, and another on the way back."""
+    page = {}
+
+    def write(name, values):
+        page[name] = np.round(values, 5)
+        return page[name]
+
+    a1 = write("A1", 1 / (1 + np.exp(-write("Z1", forward["X"] @ forward["W1"]))))
+    a2 = write("A2", 1 / (1 + np.exp(-write("Z2", a1 @ forward["W2"]))))
+    write("loss", ((a2 - forward["T"]) ** 2).sum() / 4)
+    dz2 = write("dZ2", (a2 - back["T"]) * a2 * (1 - a2) / 2)
+    dz1 = write("dZ1", dz2 @ back["W2"].T * a1 * (1 - a1))
+    write("W2_new", back["W2"] - back["rate"] * write("dW2", a1.T @ dz2))
+    write("W1_new", back["W1"] - back["rate"] * write("dW1", back["X"].T @ dz1))
+    return page
+
+
+@pytest.mark.parametrize("from_the_start", [True, False])
+@pytest.mark.parametrize(
+    ("name", "value", "words"),
+    [
+        ("X", -0.1, "x2 of sample 1 was taken as -0.1"),
+        ("X", 0.4, "x2 of sample 1 was taken as 0.4"),
+        ("T", 0.9, "Target 2 of sample 1 was taken as 0.9, not 0.99"),
+        ("W2", 0.8, "weight for input 1 was taken as 0.8, not 0.5"),
+        ("rate", 0.05, "learning rate was taken as 0.05, not 0.5"),
+    ],
+)
+def test_one_miscopied_number_costs_one_mark_wherever_it_is_used(name, value, words, from_the_start):
+    copy = COPIED | {name: np.array(COPIED[name])}
+    copy[name].flat[1 if name != "rate" else 0] = value
+    layers = [{"W": COPIED[each], "activation": "sigmoid"} for each in ("W1", "W2")]
+    net = {"inputs": COPIED["X"], "targets": COPIED["T"], "loss": "half_sse", "layers": layers}
+    report = check(net, step_by_hand(copy if from_the_start else COPIED, copy), learning_rate=0.5)
+    assert report.max_score - report.score == 1
+    assert words in report.mistakes[0].message

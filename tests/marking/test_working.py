@@ -131,14 +131,34 @@ def test_two_shares_that_add_up_to_one_show_no_slip():
         (1.4, "net = 2*0.6 + 3*0.3 = 2.1\n2.1 - 1.4 = 0.7\ny = step(0.7) = 1\n", 2, []),
         (2.4, "net = 2*0.6 + 3*0.3 = 2.1\nThat is below the threshold, so y = 0\n", 2, []),
         (2.4, "z = 2*0.6 + 3*0.3 = 2.1\ny = step(2.1) = 1\n", 1, ["bias-omitted"]),
+        (2.4, "net = 2*0.6 + 3*0.3 = 2.1\ny = f(2.1) = 0\n", 2, []),
+        (1.4, "net = 2*0.6 + 3*0.3 = 2.1\ny = f(2.1) = 1\n", 2, []),
+        (2.4, "y = f(2*0.6 + 3*0.3) = f(2.1) = 0\n", 2, []),
+        (2.4, "z = 2.1 < 2.4, y = 0\n", 2, []),
+        (1.4, "2*0.6 + 3*0.2 = 1.8 > 1.4 so y = 1\n", 1, ["number-miscopied"]),
         (2.4, "2*0.6 + 3*0.2 = 1.8 < 2.4 so y = 0\n", 1, ["number-miscopied"]),
     ],
 )
-def test_the_ways_to_work_a_threshold(threshold, sheet, score, causes):
+@pytest.mark.parametrize("require", ["finished", "all"])
+def test_the_ways_to_work_a_threshold(threshold, sheet, score, causes, require):
     layer = {"W": [0.6, 0.3], "threshold": threshold, "activation": "step"}
-    report = check({"inputs": [2, 3], "layers": [layer]}, sheet)
-    assert (report.score, report.max_score, report.review) == (score, 2, ())
+    report = check({"inputs": [2, 3], "layers": [layer]}, sheet, require=require)
+    assert (report.score, report.max_score, report.review, report.marks.notes) == (score, 2, (), ())
     assert [each.id for each in report.mistakes] == causes
+
+
+@pytest.mark.parametrize("activation", ["relu", "step"])
+def test_an_output_of_0_is_no_rounding_of_its_own_sum(activation):
+    net = {"inputs": [2, 3], "layers": [{"W": [0.6, 0.3], "b": -2.4, "activation": activation}]}
+    report = check(net, "y: 2*0.6 + 3*0.3 - 2.4 = -0.3, so y = 0\n")
+    assert (report.passed, report.score) == (True, 2)
+
+
+def test_the_sign_of_one_of_two_inputs_is_one_slip_on_a_bare_sheet():
+    layer = {"W": [[0.65, -0.35, 0.45], [0.25, 0.85, -0.75]], "b": [0.15, -0.45, 0.3]}
+    sums = [1.105, -0.275, 0.315]  # with 0.7 for -0.7
+    report = check({"inputs": [1.2, -0.7], "layers": [layer]}, {"Z1": sums, "A1": sums})
+    assert (report.score, report.max_score) == (5, 6)
 
 
 def test_the_working_shows_that_one_input_has_the_wrong_sign():

@@ -149,6 +149,7 @@ def saved(array):
         (saved(np.ones((2500, 2)))[:-1], "ends before"),
         (saved(np.vstack([np.ones((2499, 2)), [1, np.inf]])), "sample 2500, value 2"),
         (saved(np.ones((0, 2))), "empty"),
+        (saved(np.ones((9, 2))) * 2, "goes on after its array"),
         (b"1,2\n", "not a NumPy"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

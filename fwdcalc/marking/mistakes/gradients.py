@@ -21,7 +21,8 @@ from fwdcalc.core.gradients import (
 )
 from fwdcalc.core.loss import Loss
 from fwdcalc.core.slopes import evaluate_formula, is_in_a, slope_of
-from fwdcalc.core.steps import WEIGHTS, A, Quantity, X, Z, input_of
+from fwdcalc.core.steps import TARGETS, WEIGHTS, A, Quantity, X, Z, input_of
+from fwdcalc.marking.mistakes import slips
 from fwdcalc.marking.mistakes.missteps import FEW, Function, InLayer, Misstep, composed, replaced, unchanged
 from fwdcalc.marking.mistakes.record import FreeNumber, Variant, Variants, mistake, variant
 
@@ -180,6 +181,27 @@ def term_dropped(at: InLayer) -> Variants:
         for j in (slice(None), *range(min(FEW, len(weights)))):
             misstep = _back_through(at, replaced(weights, (j, k), 0))
             yield variant("In {place}, nothing came back from the next layer's neuron {k}.", misstep, k=k + 1)
+
+
+@mistake(slips.number_miscopied.advice, is_slip=True)
+def number_miscopied(at: InLayer) -> Variants:
+    """The numbers that only the way back has. Those that it shares with the way forward are in slips.py."""
+
+    def at_the_rate(value: float) -> Variant:
+        parameters = (each for number in network.numbers for each in parameters_of(network, number))
+        missteps = (_updated(at, each, partial(np.multiply, value / rate)) for each in parameters)
+        sentence = "The learning rate was taken as {value:.12g}, not {true:.12g}."
+        return variant(sentence, *missteps, value=value, true=rate)
+
+    network = at.trace.network
+    sentences = {DZ: "In {place}, neuron {neuron}'s delta for sample {sample} was taken as {value:.12g}."}
+    if at.is_last and at.trace.has_loss:
+        sentences[TARGETS] = "Target {neuron} of sample {sample} was taken as {value:.12g}, not {true:.12g}."
+    for step, sentence in sentences.items():
+        decimals = max(2, slips.decimals_printed(at.trace.value(at.own(step))))
+        yield from (number for _, number in slips.miscopies(at, at.own(step), sentence, decimals))
+    if (rate := network.backward.learning_rate or 0) and at.is_last:
+        yield FreeNumber(rate, at_the_rate, decimals=1 + slips.decimals_printed(np.array([rate])))
 
 
 @mistake(in_one_cell=True)

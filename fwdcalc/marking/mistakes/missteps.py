@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from fwdcalc.core.activations import Activation
 from fwdcalc.core.arrays import Array, Matrix
+from fwdcalc.core.graph import Graph
 from fwdcalc.core.layer import Layer
 from fwdcalc.core.steps import XW, A, Quantity, Step, Z, input_of
 from fwdcalc.core.trace import Trace
@@ -26,9 +27,13 @@ class Misstep(NamedTuple):
 class InLayer(NamedTuple):
     """The layer in which a mistake might be made, with a way to change each of its steps."""
 
-    trace: Trace
+    graph: Graph
     number: int
     activations: tuple[Activation, ...]  # each that the network has, once
+
+    @property
+    def trace(self) -> Trace:
+        return self.graph.trace
 
     @property
     def layer(self) -> Layer:
@@ -61,6 +66,18 @@ class InLayer(NamedTuple):
         recipe = quantity.recipe(self.trace.network)
         first, *others = recipe.sources.values()
         return Misstep(quantity, first, lambda *sources: change(recipe.function(*sources)), tuple(others))
+
+    def with_cell(self, quantity: Quantity, source: Quantity, cell: tuple[int, int], value: float) -> Misstep:
+        """Any step is worked properly, but with another value in one cell of a source."""
+        recipe = quantity.recipe(self.trace.network)
+        first, *others = sources = list(recipe.sources.values())
+
+        def function(*matrices: Array) -> Array:
+            taken = dict(zip(sources, matrices, strict=True))
+            taken[source] = replaced(taken[source], (..., *cell), value)
+            return recipe.function(*taken.values())
+
+        return Misstep(quantity, first, function, tuple(others))
 
     def times(self, quantity: Quantity, factor: float) -> Misstep:
         return self.after(quantity, lambda values: factor * values)

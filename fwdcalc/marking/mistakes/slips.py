@@ -8,7 +8,7 @@ import numpy as np
 
 from fwdcalc.core.arrays import Array
 from fwdcalc.core.noise import decimals_of
-from fwdcalc.core.steps import A, Z, input_of
+from fwdcalc.core.steps import WEIGHTS, A, Quantity, Z, bias_of, input_of
 from fwdcalc.marking.mistakes.missteps import FEW, InLayer, replaced
 from fwdcalc.marking.mistakes.record import (
     FreeNumber,
@@ -42,35 +42,23 @@ def decimal_point(at: InLayer) -> Variants:
 
 @mistake("Check each number that you copied against the problem.", is_slip=True)
 def number_miscopied(at: InLayer) -> Variants:
-    def weight(i: int, j: int, value: float) -> Variant:
-        sentence = "In {place}, neuron {neuron}'s weight for {x} was taken as {value:.12g}, not {true:.12g}."
-        misstep, x = at.with_weight(i, j, value), at.input_name(i)
-        return variant(sentence, misstep, neuron=j + 1, x=x, value=value, true=weights[i, j])
+    weights, biases, inputs = at.own(WEIGHTS), bias_of(at.trace.network, at.number), input_of(at.number)
+    w, (b,) = at.layer.weights, at.trace.value(biases)
+    decimals = decimals_printed(np.append(w, b))
 
-    def bias(j: int, value: float) -> Variant:
-        sentence = "In {place}, neuron {neuron}'s {bias} was taken as {value:.12g}, not {true:.12g}."
-        misstep, sign, word = at.with_bias(replaced(biases, j, value)), at.layer.bias_sign, at.layer.bias_word
-        way = variant(sentence, misstep, neuron=j + 1, bias=word, value=sign * value, true=sign * biases[j])
-        return way._replace(only_shifts_a_sum=True)
-
-    def one_input(row: int, i: int, value: float) -> Variant:
-        misstep = at.product(lambda x: replaced(x, (..., row, i), value) @ weights)
-        sentence = "In {place}, {x} of sample {row} was taken as {value:.12g}."
-        return variant(sentence, misstep, x=at.input_name(i), row=row + 1, value=value)
-
-    weights, biases = at.layer.weights, at.layer.bias
-    weight_decimals, input_decimals = _decimals(np.append(weights, biases)), _decimals(at.inputs)
-    for (i, j), true in np.ndenumerate(weights):
-        yield from (weight(i, j, each) for each in _beside(weights[i], j) | _beside(weights[:, j], i))
-        yield FreeNumber(true, partial(weight, i, j), weight_decimals)
-    for (j,), true in np.ndenumerate(biases):
-        yield from (bias(j, each) for each in _beside(biases, j) | {true / 10, true * 10} - {0})
-        yield FreeNumber(true, partial(bias, j), weight_decimals)
-    for (row, i), true in np.ndenumerate(at.inputs):
-        copied_from = input_of(at.number) if at.number > 1 else None
-        yield FreeNumber(true, partial(one_input, row, i), input_decimals, copied_from)
-        if at.number == 1 and at.layer.neurons > 1 and true != 0:  # its sign: one slip, in every sum
-            yield one_input(row, i, -true)
+    sentence = "In {place}, neuron {neuron}'s weight for {x} was taken as {value:.12g}, not {true:.12g}."
+    for (i, j), number in miscopies(at, weights, sentence, decimals):
+        yield from map(number.taken_as, _beside(w[i], j) | _beside(w[:, j], i))
+        yield number
+    sentence = "In {place}, neuron {neuron}'s {bias} was taken as {value:.12g}, not {true:.12g}."
+    for (_, j), number in miscopies(at, biases, sentence, decimals):
+        yield from map(number.taken_as, _beside(b, j) | {b[j] / 10, b[j] * 10} - {0})
+        yield number
+    sentence = "In {place}, {x} of sample {sample} was taken as {value:.12g}."
+    for _, number in miscopies(at, inputs, sentence, decimals_printed(at.inputs)):
+        yield number
+        if at.number == 1 and at.layer.neurons > 1 and number.true != 0:  # its sign: one slip, in every sum
+            yield number.taken_as(-number.true)
 
 
 @mistake("Keep the neurons in the same order in every step.", is_slip=True)
@@ -87,6 +75,27 @@ def neurons_swapped(at: InLayer) -> Variants:
 # These two have no variants. diagnosis.py finds the first in the digits, and working.py the second.
 digit_slip = MistakeKind("digit-slip", "Read each value back against your calculator.", is_slip=True)
 arithmetic_slip = MistakeKind("arithmetic-slip", "Work that step again.", is_slip=True)
+
+
+def miscopies(
+    at: InLayer, source: Quantity, sentence: str, decimals: int
+) -> Iterator[tuple[tuple[int, ...], FreeNumber]]:
+    """Each cell of a matrix, free to be taken as another number: going forward, going back, or both."""
+
+    def taken_as(steps: tuple[Quantity, ...], i: int, j: int, value: float) -> Variant:
+        missteps = tuple(at.with_cell(each, source, (i, j), value) for each in steps)
+        x = at.input_name(i if source.step is WEIGHTS else j) if source in factors else ""
+        names = {"x": x, "sample": i + 1, "neuron": j + 1, "bias": at.layer.bias_word}
+        fields, is_bias = {"value": value, "true": values[i, j], **names}, source.step.axes == ("neuron",)
+        return Variant(sentence, missteps, fields, only_shifts_a_sum=is_bias)
+
+    values, factors = at.trace.value(source), (at.own(WEIGHTS), input_of(at.number))
+    copied_from = source if source.step.asked else None
+    users = tuple(each for each, sources in at.graph.sources.items() if source in sources)
+    forward = tuple(each for each in users if not each.step.is_backward)
+    for steps in filter(None, dict.fromkeys([forward, users[len(forward) :], users])):
+        for cell, true in np.ndenumerate(values):
+            yield cell, FreeNumber(true, partial(taken_as, steps, *cell), decimals, copied_from)
 
 
 def pairs(count: int) -> Iterator[tuple[int, int]]:
@@ -117,6 +126,6 @@ def _beside(numbers: Array, index: int) -> set[float]:
     return {*numbers[max(0, index - 1) : index + 2].tolist()} - {numbers[index], 0}
 
 
-def _decimals(numbers: Array) -> int:
+def decimals_printed(numbers: Array) -> int:
     """The decimals that these numbers are printed with. Nobody copies more than four."""
     return int(np.clip(decimals_of(numbers).max(), 0, 4))

@@ -1,7 +1,6 @@
 """Placing a result by its working: in the cell whose operands are the numbers in it."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from fwdcalc.core.calculation import (
@@ -12,11 +11,10 @@ from fwdcalc.core.calculation import (
     is_copy_of,
     pairs_for,
     terms_of,
-    value_of,
 )
 from fwdcalc.core.expression import Expression, Number, Operation, add, parts_of
 from fwdcalc.core.sheet import Address, Answer
-from fwdcalc.core.steps import XW, A, Quantity, Z
+from fwdcalc.core.steps import A, Quantity
 from fwdcalc.read.answers.cells import EXACT, Cells
 from fwdcalc.read.answers.grammar import Side
 from fwdcalc.read.answers.names import Label
@@ -34,8 +32,7 @@ class Match(NamedTuple):
 
 
 class ByWorking:
-    def __init__(self, cells: Cells, results: Sequence[Stated]) -> None:
-        self._results = results  # all that the sheet has
+    def __init__(self, cells: Cells) -> None:
         self._cells, self._biases = cells, {b for layer in cells.trace.network.layers for b in layer.bias}
         self._calculations: list[Stated] = []  # that may be on the way to a cell
         self._unfinished: set[Stated] = set()  # those of them that hold a cell meanwhile
@@ -58,8 +55,6 @@ class ByWorking:
             return
         self._numbers[result] = label.get("neuron") or label.get("layer", 0)
         match = self._apart_from_its_twin(match, result)
-        if match.cell[0].step is XW and self._is_taken_for_z(match.cell, result):
-            match = match._replace(cell=(Quantity(Z, match.cell[0].layer), *match.cell[1:]))
         cells.claim(match.cell, result, match.is_complete or (is_firm and match.cell == named))
         if not match.is_complete:
             self._unfinished.add(result)
@@ -89,17 +84,6 @@ class ByWorking:
             result = Stated(answer, typed.tokens)
             if result.figures > 1 and self._cells.agreement(cell, result) == EXACT:
                 self._cells.claim(cell, result, is_firm=False)
-
-    def _is_taken_for_z(self, cell: Address, result: Stated) -> bool:
-        """Whether a sum of products goes into an activation as it is, or has its threshold taken off it."""
-        bias = self._cells.trace.network.layers[cell[0].layer - 1].bias.item(cell[2])
-        ends_in_it = terms_of(result.sides[-1])[-1].value == bias and not self._cells.agreement(cell, result)
-        return ends_in_it or result.value in self._arguments
-
-    @cached_property
-    def _arguments(self) -> set[float]:
-        """Each value that the sheet applies a function to."""
-        return {value_of(z) for each in self._results for side in each.sides for z in arguments_of(side)}
 
     def _apart_from_its_twin(self, match: Match, result: Stated) -> Match:
         """If `a1 = σ(0.7)` and `a2 = σ(0.7)` fit one cell, whichever names an empty neuron moves there."""
@@ -190,18 +174,15 @@ class ByWorking:
                 yield Match(cell, 1)
 
     def _sum(self, cell: Address, terms: list[Term]) -> Match | None:
-        """One product is seldom a whole sum. The products alone are, if they are set against a threshold."""
-        layer = self._cells.trace.network.layers[cell[0].layer - 1]
-        if len(terms) > 2 * (width := layer.inputs) + 2 or width > MAX_TERMS:
+        """One product is seldom a whole sum."""
+        width = self._cells.trace.network.width(cell[0].layer - 1)
+        if len(terms) > 2 * width + 2 or width > MAX_TERMS:
             return None
         pairs = pairs_for(terms, self._cells.graph, cell, self._cells.own())
         is_sound = all(pair.is_sound for pair in pairs)  # then a term that is 0 need not be written
         operands = sum(len(pair.operands) or 2 for pair in pairs if pair.term or not is_sound)
         share = sum(pair.agreeing - pair.has_wrong_sign / 2 for pair in pairs) / operands
         is_complete = all(pair.term or pair.is_sound for pair in pairs) and (len(terms) > 1 or width == 1)
-        is_compared = layer.bias_form == "threshold" and layer.activation.is_step
-        if is_compared and not (pairs[width].term or pairs[width].is_sound):
-            cell = self._cells.source_of(cell)
         return Match(cell, share, is_complete) if len(terms) > 1 or share == 1 else None
 
 

@@ -72,7 +72,8 @@ class Cells:
     def claim(self, cell: Address, result: Stated, is_firm: bool) -> None:
         """Of two results that agree the longer is kept, and of two firm ones that differ the later."""
         old, new = self.claims.get(cell), Claim(result, is_firm and result.answer.value is not None)
-        if old and old.result.answer.agrees_with(result.answer):
+        stands_in = old and not old.is_firm and self.places.get(old.result) != cell  # as a z may for its a
+        if old and not stands_in and old.result.answer.agrees_with(result.answer):
             longer = max(old.result, result, key=lambda each: each.answer.exactness)
             new = Claim(longer, new.is_firm or old.is_firm)
         elif old and not old.is_firm:
@@ -90,6 +91,11 @@ class Cells:
     def release(self, cell: Address) -> None:
         if self.places.get(result := self.claims.pop(cell).result) == cell:
             del self.places[result]
+        self.version += 1
+
+    def move(self, cell: Address, to: Address) -> None:
+        self.claims[to] = self.claims.pop(cell)
+        self.places |= {result: to for result, place in self.places.items() if place == cell}
         self.version += 1
 
     def own(self) -> dict[Quantity, Array]:

@@ -7,8 +7,12 @@ import math
 from collections.abc import Sequence
 from itertools import groupby
 
+import numpy as np
+
+from fwdcalc.core.calculation import terms_of
+from fwdcalc.core.noise import tidy_sum
 from fwdcalc.core.sheet import Address
-from fwdcalc.core.steps import CLASS, X
+from fwdcalc.core.steps import CLASS, A, Quantity, X, Z
 from fwdcalc.read.answers.by_name import Placement, fit_of
 from fwdcalc.read.answers.by_position import ByPosition
 from fwdcalc.read.answers.by_values import ByValues
@@ -29,7 +33,7 @@ class Placing:
         self.misfits: list[Group] = []  # whose firm name does not have their shape
         self.named: set[Stated] = set()  # those that stand right beside a name that fits them
         self._names_a_gradient = any(group.label.get("step", GIVEN).is_backward for group in groups)
-        self._by_working, self._by_values = ByWorking(cells, self.results), ByValues(cells, self.copies)
+        self._by_working, self._by_values = ByWorking(cells), ByValues(cells, self.copies)
         self._by_position, self.gradients = ByPosition(cells, self.results), Gradients(cells, self.copies)
 
     def place(self, narrowed: Label) -> None:
@@ -75,6 +79,26 @@ class Placing:
             self._complete_runs(group)
             self._by_working.place_operands([] if group.is_firm else group.results)
         self._fill_unchanged()
+        at_their_word = {r for group in groups if group.is_firm for r in group.results if not r.working}
+        for cell, (result, _) in list(cells.claims.items()):
+            if result not in at_their_word and self._is_before_threshold(cell, result):
+                cells.move(cell, cells.source_of(cell))
+
+    def _is_before_threshold(self, cell: Address, result: Stated) -> bool:
+        """Whether a perceptron's z has fewer faults as its products alone, as in `1.2 < 1.4, so 0`."""
+        cells, (quantity, row, column) = self.cells, cell
+        layer = cells.trace.network.layers[quantity.layer - 1]
+        if not (quantity.step is Z and layer.compares) or cells.source_of(cell) in cells.claims:
+            return False
+        products, a = cells.source_of(cell), cells.claims.get((Quantity(A, quantity.layer), row, column))
+
+        def faults(place: Address, bias: float) -> int:
+            z = tidy_sum(np.array(result.value), np.array(bias))
+            return (not cells.agreement(place, result)) + bool(a and a.result.value != layer.activation(z))
+
+        gain = faults(cell, 0) - faults(products, layer.bias[column])
+        has_only_products = bool(result.working) and len(terms_of(result.sides[0])) <= layer.inputs
+        return gain > 0 or (gain == 0 and has_only_products and not cells.agreement(products, result))
 
     def _without_the_problem(self, group: Group) -> Group:
         """What is given is no answer under its own name. X is an answer only where the inputs are scaled."""

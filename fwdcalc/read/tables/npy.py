@@ -39,6 +39,9 @@ def npy_blocks(stream: IO[bytes], network: Network, options: RowOptions) -> Iter
     options.refuse_picking("an .npy file")
     header = read_header(stream)
     shape, features, size = header.shape, network.width(0), block_rows(network)
+    if file_size(stream) and file_size(stream) > stream.tell() + math.prod(shape) * header.dtype.itemsize:
+        hint = "join them with np.concatenate, or give each its own file"
+        raise InputError("the file goes on after its array, as if a second were saved there", hint=hint)
     if len(shape) == 0 or is_one_image(shape, features) or (len(shape) == 1 and features > 1):
         yield as_samples(real_array(read_whole(stream, header), "the array").ravel(), network, "rows")
         return
