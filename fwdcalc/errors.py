@@ -1,10 +1,14 @@
 """A place in a file, and the one exception that users see."""
 
+import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
+
+# An option, with or without a value. Anything else in backticks is a command, or the user's own text.
+_OPTION = r"`--(?P<name>[a-z-]+) ?(?P<value>[^`]*)`|`[^`]*`|(?<!\S)--(?P<bare>[a-z][a-z-]+)"
 
 
 class Place(NamedTuple):
@@ -36,8 +40,21 @@ class InputError(Exception):
         return self
 
     def __str__(self) -> str:
+        """As Python shows it, where an option of the command line is a keyword."""
+        return re.sub(_OPTION, _as_keyword, self.in_a_line())
+
+    def in_a_line(self) -> str:
         place = f"{self.place}: " if self.place else ""
         return place + "; ".join(part for part in (self.message, self.detail, self.hint) if part)
+
+
+def _as_keyword(option: re.Match[str]) -> str:
+    """`--samples-in rows` is `samples_in="rows"`."""
+    if not (name := option["name"] or option["bare"]):
+        return option[0]
+    name, value = "inputs" if name == "input" else name.replace("-", "_"), (option["value"] or "").strip("'")
+    value = value if re.fullmatch(r"[\d.]+(e-?\d+)?|", value) else f'"{value}"'
+    return f"`{name}={value}`" if value else f"`{name}`"
 
 
 @contextmanager

@@ -138,7 +138,7 @@ def _upload(
             raise InputError(message, hint=hint)
         return None
     if output is None:
-        raise InputError("--fill writes a copy of the export, which needs a name", hint="add `-o upload.csv`")
+        raise InputError("--fill writes a copy, which needs a name", hint="add `--output up.csv`")
     choose_format(None, output, {"csv": SUFFIXES["csv"]})
     return Upload(Path(fill), column, replace_marks)
 

@@ -97,8 +97,7 @@ class Job:
         whole_number("sample", sample, 1)
         if not self.has_inputs:
             example = abridged(["0.5"] * self.network.width(0), ",")
-            hint = f"add `--input {example}` or `--input rows.csv`, or put `inputs` in the network file"
-            hint = f"give `inputs=[{example}]`" if self.network.origin == "dict" else hint
+            hint = f"add `--input {example}` or `--input rows.csv`, or give the network its own `inputs`"
             raise InputError("there are no inputs to send through the network", hint=hint)
         self.totals, network, blocks = Totals(), self.network, self._blocks()
         if not (network.backward.is_wanted or (network.loss and network.targets)):

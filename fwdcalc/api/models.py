@@ -44,9 +44,11 @@ def model_network(
             wanted = "a dict or a list of arrays" if any(choices) else "a path, a name, a dict or a model"
             raise InputError(f"a network is {wanted}, not a {type(model).__name__}")
     except InputError as error:
-        if isinstance(model, Mapping | list) or any(choices):
-            error.hint = re.sub(r"`--(activation|weight-rows|order) (\S+?)`", _as_keyword, error.hint)
-        elif isinstance(model, str | PathLike) and (option := re.search("`(--.+?)`", error.hint)):
+        if (
+            isinstance(model, str | PathLike)
+            and not any(choices)
+            and (option := re.search("`(--.+?)`", error.hint))
+        ):
             command = shlex.join(["fwdcalc", "import", str(model), *option[1].split(), "-o", "net.yaml"])
             error.hint = f"convert it first, as in `{command}`"
         raise
@@ -64,10 +66,6 @@ def _named_arrays(weights: Mapping[Any, Any] | list[Any]) -> Iterator[tuple[str,
         for number, each in enumerate(value if is_by_layer else [value], 1):
             name = f"{key}.{number}" if is_by_layer else str(key)
             yield name, Given(name, real_array(each, quoted(name)).reshape(np.shape(each)), Place("the dict"))
-
-
-def _as_keyword(option: re.Match[str]) -> str:
-    return f'`{option[1].replace("-", "_")}="{option[2]}"` to `load`'
 
 
 def answers_of(answer: Any, inputs: Any, trace: Trace) -> Mapping[str, object]:

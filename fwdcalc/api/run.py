@@ -92,7 +92,7 @@ def run(
         chosen = "bare" if is_bare else chosen
         return saved(Values(job, selection, loop, precision, as_written, format=chosen), output, job.files)
     if neuron is not None:
-        raise InputError("--neuron narrows one quantity", hint="add --get, as in `--get A1 --neuron 2`")
+        raise InputError("--neuron narrows one quantity", hint="name it, as in `--get A1`")
 
     traces = job.traces(loop, sample)
     if chosen == "json":

@@ -50,7 +50,7 @@ class Grader:
                 raise own if isinstance(own, InputError) else InputError(entry.error or "")
             sheet = self._sheet_of(entry.student, entry.sheet)
         except InputError as error:
-            reason, most = str(error), marker.max_score if marker else 0
+            reason, most = error.in_a_line(), marker.max_score if marker else 0
             if entry.sheet and (others := [file.path for file in entry.files if file is not entry.sheet]):
                 reason += f"; also handed in: {listed(others)}"
             return Student(entry.student, None, reason, most, late=late, is_unknown=entry.is_stray)

@@ -52,7 +52,7 @@ def with_update(trace: Trace, decimals: int | None = None) -> Trace:
     """The new weights, and this trace's samples sent through them."""
     if not (changed := changed_by_update(trace.network)):
         return trace
-    parameters = (each for each in changed if not each.step.recipe)
+    parameters = (each for number in trace.network.numbers for each in parameters_of(trace.network, number))
     values = _work_out(trace, map(new, parameters), decimals)
     after = second_pass(updated_network(trace._replace(backward=values)), trace.raw, trace.targets)
     after = without_noise(after) if decimals is None else paper_pass(after, decimals)
@@ -102,7 +102,7 @@ def _one_step(trace: Trace, quantity: Quantity) -> Matrix:
         return recipe.function(*operands)
     if recipe.summed_over:  # nobody wants to read 0.1 + 0.2 - 0.3 as 5.6e-17
         return tidy(recipe.function(*operands), np.abs(recipe.function(*map(np.abs, operands))))
-    return recipe.function(*operands, is_tidied=True)  # every other step is worked cell by cell
+    return recipe.function(*operands, is_tidied=True)  # as `_cell_by_cell` in gradients.py allows
 
 
 def _compares_a_sigmoid(network: Network, recipe: Recipe) -> bool:

@@ -81,16 +81,16 @@ def decimals_in(text: str) -> int:
     return max(-300, min(300, len(digits.partition(".")[2]) - int(exponent or 0)))
 
 
-def is_copy_of(number: Number, value: float, is_rounded: bool = True) -> bool:
+def is_copy_of(number: Number, value: float, *, value_is_exact: bool = False) -> bool:
     """Whether a number is a value's size, rounded or cut short to two decimals or more: 0.57 for 0.5695.
 
-    If the value `is_rounded` itself, the number may also have the further digits that a calculator kept.
+    Unless the value is exact, the number may also have the further digits that a calculator kept.
     """
     difference = abs(float(number.text)) - abs(value)
     if abs(difference) >= 0.01:  # as it is for most, and this is the quick way to know
         return False
     typed_decimals = decimals_in(number.text)
-    value_decimals = decimals_in(f"{value:.12g}") if is_rounded else 12
+    value_decimals = 12 if value_is_exact else decimals_in(f"{value:.12g}")
     # The one with fewer decimals may be the other cut short, if it is also the smaller.
     could_be_cut = difference < 0 if typed_decimals < value_decimals else difference > 0
     unit = 10.0 ** -max(2, min(typed_decimals, value_decimals, 5))  # past 5 decimals, near is enough
@@ -159,10 +159,10 @@ def _agreeing(term: Term, operands: tuple[float, ...]) -> int:
     if len(numbers) == 2 and len(operands) == 1:  # a bias may come with its constant input of 1
         numbers = [each for each in numbers if abs(float(each.text)) != 1] or numbers[:1]
     if len(numbers) == 1 and math.isfinite(term.value):
-        return len(operands) if is_copy_of(numbers[0], math.prod(operands), is_rounded=False) else 0
+        return len(operands) if is_copy_of(numbers[0], math.prod(operands), value_is_exact=True) else 0
     if not 0 < len(numbers) <= len(operands):
         return 0
     x, w = operands[0], operands[-1]
     either_order = (numbers[0], numbers[-1]), (numbers[-1], numbers[0])  # one number, if beside a symbol
-    agreeing = max(is_copy_of(first, x) + is_copy_of(second, w, False) for first, second in either_order)
+    agreeing = max(is_copy_of(a, x) + is_copy_of(b, w, value_is_exact=True) for a, b in either_order)
     return min(len(numbers), agreeing)

@@ -23,6 +23,7 @@ Value = TypeVar("Value")
 
 COMPARISONS = ("<", "≤", ">", "≥", "=", "≠")
 TESTS = (*COMPARISONS, "and", "or")  # each gives 1 or 0
+ZERO, ONE = Number("0"), Number("1")
 OTHERWISE = Symbol("otherwise")  # the condition of a formula's last case
 
 

@@ -108,8 +108,8 @@ def unscaled_input(survey: Survey) -> Iterator[Finding]:
     x, z = survey.statistics.X, survey.statistics.layers[0].Z
     if survey.samples and np.hypot(x.means, x.deviations).max() > 10 and z.largest > 4:
         evidence = f"The inputs reach {x.largest:.6g} in size, and drive {survey.z} to {z.largest:.6g}."
-        by = "a larger `divide`" if survey.network.normalize else f"`normalize: {{divide: {x.largest:.6g}}}`"
-        yield Finding(1, evidence, f"Bring them near -1 to 1, as with {by}, and train the weights on those.")
+        scale = "further" if survey.network.normalize else f"by {x.largest:.6g}"
+        yield Finding(1, evidence, f"Divide them {scale}, as a file's `normalize` can, and train on those.")
 
 
 def linear_collapse(survey: Survey) -> Iterator[Finding]:

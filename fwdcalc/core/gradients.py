@@ -15,6 +15,8 @@ import numpy as np
 from fwdcalc.core.activations import LINEAR
 from fwdcalc.core.arrays import Array
 from fwdcalc.core.expression import (
+    ONE,
+    ZERO,
     Expression,
     Number,
     Operation,
@@ -52,7 +54,6 @@ from fwdcalc.core.steps import (
     output_of,
 )
 
-_ZERO, _ONE = Number("0"), Number("1")
 # A target of 0 adds nothing to an entropy, even where the output is 0 too.
 _OPERATIONS: Operations = ON_ARRAYS | {"/": lambda top, bottom: np.where(top == 0, 0.0, top / bottom)}
 _TIDIED = tidied(_OPERATIONS)
@@ -88,10 +89,10 @@ def _of_an_entropy(network: Network, a: Expression, t: Expression) -> Expression
     assert network.loss
     is_log = bool(network.loss.to_probabilities(network.layers[-1].activation))
     first = Operation("-", (t if is_log else divide(t, a),))
-    if network.loss.entropy == "classes" or t == _ONE:
-        return _ZERO if t == _ZERO else first
-    bottom = subtract(exp(Operation("-", (a,))), _ONE) if is_log else subtract(_ONE, a)
-    return divide(_ONE, bottom) if t == _ZERO else add(first, divide(subtract(_ONE, t), bottom))
+    if network.loss.entropy == "classes" or t == ONE:
+        return ZERO if t == ZERO else first
+    bottom = subtract(exp(Operation("-", (a,))), ONE) if is_log else subtract(ONE, a)
+    return divide(ONE, bottom) if t == ZERO else add(first, divide(subtract(ONE, t), bottom))
 
 
 def _less_the_targets(network: Network) -> Recipe:
@@ -110,7 +111,7 @@ def _of_the_loss(network: Network, term: TermOf, first: Quantity, *more: Quantit
     share = Fraction(times, network.loss.divisor(network.layers[-1].neurons) * samples)
 
     def shared(*operands: Expression) -> Expression:
-        if (whole := term(*operands)) == _ZERO:
+        if (whole := term(*operands)) == ZERO:
             return whole
         whole = multiply(Number(str(share.numerator)), whole) if share.numerator > 1 else whole
         whole = divide(whole, Number(str(share.denominator))) if share.denominator > 1 else whole
@@ -263,12 +264,12 @@ def parameters_of(network: Network, number: int) -> list[Quantity]:
 def steps_back_through(network: Network, number: int) -> Iterator[Quantity]:
     """A layer's gradients in order, with what its dZ needs on the way."""
     g, da, dz = network.layers[number - 1].activation, Quantity(DA, number), Quantity(DZ, number)
-    used = [source for each in (da, dz) for source in each.recipe(network).sources.values()]
-    yield from (each for each in used if each.step is TOTAL)  # only some recipes need this sum, or c below
+    needed = [source for each in (da, dz) for source in each.recipe(network).sources.values()]
+    yield from (each for each in needed if each.step is TOTAL)  # if the targets do not add up to 1
     yield da
     if g != LINEAR and not g.whole_row:
         yield Quantity(SLOPE, number)
-    yield from (each for each in used if each.step is COMMON)
+    yield from (each for each in needed if each.step is COMMON)  # in a softmax
     yield dz
     yield from map(gradient, parameters_of(network, number))
 

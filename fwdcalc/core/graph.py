@@ -54,9 +54,10 @@ def of_one_cell(
 ) -> Any:
     """The values that one cell of a step takes from a source: for XW[i, j], row i of X, or column j of W."""
     laid_out = along_axes(quantity, source, values)
-    places = (row, row, column)  # a step's row is a sample, or for dW, an input
+    places = (row, row, column)  # the sample, the input and the neuron; a step's row is one of the first two
     index: list[Any] = [at if size > 1 else 0 for at, size in zip(places, laid_out.shape, strict=True)]
-    index[AXIS[recipe.summed_over] if recipe.summed_over else spare_axis(quantity)] = slice(None)
+    terms = AXIS[recipe.summed_over] if recipe.summed_over else spare_axis(quantity)
+    index[terms] = slice(None)
     return laid_out[tuple(index)]
 
 
@@ -107,10 +108,10 @@ class Graph:
         return [self.settled(quantity, each) for each in found]
 
     def settled(self, quantity: Quantity, before: Array) -> Array:
-        """What a step sees of its source. Where an activation jumps, float noise in z must not count."""
+        """What a step sees of anyone's values. Before a jump, a short decimal loses its float noise."""
         if not ((g := self.recipes[quantity].activation) and g.has_jumps):
             return before
-        short = before.round(9)
+        short = before.round(9)  # far more decimals than anyone works to
         return np.where(np.abs(before - short) < self.noise[self.sources[quantity][0]], short, before)
 
     def term(self, quantity: Quantity) -> Expression:

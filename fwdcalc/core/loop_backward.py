@@ -37,7 +37,8 @@ def _by_loop(trace: Trace) -> Iterator[tuple[Quantity, Matrix, Matrix]]:
     for number, traced in reversed(list(enumerate(trace.layers, 1))):
         da, dz = trace.value(Quantity(DA, number)), trace.value(Quantity(DZ, number))
         rows = zip(traced.Z.tolist(), da.tolist(), strict=True)
-        yield Quantity(DZ, number), np.array([_dz(traced.layer.activation, *row) for row in rows]), _size(da)
+        by_loop = np.array([_dz(traced.layer.activation, *row) for row in rows])
+        yield Quantity(DZ, number), by_loop, abs(da).max(axis=1, keepdims=True)
 
         by_neuron, by_input = dz.T.copy(), traced.inputs.T.copy()  # each has a value for every sample
         dw = np.array([[x.dot(d) for d in by_neuron] for x in by_input])
@@ -46,10 +47,6 @@ def _by_loop(trace: Trace) -> Iterator[tuple[Quantity, Matrix, Matrix]]:
 
         if (before := Quantity(DA, number - 1) if number > 1 else DX) in trace.backward:
             yield before, np.array([[d.dot(w) for w in traced.W] for d in dz]), abs(dz) @ abs(traced.W.T)
-
-
-def _size(values: Matrix) -> Matrix:
-    return np.array(abs(values).max(axis=1, keepdims=True))
 
 
 def _of_the_loss(trace: Trace, row: int) -> list[float]:

@@ -8,7 +8,7 @@ import numpy as np
 from fwdcalc.core import functions
 from fwdcalc.core.activations import LINEAR, Activation, activation_named, letters_of
 from fwdcalc.core.arrays import Array, Matrix
-from fwdcalc.core.expression import Expression, Number, Operation, add, multiply, subtract
+from fwdcalc.core.expression import ONE, ZERO, Expression, Number, Operation, add, multiply, subtract
 from fwdcalc.errors import InputError, quoted, suggestion
 
 Reduction = Literal["mean", "sum"]
@@ -29,14 +29,13 @@ class Loss(NamedTuple):
         if not self.entropy:
             gap = subtract(a, t)
             return Operation("abs", (gap,)) if self.power == 1 else Operation("^", (gap, Number("2")))
-        zero, one = Number("0"), Number("1")
-        yes, no = Operation("ln", (a,)), Operation("ln", (subtract(one, a),))
-        if t == one:
+        yes, no = Operation("ln", (a,)), Operation("ln", (subtract(ONE, a),))
+        if t == ONE:
             return Operation("-", (yes,))
         if self.entropy == "classes":
-            return zero if t == zero else Operation("-", (multiply(t, yes),))
-        both = add(multiply(t, yes), multiply(subtract(one, t), no))
-        return Operation("-", (no if t == zero else both,))
+            return ZERO if t == ZERO else Operation("-", (multiply(t, yes),))
+        both = add(multiply(t, yes), multiply(subtract(ONE, t), no))
+        return Operation("-", (no if t == ZERO else both,))
 
     def divisor(self, outputs: int) -> int:
         """What the sum of a sample's terms is divided by."""

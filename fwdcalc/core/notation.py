@@ -105,8 +105,7 @@ class Notation(NamedTuple):
         """The name of one neuron's value in a step: `z` for Z, and `net` for net."""
         if step.of:
             return step.name.replace(step.of.name, self.letter(step.of), 1)
-        symbol = self.symbol(step)
-        return step.letter or (symbol.lower() if symbol in (Z.name, A.name) else symbol)
+        return step.letter or _LETTERS.get(self.symbol(step), self.symbol(step))
 
     def factors(self, number: int, layer: Layer) -> tuple[str, str]:
         """The product's inputs, with the constant 1 if the bias is among the weights; and its weights."""
@@ -157,6 +156,7 @@ NOTATIONS = {
     "XWt": Notation("neurons", "rows"),
     "WtX": Notation("inputs", "columns"),
 }
+_LETTERS = {"Z": "z", "A": "a", "S": "s", "pi": "Pi"}  # in a formula, S is a softmax's total and pi is π
 _TAKEN = ("w", "b", "g", "xw", "wx", "output", "class", "loss", "threshold")
 
 

@@ -7,13 +7,23 @@ import numpy as np
 
 from fwdcalc.core.activations import Activation
 from fwdcalc.core.arrays import Array
-from fwdcalc.core.expression import Expression, Number, Operation, Symbol, add, divide, evaluate, substituted
+from fwdcalc.core.expression import (
+    ONE,
+    ZERO,
+    Expression,
+    Number,
+    Operation,
+    Symbol,
+    add,
+    divide,
+    evaluate,
+    substituted,
+)
 from fwdcalc.core.formula import formula_text, parse_formula
 from fwdcalc.core.network import Network
 from fwdcalc.core.own_activation import ON_ARRAYS, from_formula
 from fwdcalc.errors import InputError
 
-_ZERO, _ONE = Number("0"), Number("1")
 _DERIVATIVES = {  # any other function, such as floor or a comparison, is flat between its jumps
     "exp": "exp(z)",
     "ln": "1 / z",
@@ -45,7 +55,7 @@ def slope_of(g: Activation) -> Activation:
         raise InputError(message, hint="give that layer an activation with a slope, such as sigmoid")
     if not g.slope:
         return from_formula(formula_text(_derivative(parse_formula(g.formula))))
-    formula = re.sub(r"\ba\b", "z", g.slope)
+    formula = re.sub(r"\ba\b", "z", g.slope)  # a formula's argument is always called z
     function = partial(evaluate_formula, formula)
     return from_formula(formula)._replace(function=function, parameter=g.parameter, value=g.value)
 
@@ -60,13 +70,13 @@ def has_slopes(network: Network) -> bool:
 
 
 def _is_flat(g: Activation) -> bool:
-    return not g.slope and _derivative(parse_formula(g.formula)) == _ZERO
+    return not g.slope and _derivative(parse_formula(g.formula)) == ZERO
 
 
 def _derivative(expression: Expression) -> Expression:
     """The derivative with respect to z. Below, du is that of u, and dv that of v."""
     if not isinstance(expression, Operation):
-        return _ONE if expression == Symbol("z") else _ZERO
+        return ONE if expression == Symbol("z") else ZERO
     name, operands = expression
     match name, operands, list(map(_derivative, operands)):
         case "+", _, slopes:
@@ -76,36 +86,36 @@ def _derivative(expression: Expression) -> Expression:
         case "×", [u, v], [du, dv]:
             return _plus(_times(du, v), _times(u, dv))
         case "/", [u, v], [du, Number("0")]:
-            return _ZERO if du == _ZERO else divide(du, v)
+            return ZERO if du == ZERO else divide(du, v)
         case "/", [u, v], [du, dv]:
             return divide(_plus(_times(du, v), _times(u, _minus(dv))), Operation("^", (v, Number("2"))))
         case "^", [u, v], [du, dv]:
             whole = int(v.text) if isinstance(v, Number) and v.text.isdigit() else None
-            less = add(v, _minus(_ONE)) if whole is None else Number(str(whole - 1))
-            by_base = _times(_times(v, u if less == _ONE else Operation("^", (u, less))), du)
+            less = add(v, _minus(ONE)) if whole is None else Number(str(whole - 1))
+            by_base = _times(_times(v, u if less == ONE else Operation("^", (u, less))), du)
             return _plus(by_base, _times(_times(expression, Operation("ln", (u,))), dv))
         case "if", [test, _, _], [_, du, dv]:
             return _chosen(test, du, dv)
         case "min" | "max", [u, v], [du, dv]:  # a tie goes to the constant, as ReLU's does
-            u, v, du, dv = (v, u, dv, du) if du == _ZERO else (u, v, du, dv)
+            u, v, du, dv = (v, u, dv, du) if du == ZERO else (u, v, du, dv)
             return _chosen(Operation("<" if name == "min" else ">", (u, v)), du, dv)
         case _, [u], [du] if name in _DERIVATIVES:  # the chain rule
             return _times(substituted(parse_formula(_DERIVATIVES[name]), {"z": u}), du)
-    return _ZERO
+    return ZERO
 
 
 def _plus(*terms: Expression) -> Expression:
-    return add(*[each for each in terms if each != _ZERO] or [_ZERO])
+    return add(*[each for each in terms if each != ZERO] or [ZERO])
 
 
 def _minus(u: Expression) -> Expression:
-    return _ZERO if u == _ZERO else Operation("-", (u,))
+    return ZERO if u == ZERO else Operation("-", (u,))
 
 
 def _times(u: Expression, v: Expression) -> Expression:
-    if _ZERO in (u, v):
-        return _ZERO
-    return v if u == _ONE else u if v == _ONE else Operation("×", (u, v))
+    if ZERO in (u, v):
+        return ZERO
+    return v if u == ONE else u if v == ONE else Operation("×", (u, v))
 
 
 def _chosen(test: Expression, then: Expression, otherwise: Expression) -> Expression:

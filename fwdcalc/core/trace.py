@@ -59,15 +59,14 @@ class Trace(NamedTuple):
         return loss.accurately(last.layer.activation, last.Z, last.A, self.targets).ravel()
 
     def value(self, quantity: Quantity) -> Matrix:
-        """Any step's matrix. It is kept under the step's name, or else is worked out from its sources."""
+        """Any step's matrix. It is a field of the step's name, or else worked out from its sources."""
         if quantity in self.backward:
             return self.backward[quantity]
-        part = self.layers[quantity.layer - 1] if quantity.layer else self.network.normalize
-        owner = self if hasattr(Trace, quantity.step.name) else part  # X is kept here, and Z in its layer
-        kept: Matrix | None = getattr(owner, quantity.step.name, None)
-        if kept is None:
-            return self._worked_out(quantity)
-        return kept.reshape(self.shape(quantity)) if kept.ndim == 1 else kept
+        own_layer = self.layers[quantity.layer - 1] if quantity.layer else None
+        for record in (own_layer, self, self.network.normalize):  # which have Z, X and `divide`, for example
+            if isinstance(kept := getattr(record, quantity.step.name, None), np.ndarray):
+                return kept.reshape(self.shape(quantity)) if kept.ndim == 1 else kept
+        return self._worked_out(quantity)
 
     def shape(self, quantity: Quantity) -> tuple[int, int]:
         axes, width = quantity.step.axes, self.network.width

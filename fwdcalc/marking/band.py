@@ -14,7 +14,7 @@ import numpy as np
 from fwdcalc.core.arrays import Array, Mask
 from fwdcalc.core.expression import Expression, Operation, Symbol, evaluate
 from fwdcalc.core.formula import JUMPS
-from fwdcalc.core.graph import AXIS, Graph, StepValues, along_axes, spare_axis
+from fwdcalc.core.graph import AXIS, Graph, StepValues, spare_axis
 from fwdcalc.core.own_activation import ON_ARRAYS, Operations, tidied
 from fwdcalc.core.steps import Quantity, Recipe
 from fwdcalc.marking.written import Digits, WrittenStep
@@ -99,10 +99,10 @@ def _possible_values(
     recipe, term, operands = graph.recipes[quantity], graph.term(quantity), graph.operands(quantity, corners)
     if recipe.activation and recipe.activation.is_exact and recipe.activation.increasing:
         return graph.work(quantity, corners)  # it has nothing to round, and its ends are at the corners
-    on_three_axes = Digits(*(along_axes(quantity, quantity, each) for each in digits))
+    on_three_axes = Digits(*(np.expand_dims(each, spare_axis(quantity)) for each in digits))
     intervals = _Intervals(recipe, on_three_axes)
     if recipe.summed_over:
-        candidates = list(intervals.sum(intervals.rounded(term, operands), drifted))
+        candidates = list(intervals.sum(term, operands, drifted))
     else:  # the low and the high end, at each corner, by each way of working
         candidates = [each for low, high in intervals.each_way(term, operands) for each in (*low, *high)]
     return [each.squeeze(spare_axis(quantity)) for each in candidates]
@@ -127,21 +127,17 @@ class _Intervals(NamedTuple):
             else:
                 yield evaluate(formula, names, self._operations())
 
-    def rounded(self, term: Expression, operands: dict[str, Array]) -> Interval:
-        return evaluate(term, self._names(operands), self._operations())
-
-    def sum(self, terms: Interval, drifted: bool) -> Interval:
+    def sum(self, term: Expression, operands: dict[str, Array], drifted: bool) -> Interval:
         """The sum of a step's terms, each at its own worst corner. The result has no axis of corners."""
         assert self.recipe.summed_over
-        axis = AXIS[self.recipe.summed_over]
+        axis, terms = AXIS[self.recipe.summed_over], evaluate(term, self._names(operands), self._operations())
         if (divisor := self.recipe.divisor(terms.shape[axis])) != 1:  # each term may be divided by itself
             terms = _rounded_any_way(terms / divisor, self.digits)
-        lows, highs = terms  # of each term, at each corner
-        low, high = hull(*lows, *highs).sum(axis, keepdims=True)
-        least, most = hull(*(lows + highs) / 2)  # how far the sources alone move each term
-        wider = _lost_in_running_totals((least + most) / 2, axis, self.digits)
-        narrower = _cancelled((most - least) / 2, axis) if drifted else 0
-        return np.stack([low - (wider - narrower), high + (wider - narrower)])
+        low, high = hull(*terms[0], *terms[1]).sum(axis, keepdims=True)
+        least, most = hull(*terms.mean(axis=0))  # each term without its rounding, as its sources move it
+        margin = _lost_in_running_totals((least + most) / 2, axis, self.digits)
+        margin = margin - _cancelled((most - least) / 2, axis) if drifted else margin
+        return np.stack([low - margin, high + margin])
 
     def _names(self, operands: dict[str, Array]) -> dict[str, Interval]:
         """The interval that each letter of a term stands for, and a softmax's total S."""

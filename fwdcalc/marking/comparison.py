@@ -100,7 +100,8 @@ class Comparison:
             true, decimals = each.number.true, each.number.decimals
             taken = round(solution, decimals)
             if np.isfinite(taken) and taken not in (0, round(true, decimals)):
-                yield each.taken_as(taken, tries=4 * abs(taken - true) * 10**decimals)
+                within = 2 * abs(taken - true)  # it could as well have tried any so near, on either side
+                yield each.taken_as(taken, tries=2 * within * 10**decimals)
 
     def _margins(self, in_calculator: Matrix, on_paper: Matrix) -> Matrix:
         """The gap between the two ways, half a unit for rounding, and a unit more if digits may be cut."""
@@ -154,8 +155,7 @@ class Comparison:
 
     def _as_written(self, quantity: Quantity, values: Array) -> Array:
         """A step with the sheet's own values in it, wherever it shows any."""
-        step = self._written.get(quantity)
-        return np.where(step.shown, step.values, values) if step else values
+        return self._written[quantity].filled(values) if quantity in self._written else values
 
     def _by_both_ways(self, quantity: Quantity, values: Array) -> Array:
         """What the next step receives: (variants, ways, samples, neurons)."""

@@ -6,6 +6,7 @@ rivals, and agrees to more digits than chance would give. One that falls short m
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -134,7 +135,8 @@ def _digit_slips(attempt: Attempt) -> Iterator[Hypothesis]:
         step = attempt.written[quantity]
         if wrong.sum() == 1 and (tries := _slips_as_near(step, wrong)):
             sentence = "A value of {step} had one digit wrong, or two swapped."
-            way = variant(sentence, _as_written(quantity, step), step=attempt.graph.name(quantity))
+            as_written = Misstep(quantity, (), partial(step.filled, step.expected))
+            way = variant(sentence, as_written, step=attempt.graph.name(quantity))
             yield Hypothesis(digit_slip, (attempt.graph.layer_of(quantity),), way, tries)
 
 
@@ -173,7 +175,3 @@ def _mistyped(text: str) -> set[str]:
     changed = {text[:place] + digit + text[place + 1 :] for place in places for digit in "0123456789"}
     swapped = {text[:i] + text[j] + text[i + 1 : j] + text[i] + text[j + 1 :] for i, j in pairwise(places)}
     return (changed | swapped) - {text}
-
-
-def _as_written(quantity: Quantity, step: WrittenStep) -> Misstep:
-    return Misstep(quantity, quantity, lambda _: np.where(step.shown, step.values, step.expected))

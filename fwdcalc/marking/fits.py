@@ -102,7 +102,8 @@ def _fits(
     elif not hypothesis.kind.is_of_code:  # a program treats every sample alike
         rows = comparison.rows
         fails_in = set(rows[contradicts].tolist()) - {NO_SAMPLE}
-        for row in set(rows[reproduces].tolist()) - {NO_SAMPLE, *fails_in} if fails_in else ():
+        holds_in = set(rows[reproduces].tolist()) - {NO_SAMPLE, *fails_in}
+        for row in holds_in if fails_in else ():  # one sample can be told apart only from another
             cells = reproduces & (rows == row)
             if hypothesis.kind.is_slip or cells.sum() > 1:  # one cell cannot show a misunderstanding
                 yield Fit(hypothesis, cells, sample=row + 1)

@@ -135,9 +135,8 @@ def predictions(
         values = np.array(graph.work(quantity, passed_on), ndmin=4)
         copies = len(variants) if quantity in missteps else len(values)
         values = np.broadcast_to(values, (copies, ways, *values.shape[2:])).copy()
-        for index, (_, source, function, others) in missteps.get(quantity, ()):
-            sources = [graph.settled(quantity, received(index, each)) for each in (source, *others)]
-            values[index] = function(*sources)
+        for index, (_, sources, function) in missteps.get(quantity, ()):
+            values[index] = function(*(graph.settled(quantity, received(index, each)) for each in sources))
         yield quantity, values
         passed_on[quantity] = pass_on(quantity, values)
         if len(passed_on) > _STEPS_KEPT and not graph.trace.backward:

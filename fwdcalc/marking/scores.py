@@ -153,7 +153,7 @@ def _other_class(attempt: Attempt, row: int, given: float | None, rules: Rules) 
         return "missing"
     if output is None:
         return "wrong"
-    scores = np.where(output.shown, output.values, output.expected)[row].tolist()
+    scores = output.filled(output.expected)[row].tolist()
     if len(scores) == 1:  # a lone output is set against the middle of its range
         scores.insert(0, attempt.graph.trace.layers[-1].layer.activation.middle or 0.0)
     if given not in np.flatnonzero(scores == np.max(scores)):  # outputs that tie as written allow either
@@ -217,9 +217,9 @@ def unworked_start(attempt: Attempt, causes: Sequence[Cause]) -> Quantity | None
 
 
 def _without_mere_activations(attempt: Attempt, quantity: Quantity, shows_work: Mask) -> Mask:
-    """`shows_work`, except that an a whose z is written counts only if it is right and that z is not.
+    """`shows_work`, without each a whose z is written, since anyone's z can go through a sigmoid.
 
-    Anyone's z can go through a sigmoid. Products and gradients use the problem's numbers, and are kept.
+    One is kept: a right a after a z that is not right. That shows work which its z does not.
     """
     graph, source = attempt.graph, attempt.graph.sources[quantity][0]
     if source not in attempt.written or graph.recipes[quantity].is_product or quantity.step.is_backward:

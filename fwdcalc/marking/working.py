@@ -44,8 +44,7 @@ class WorkingMarker:
         for calculation in (each for each in working if each.cell[0] in attempt.written):
             self._calculations[calculation.cell].append(calculation)
         self._exact = {abs(number) for values in self._graph.given.values() for number in values.flat}
-        steps = attempt.written.items()
-        written = {quantity: np.where(step.shown, step.values, step.expected) for quantity, step in steps}
+        written = {quantity: step.filled(step.expected) for quantity, step in attempt.written.items()}
         hidden = self._graph.walk(lambda quantity, result: written.get(quantity, result))
         self._writers_values = hidden | written
 
@@ -83,7 +82,7 @@ class WorkingMarker:
         cells = {quantity: np.zeros_like(step.shown) for quantity, step in self._attempt.written.items()}
         for quantity, row, column in faults:
             cells[quantity][row, column] = True
-        kind, sentence, _, advice = next(iter(faults.values()))
+        (quantity, _, _), (kind, sentence, _, advice) = next(iter(faults.items()))
         mistake = Mistake(kind.id, (self._graph.layer_of(quantity),), sentence, advice or kind.advice)
         is_slip = kind is not activations.wrong_activation  # a bias left out of one neuron is a slip too
         return Cause(cells, (mistake,), is_slip, is_throughout=False, is_alone=True, is_named=True)
@@ -184,7 +183,7 @@ def _fault_of_term(odd: Pair, line: int, layer: Layer, cell: Address) -> Fault |
     elif odd.has_wrong_sign:
         kind, sentence = slips.term_sign, "On line {line}, the term {term} has the wrong sign."
         place = of_input if not is_bias and -odd.operands[0] in map(value_of, term.numbers) else place
-    elif not len(term.numbers) == len(odd.operands) == odd.agreeing + 1:  # more is amiss than one number
+    elif len(term.numbers) != len(odd.operands) or odd.agreeing < len(odd.operands) - 1:  # more is amiss
         return None
     elif is_bias:
         kind, sentence = slips.number_miscopied, "On line {line}, the {bias} is {number}, not {term}."

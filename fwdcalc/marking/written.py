@@ -59,6 +59,10 @@ class WrittenStep(NamedTuple):
         errors_agree = np.ptp(self.values - self.expected, axis=0) <= (self.unit + self.slack).max(axis=0)
         return bool(is_whole_step and samples_differ and errors_agree.all())
 
+    def filled(self, otherwise: Array) -> Array:
+        """The values where there are any, and these in the other cells."""
+        return np.where(self.shown, self.values, otherwise)
+
     def is_rounding_of(self, number: Array) -> Mask:
         """Where the value is the number rounded as on paper, with a tie going away from zero."""
         lost, half = self._lost(number), self.unit / 2
@@ -98,7 +102,7 @@ def written_steps(graph: Graph, sheet: Sheet, min_decimals: int) -> WrittenSteps
         if not any(answer and answer.value is not None for row in answers for answer in row):
             return result
         step = written[quantity] = _written_step(answers, min_decimals, graph.noise[quantity], result)
-        return np.where(step.shown, step.values, result)
+        return step.filled(result)
 
     graph.walk(as_written)
     return _with_zeros_restored(graph, written, min_decimals)
@@ -114,7 +118,7 @@ def digits_kept(graph: Graph, written: WrittenSteps) -> dict[Quantity, Digits]:
 
 
 def _decimals_kept(graph: Graph, written: WrittenSteps, usual: float) -> Iterator[tuple[Quantity, Matrix]]:
-    """From the last step back, since one that is not shown has the decimals of the next that is."""
+    """From the last step written, back. One that is not shown has the decimals of the next that is."""
     for quantity in reversed(graph.up_to(list(written)[-1])):
         if step := written.get(quantity):  # a value with more decimals than its step was worked to those
             of_step, of_hidden = _decimals_of_step(step, usual)

@@ -107,8 +107,9 @@ def _activation(file: YamlFile, node: Node, notation: Notation) -> Activation:
             from fwdcalc.core.own_activation import own_activation
 
             formula = plain(file.text(keys["formula"], "`formula`"))
-            has_z = re.search(r"\bz\b", formula)  # or else it may use the book's own letter
-            return own_activation(formula if has_z else re.sub(rf"\b{notation.letter(Z)}\b", "z", formula))
+            own_letter = rf"\b({notation.letter(Z)}|{notation.symbol(Z)})\b"
+            has_z = re.search(r"\bz\b", formula)
+            return own_activation(formula if has_z else re.sub(own_letter, "z", formula))
         activation = activation_named(plain(file.text(keys.pop("name"), "the activation's name")))
         for key, value in keys.items():
             if key != activation.parameter:

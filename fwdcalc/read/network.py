@@ -107,7 +107,7 @@ def _opened(path: Path) -> YamlFile:
 
         run = ["--execute"] * (path.suffix.lower() in SCRIPT_SUFFIXES)
         command = join(["fwdcalc", "import", str(path), *run, "-o", str(path.with_suffix(".yaml"))])
-        hint = f"convert it first{', which runs it' * bool(run)}: {command}"
+        hint = f"convert it first{', which runs it' * bool(run)}: `{command}`"
         raise InputError(f"{path} is code, not a network file", hint=hint)
     with open_file(path) as stream:
         return YamlFile(read_limited(stream, str(path), MAX_YAML_BYTES), str(path))

@@ -175,7 +175,7 @@ def test_a_data_frames_names_are_a_header():
     "options", [{"sample": 0}, {"precision": -1}, {"layer": 1.5}, {"format": "pdf"}, {"samples_in": "x"}]
 )
 def test_a_bad_option(options):
-    with pytest.raises(InputError, match=next(iter(options)).replace("_", "-")):
+    with pytest.raises(InputError, match=f"`{next(iter(options))}`"):
         explain("xor", **options)
 
 

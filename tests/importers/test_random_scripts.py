@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from fwdcalc import InputError, forward
 from fwdcalc.importers.code.network import recovered
 from fwdcalc.importers.code.script import Script
+from fwdcalc.importers.text.pasted import Pasted
 
 # Each makes `z`, with a sample in each row, from `{a}`, `{W}` (inputs, neurons) and `{b}`.
 SUMS = [
@@ -95,7 +96,7 @@ def test_a_script_imports_as_what_python_prints_or_not_at_all(monkeypatch, data)
     text, rows, is_plain = script(data.draw)
     try:
         tree = ast.parse(f"import numpy as np\nROWS = {rows.tolist()}\n{text}")
-        network = recovered(Script(tree, "a.py").run, []).network
+        network = recovered(Script(tree, Pasted(text, "a.py")).run, []).network
     except InputError as error:
         assert not is_plain, f"{error}\n{text}"
         return

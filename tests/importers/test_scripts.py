@@ -225,6 +225,19 @@ def test_a_notebook(cli, write):
 
 
 def test_a_script_as_a_network_is_told_the_command(cli, write):
-    command = cli("run", write("my net.py", START + "print(x @ W1)")).refusal.rpartition("fwdcalc ")[2]
+    command = (
+        cli("run", write("my net.py", START + "print(x @ W1)")).refusal.split("`fwdcalc ")[1].rstrip("`\n")
+    )
     assert cli(command).status == 0
     assert cli("run 'my net.yaml' --get output").out == "0.9,1.2,1.5\n"
+
+
+@pytest.mark.parametrize(("u", "v", "is_known"), [("u", "v", False), ("w", "x", True)])
+def test_neurons_that_are_alike_are_not_taken_for_the_sample(cli, write, u, v, is_known):
+    sums = f"[sum({u} * {v} for {u}, {v} in zip(each, [6, 2])) + 1 for each in [[0.5, 0.25], [0.5, 0.25]]]"
+    write("a.py", f"import numpy as np\nz = np.array({sums})\nprint(z @ np.array([[1.5], [2.0]]))")
+    imported = cli("import a.py --execute -o a.yaml")
+    if is_known:
+        assert cli("run a.yaml --get W1").out == "0.5,0.5\n0.25,0.25\n"
+    else:
+        assert "either factor" in imported.refusal

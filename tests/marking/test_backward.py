@@ -258,3 +258,14 @@ def test_one_miscopied_number_costs_one_mark_wherever_it_is_used(name, value, wo
     report = check(net, step_by_hand(copy if from_the_start else COPIED, copy), learning_rate=0.5)
     assert report.max_score - report.score == 1
     assert words in report.mistakes[0].message
+
+
+@pytest.mark.parametrize("symbols", ["S,Y", "Y,S", "Z,pi", "pi,t", "t,c", "x,p", "a,z", "e,total"])
+def test_a_books_symbols_change_no_number_and_no_verdict(symbols):
+    layers = [{"W": [[0.5, -0.4, 0.2], [0.1, 0.9, -0.6]], "b": [0.1, 0.2, 0.3], "activation": "softmax"}]
+    net = {"inputs": [0.3, 0.7], "targets": [1, 0, 0], "loss": "cross_entropy", "layers": layers}
+    net["symbols"] = symbols.split(",")
+    powers = np.exp([0.32, 0.71, -0.06])
+    assert np.allclose(forward(net).get("dW1"), np.outer([0.3, 0.7], powers / powers.sum() - [1, 0, 0]))
+    assert check(net, {"output": (powers / powers.sum()).round(3)})
+    assert not check(net, {"output": [0.901, 0.902, 0.903]})

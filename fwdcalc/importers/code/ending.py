@@ -8,6 +8,7 @@ import numpy as np
 from fwdcalc.core.activations import LINEAR, Activation
 from fwdcalc.core.arrays import Matrix, Vector
 from fwdcalc.importers.code.probes import WITHIN, Probe, Probed
+from fwdcalc.importers.code.sums import Site
 from fwdcalc.importers.recognise import recognised
 
 _MOST_TRIED = 300  # values, besides ten for each neuron
@@ -47,8 +48,8 @@ def has_loss(ways: list[Activated], probe: Probe) -> bool:
     return any(_has_loss(way, probe.values) for way in ways)
 
 
-def ending_line(way: Activated, ways: list[Activated], probe: Probe) -> int:
-    """The line that shows this output, or else makes it, if the pass ends with it; or 0."""
+def ending_site(way: Activated, ways: list[Activated], probe: Probe) -> Site | None:
+    """What shows this output, or else makes it, if the pass ends with it."""
     a, showing = way.a, [each for each in probe.values if each.kind == "show"]
     shown = next(each for each in showing if each.has(a).any()) if _hold(showing, a) else None
     errors = [each for each in probe.values if each.kind == "sub" and each.is_alone and each.has(a).any()]
@@ -60,7 +61,7 @@ def ending_line(way: Activated, ways: list[Activated], probe: Probe) -> int:
         is_end = False
     else:
         is_end = _presents(probe.values[-1], way, bool(shown)) and bool(shown or not probe.is_cut_short)
-    return (shown or way.made).site.line if is_end else 0
+    return (shown or way.made).site if is_end else None
 
 
 def departure(ways: list[Activated], probe: Probe) -> int:

@@ -14,7 +14,7 @@ _UNDOING = {"div": np.multiply, "mul": np.divide, "sub": np.add, "add": np.subtr
 _AS_SCALING = {"div": "divisor", "mul": "factor", "sub": "shift", "add": "shift"}
 
 
-def before_scaling(inputs: Matrix, earlier: Iterable[Event], chain: Chain) -> tuple[Matrix, int]:
+def before_scaling(inputs: Matrix, earlier: Iterable[Event], chain: Chain) -> tuple[Matrix, str]:
     """The inputs before `x / 255` or `(x - mean) / std`, which are given to the chain.
 
     If something else was done to them too, they stay as they are, and come with the line of that.
@@ -30,16 +30,16 @@ def before_scaling(inputs: Matrix, earlier: Iterable[Event], chain: Chain) -> tu
         if not turn or only_moves:
             continue
         if kind not in _UNDOING or len(operands) != 2:
-            return inputs, site.line
+            return inputs, site.name
         before, by = (turn(each).reshape(-1, chain.width) for each in np.broadcast_arrays(*operands))
         is_either = kind in ("add", "mul") and operands[1].size == result.size and np.ptp(by)
         if is_either or (by != by[0]).any() or (len(raw) == 1 and _is_measured(before, events)):
-            return inputs, site.line
+            return inputs, site.name
         raw = before if len(before) == len(raw) else tidy(_UNDOING[kind](raw, by[0]))  # as in a loop
-        scalings.append((f"line {site.line}", {_AS_SCALING[kind]: -by[0] if kind == "sub" else by[0]}))
+        scalings.append((site.name, {_AS_SCALING[kind]: -by[0] if kind == "sub" else by[0]}))
     for what, how in reversed(scalings):
         chain.rescale(what, **how)
-    return raw, 0
+    return raw, ""
 
 
 def _with_loops_joined(events: Iterable[Event]) -> list[Event]:

@@ -8,10 +8,10 @@ from fwdcalc.core.activations import CATALOGUE, LINEAR, Activation
 from fwdcalc.core.arrays import Array, Matrix, Vector
 from fwdcalc.core.layer import Layer
 from fwdcalc.errors import InputError, Place
-from fwdcalc.importers.code.ending import Activated, departure, ending_line, has_loss, outputs
+from fwdcalc.importers.code.ending import Activated, departure, ending_site, has_loss, outputs
 from fwdcalc.importers.code.grid import SumGrid, grids
 from fwdcalc.importers.code.probes import WITHIN, Probe, Run, changing, probe, rerun
-from fwdcalc.importers.code.sums import Sums
+from fwdcalc.importers.code.sums import Site, Sums
 from fwdcalc.importers.code.tape import Key, Tape
 from fwdcalc.importers.recognise import recognised
 
@@ -34,7 +34,7 @@ class Pass(NamedTuple):
     grids: tuple[SumGrid, ...] = ()
     output: Matrix = np.empty((0, 0))
     one_at: int | None = None  # where the next layer's inputs have a constant 1, in place of a bias
-    line: int = 0  # where the code shows the output, or else makes it
+    site: Site = Site()  # where the code shows the output, or else makes it
     has_loss: bool = False
     reached: Key | None = None  # the first sum of its training, if it has any
     is_reversible: bool = False  # its inputs could as well be its weights
@@ -102,10 +102,10 @@ class Follower(NamedTuple):
             elif linked := self._linked(before, grid, found, ways, kinds):
                 return self.follow(linked, side, found.reached)
         for way in ways if may_end else ():
-            whole, line = before.with_layer(grid, way.added, way.activation), ending_line(way, ways, found)
-            if line and self.tape.has_made(whole.output):
+            whole, site = before.with_layer(grid, way.added, way.activation), ending_site(way, ways, found)
+            if site and self.tape.has_made(whole.output):
                 self._refuse_cap(before, grid, found, way)
-                return whole._replace(line=line, has_loss=is_loss, reached=found.reached)
+                return whole._replace(site=site, has_loss=is_loss, reached=found.reached)
         detail = "what follows from this is no activation of the layer's sums"
         raise before.parting(departure(ways, found), detail, self._advice(found))
 
@@ -137,7 +137,7 @@ class Follower(NamedTuple):
         for added in found.biases:
             g = recognised(kinds, found.sums + added, np.delete(taken, fixed, axis=1), WITHIN)
             if g == LINEAR and ways and (ways[0].activation != LINEAR or ways[0].added is not added):
-                made = f"line {ways[0].made.site.line} makes A{number}"
+                made = f"{ways[0].made.site.name} makes A{number}"
                 hint = f"pass A{number} on; or if that is meant, give every layer's --activation"
                 raise before.parting(later.site.line, f"{made}, but this takes the sums before that", hint)
             if g and g.is_exact and g != LINEAR:

@@ -45,12 +45,12 @@ def recovered(run: Run, stated: list[Activation]) -> Imported:
             chain.dense(layer.weights, layer.bias, "a layer")
         chain.activate(layer.activation)
 
-    source = f"{quoted(site.texts[first.side])} on line {site.line}" if site.texts else f"line {site.line}"
-    notation, others = _notation(first), {f"line {each.line}": 0 for each, _ in passes if each is not found}
+    source = f"{quoted(site.texts[first.side])} on {site.name}" if site.texts else site.name
+    notation, others = _notation(first), {each.site.name: 0 for each, _ in passes if each is not found}
     remarks = [
         f"Its notation is {notation.short_name}, with {counted(len(inputs), 'sample')} from {source}.",
-        f"It reproduces line {found.line}, where {_row(inputs[0])} gives {_row(found.output[0])}.",
-        *[f"The network lacks what line {changed_at} does to the inputs first."] * bool(changed_at),
+        f"It reproduces {found.site.name}, where {_row(inputs[0])} gives {_row(found.output[0])}.",
+        *[f"The network lacks what {changed_at} does to the inputs first."] * bool(changed_at),
         *["This is the first pass, before any training."] * found.is_trained,
         *[f"It leaves out the other passes, which are no larger: {listed(others)}."] * bool(others),
     ]

@@ -63,12 +63,14 @@ def _whole_pass(follower: Follower, start: Key) -> Pass:
     if first.left.size + first.right.size > MAX_FACTORS:
         message = f"this multiplies more than the limit of {MAX_FACTORS:,} numbers"
         raise InputError(message, Place("", first.site.line), hint="give the pass fewer samples: `X[:100]`")
-    real_numbers(np.append(first.left, first.right), f"what line {first.site.line} multiplies")
+    real_numbers(np.append(first.left, first.right), f"what {first.site.name} multiplies")
     named = _side_by_names(first)
     for side in (1, 0) if named else (0, 1):
         try:
             found.append(one := _checked(follower.follow(Pass(), side, start), follower))
-            if side == named or len(one.layers) > 1 or np.ptp(one.layers[0].bias):
+            # One sample, and neurons that are all alike, give the same sums either way round.
+            is_symmetric = len(one.grids[0].inputs) == 1 and not np.ptp(one.layers[0].weights, axis=1).any()
+            if side == named or (not is_symmetric and (len(one.layers) > 1 or np.ptp(one.layers[0].bias))):
                 return one
         except Parting as error:
             errors.append(error)

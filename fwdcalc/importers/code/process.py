@@ -37,19 +37,17 @@ def import_script(source: Pasted, choices: Choices) -> Imported:
         raise InputError("a script shows its own layout and order", hint=hint)
     stated = [*map(parse_activation, split_activations(choices.activations) if choices.activations else ())]
     try:
-        imported = _executed(syntax_tree(source), Path(source.name), stated)
+        return _executed(syntax_tree(source), source, stated)
     except InputError as error:
         line = error.place.line if error.place else 0
         error.place = error.place if error.place and error.place.source else source.place(line)
-        error.detail = source.with_cells(error.detail)
         raise
-    return imported._replace(remarks=[*map(source.with_cells, imported.remarks)])
 
 
-def _executed(tree: ast.Module, path: Path, stated: list[Activation]) -> Imported:
+def _executed(tree: ast.Module, source: Pasted, stated: list[Activation]) -> Imported:
     with tempfile.TemporaryDirectory() as folder:
         letter = Path(folder, "letter")  # the question, and then the answer
-        letter.write_bytes(pickle.dumps((tree, path, stated)))
+        letter.write_bytes(pickle.dumps((tree, source, stated)))
         command = [sys.executable, "-B", "-c", _START, str(Path(__file__).parents[3]), str(letter)]
         nowhere, settings = subprocess.DEVNULL, os.environ | {"MPLBACKEND": "agg", "PYTHONUTF8": "1"}
         process = subprocess.Popen(
@@ -74,8 +72,8 @@ def _executed(tree: ast.Module, path: Path, stated: list[Activation]) -> Importe
 def serve() -> None:
     faulthandler.dump_traceback_later(2 * SECONDS, exit=True)  # even if the parent is killed
     letter = Path(sys.argv[2])
-    tree, path, stated = pickle.loads(letter.read_bytes())
-    sys.argv, sys.path[0] = [str(path)], str(path.resolve().parent)
+    tree, source, stated = pickle.loads(letter.read_bytes())
+    sys.argv, sys.path[0] = [source.name], str(Path(source.name).resolve().parent)
     folder, real_open = Path.cwd(), open
 
     def open_to_read(file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
@@ -90,18 +88,18 @@ def serve() -> None:
             raise
         except (Exception, SystemExit) as error:
             if not isinstance(error, SystemExit) or error.code:
-                raise _failure(error, str(path)) from None
+                raise _failure(error, source.name) from None
         finally:
             builtins.open = io.open = open_to_read  # only the first run has true values to save
 
     answer: Exception | Imported
     try:
-        script = Script(tree, str(path))
+        script = Script(tree, source)
         answer = recovered(run, stated)
     except InputError as error:
         answer = error
     except (SyntaxError, RecursionError, MemoryError) as error:
-        answer = _failure(error, str(path))
+        answer = _failure(error, source.name)
     except Exception:
         answer = RuntimeError(traceback.format_exc())
     with real_open(letter, "wb") as stream:

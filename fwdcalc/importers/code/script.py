@@ -16,6 +16,7 @@ import numpy as np
 from fwdcalc.errors import InputError, Place
 from fwdcalc.importers.code.sums import Site
 from fwdcalc.importers.code.tape import Stop, Tape
+from fwdcalc.importers.text.pasted import Pasted
 
 SEED = 0
 _OPERATORS = {
@@ -38,15 +39,15 @@ _SEEDING = ("seed", "default_rng", "RandomState")
 class Script(ast.NodeTransformer):
     """`a + b` becomes `__script__.operator(7, "add")(a, b)`; `f(x)` becomes `__script__.call(8, f)(x)`."""
 
-    def __init__(self, tree: ast.Module, name: str) -> None:
-        self._name, self._sites, self._tape, self._watch = name, list[Site](), Tape(), ExitStack()
+    def __init__(self, tree: ast.Module, source: Pasted) -> None:
+        self._source, self._sites, self._tape, self._watch = source, list[Site](), Tape(), ExitStack()
         self._has_torch = False
-        self._code = compile(ast.fix_missing_locations(self.visit(tree)), name, "exec")
+        self._code = compile(ast.fix_missing_locations(self.visit(tree)), source.name, "exec")
 
     def run(self, tape: Tape) -> None:
         """Run it as `python` would, with the same random numbers each time."""
         module = sys.modules["__main__"] = ModuleType("__main__")
-        module.__dict__.update(__file__=self._name, __script__=self, display=print)
+        module.__dict__.update(__file__=self._source.name, __script__=self, display=print)
         self._tape, self._has_torch = tape, False
         random.seed(SEED)
         np.random.seed(SEED)
@@ -119,7 +120,8 @@ class Script(ast.NodeTransformer):
         return ast.copy_location(ast.Call(way, [*map(self.visit, operands), *names], []), node)
 
     def _site(self, node: ast.expr | ast.stmt, operands: list[ast.expr]) -> ast.expr:
-        self._sites.append(Site(len(self._sites), node.lineno, tuple(map(ast.unparse, operands[-2:]))))
+        texts = tuple(map(ast.unparse, operands[-2:]))
+        self._sites.append(Site(len(self._sites), node.lineno, texts, self._source.line_name(node.lineno)))
         return ast.Constant(len(self._sites) - 1)
 
 

@@ -16,6 +16,7 @@ class Site(NamedTuple):
     number: int = 0
     line: int = 0
     texts: tuple[str, ...] = ()  # of its operands
+    name: str = "line 1"  # as the user knows it, which in a notebook is `line 2 of cell 5`
 
 
 class Sums(NamedTuple):

@@ -30,11 +30,8 @@ class Pasted:
             return Place(f"{self.name}, cell {self.cells[line - 1][0]}", self.cells[line - 1][1], 0, typed)
         return Place(self.name, line, 0, typed)
 
-    def with_cells(self, text: str) -> str:
-        """A sentence in which a notebook's `line 12` has become `line 2 of cell 5`."""
-        in_cell = "line {1} of cell {0}".format
-        line = re.compile(r"\bline (\d+)")
-        return line.sub(lambda found: in_cell(*self.cells[int(found[1]) - 1]), text) if self.cells else text
+    def line_name(self, line: int) -> str:
+        return "line {1} of cell {0}".format(*self.cells[line - 1]) if self.cells else f"line {line}"
 
     def refuse_joined_lines(self, line: int = 0) -> None:
         """For a line that is not valid; or else for a text that one comment swallows."""

@@ -117,7 +117,7 @@ def threshold_tie(at: InLayer) -> Variants:
         below, above = g(np.array([-1.0, 1.0])).tolist()
         for value in sorted({below, above, (below + above) / 2} - {g.value}):
             hint = _SETTING_HINTS[at.trace.network.origin].format(g=g, value=value, layer=at.number)
-            advice = f"Books differ here. If yours does, {hint}."
+            advice = f"Books differ here. If yours does, {hint}, and likewise for any other such layer."
             sentence = "In {place}, a z of exactly 0 gave {value:g}."
             yield variant(sentence, at.a(g._replace(value=value)), advice=advice, value=value)
 

@@ -27,11 +27,11 @@ from fwdcalc.marking.mistakes.missteps import FEW, Function, InLayer, Misstep, c
 from fwdcalc.marking.mistakes.record import FreeNumber, Variant, Variants, mistake, variant
 
 
-@mistake("Multiply by the activation's slope in every layer: dZ = dA × g'(Z).", in_one_cell=True)
+@mistake("Multiply by the activation's slope in every layer.", in_one_cell=True)
 def derivative_omitted(at: InLayer) -> Variants:
     if at.layer.activation != LINEAR:
         sentence = "In {place}, the activation's slope was left out."
-        yield variant(sentence, Misstep(at.own(DZ), at.own(DA), unchanged))
+        yield variant(sentence, Misstep(at.own(DZ), [at.own(DA)], unchanged))
 
 
 @mistake("Check the slope's formula, and whether it takes z or a.", in_one_cell=True)
@@ -39,7 +39,7 @@ def derivative_wrong(at: InLayer) -> Variants:
     g, network = at.layer.activation, at.trace.network
     if at.is_last and has_shortcut(network) and g.probability and network.backward.targets_add_up:
         right, targets = at.own(DZ).recipe(network), at.trace.targets
-        again = Misstep(at.own(DZ), at.own(A), lambda a: right.function(a, targets) * a * (1 - a))
+        again = Misstep(at.own(DZ), [at.own(A)], lambda a: right.function(a, targets) * a * (1 - a))
         sentence = "In {place}, the output less its target was multiplied by a slope, which it has in it."
         yield variant(sentence, again)
     yield from _slopes_of_others(at)
@@ -85,9 +85,9 @@ def _own_slope_misused(at: InLayer) -> Variants:
 def _with_slope(at: InLayer, sentence: str, source: Quantity, slope: Function, **fields: Any) -> Variant:
     """The slope is taken as this function of `source`. Where dZ is made with no slope, it is given one."""
     g, network = at.layer.activation, at.trace.network
-    misstep = Misstep(at.own(SLOPE), source, slope)
+    misstep = Misstep(at.own(SLOPE), [source], slope)
     if g.whole_row or g == LINEAR or (at.is_last and has_shortcut(network)):
-        misstep = Misstep(at.own(DZ), at.own(DA), lambda da, values: da * slope(values), (source,))
+        misstep = Misstep(at.own(DZ), [at.own(DA), source], lambda da, values: da * slope(values))
     return variant(sentence, misstep, z=network.notation.letter(Z), a=network.notation.letter(A), **fields)
 
 
@@ -97,7 +97,7 @@ def updated_weights_used(at: InLayer) -> Variants:
         def after_the_update(dz: Array, dw: Array) -> Array:
             return np.array(dz @ (weights - backward.dw_sign * rate * dw).swapaxes(-1, -2))
 
-        misstep = Misstep(at.own(DA), Quantity(DZ, later), after_the_update, (Quantity(DW, later),))
+        misstep = Misstep(at.own(DA), [Quantity(DZ, later), Quantity(DW, later)], after_the_update)
         return variant("In {place}, the way back went through weights that were updated already.", misstep)
 
     if not at.is_last:
@@ -162,19 +162,19 @@ def weights_transposed(at: InLayer) -> Variants:
             yield variant("In {place}, the weights were updated by dW transposed.", misstep)
 
 
-@mistake("A weight's gradient is its neuron's dz, times the value that comes in along that weight.")
+@mistake("A weight's gradient is its neuron's delta, times the value that comes in along that weight.")
 def wrong_source(at: InLayer) -> Variants:
     function, dz = at.own(DW).recipe(at.trace.network).function, at.own(DZ)
     others = [Quantity(Z, at.number - 1), input_of(at.number - 1)] if at.number > 1 else []
     for source in others:
         if at.trace.shape(source) == at.inputs.shape:
-            misstep = Misstep(at.own(DW), dz, function, (source,))
+            misstep = Misstep(at.own(DW), [dz, source], function)
             yield variant("In {place}, dW was worked from {x}.", misstep, x=at.name(*source))
-    misstep = Misstep(at.own(DW), dz, lambda dz, a: (dz * a).sum(axis=-2, keepdims=True), (at.own(A),))
+    misstep = Misstep(at.own(DW), [dz, at.own(A)], lambda dz, a: (dz * a).sum(axis=-2, keepdims=True))
     yield variant("In {place}, dW was worked from each neuron's output, in place of its inputs.", misstep)
 
 
-@mistake("A hidden neuron's dA has a term for each neuron of the next layer.", is_slip=True)
+@mistake("A hidden neuron's gradient has a term for each neuron of the next layer.", is_slip=True)
 def term_dropped(at: InLayer) -> Variants:
     weights = np.empty((0, 0)) if at.is_last else at.trace.layers[at.number].W
     for k in range(weights.shape[1]) if 1 < weights.shape[1] <= FEW else ():
@@ -220,7 +220,7 @@ def _parameters(at: InLayer) -> list[Quantity]:
 
 
 def _back_through(at: InLayer, weights: Matrix) -> Misstep:
-    return Misstep(at.own(DA), Quantity(DZ, at.number + 1), lambda dz: dz @ weights.T)
+    return Misstep(at.own(DA), [Quantity(DZ, at.number + 1)], lambda dz: dz @ weights.T)
 
 
 def _updated(at: InLayer, parameter: Quantity, change: Callable[[Array], Array]) -> Misstep:

@@ -1,6 +1,6 @@
 """Doing a step of one layer another way, which is what every mistake is made of."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from fwdcalc.core.activations import Activation
@@ -19,9 +19,8 @@ class Misstep(NamedTuple):
     """One step, done another way."""
 
     quantity: Quantity
-    source: Quantity  # what it is made from
-    function: Callable[..., Array] | Activation
-    others: tuple[Quantity, ...] = ()  # that it is made from too
+    sources: Sequence[Quantity]  # what it is made from
+    function: Callable[..., Array] | Activation  # of their matrices
 
 
 class InLayer(NamedTuple):
@@ -63,33 +62,30 @@ class InLayer(NamedTuple):
 
     def after(self, quantity: Quantity, change: Function) -> Misstep:
         """Any step is worked properly, and then this is done to it."""
-        recipe = quantity.recipe(self.trace.network)
-        first, *others = recipe.sources.values()
-        return Misstep(quantity, first, lambda *sources: change(recipe.function(*sources)), tuple(others))
+        sources, function, *_ = quantity.recipe(self.trace.network)
+        return Misstep(quantity, [*sources.values()], lambda *matrices: change(function(*matrices)))
 
     def with_cell(self, quantity: Quantity, source: Quantity, cell: tuple[int, int], value: float) -> Misstep:
         """Any step is worked properly, but with another value in one cell of a source."""
-        recipe = quantity.recipe(self.trace.network)
-        first, *others = sources = list(recipe.sources.values())
 
         def function(*matrices: Array) -> Array:
-            taken = dict(zip(sources, matrices, strict=True))
+            taken = dict(zip(self.graph.sources[quantity], matrices, strict=True))
             taken[source] = replaced(taken[source], (..., *cell), value)
-            return recipe.function(*taken.values())
+            return self.graph.recipes[quantity].function(*taken.values())
 
-        return Misstep(quantity, first, function, tuple(others))
+        return Misstep(quantity, self.graph.sources[quantity], function)
 
     def times(self, quantity: Quantity, factor: float) -> Misstep:
         return self.after(quantity, lambda values: factor * values)
 
     def product(self, function: Function) -> Misstep:
-        return Misstep(Quantity(XW, self.number), input_of(self.number), function)
+        return Misstep(self.own(XW), [input_of(self.number)], function)
 
     def z(self, function: Function) -> Misstep:
-        return Misstep(Quantity(Z, self.number), Quantity(XW, self.number), function)
+        return Misstep(self.own(Z), [self.own(XW)], function)
 
     def a(self, function: Function) -> Misstep:
-        return Misstep(Quantity(A, self.number), Quantity(Z, self.number), function)
+        return Misstep(self.own(A), [self.own(Z)], function)
 
     def with_weights(self, weights: Matrix) -> Misstep:
         return self.product(lambda x: x @ weights)

@@ -93,7 +93,8 @@ def miscopies(
     copied_from = source if source.step.asked else None
     users = tuple(each for each, sources in at.graph.sources.items() if source in sources)
     forward = tuple(each for each in users if not each.step.is_backward)
-    for steps in filter(None, dict.fromkeys([forward, users[len(forward) :], users])):
+    back = tuple(each for each in users if each.step.is_backward)
+    for steps in filter(None, dict.fromkeys([forward, back, users])):
         for cell, true in np.ndenumerate(values):
             yield cell, FreeNumber(true, partial(taken_as, steps, *cell), decimals, copied_from)
 

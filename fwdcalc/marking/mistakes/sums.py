@@ -6,7 +6,7 @@ import numpy as np
 
 from fwdcalc.core.activations import LINEAR
 from fwdcalc.core.arrays import Integers
-from fwdcalc.core.steps import BIAS, RAW, WEIGHTS, XW, A, Quantity, X, Z, input_of
+from fwdcalc.core.steps import BIAS, RAW, WEIGHTS, XW, A, X, Z, input_of
 from fwdcalc.marking.mistakes.activations import unactivated
 from fwdcalc.marking.mistakes.missteps import InLayer, Misstep, composed, unchanged
 from fwdcalc.marking.mistakes.record import Variant, Variants, advice_on_bias, mistake, rare, variant
@@ -98,7 +98,7 @@ def z_passed_on(at: InLayer) -> Variants:
     following, names = at._replace(number=at.number + 1), {"z": at.name(Z), "a": at.name(A)}
     product = following.with_weights(following.layer.weights)
     for neuron, function in unactivated(at):
-        misstep = Misstep(product.quantity, Quantity(Z, at.number), composed(product.function, function))
+        misstep = Misstep(product.quantity, [at.own(Z)], composed(product.function, function))
         if neuron:
             sentence = "In {place}, neuron {neuron}'s {z} was handed on in place of its {a}."
             yield rare(sentence, misstep, neuron=neuron, **names)
@@ -119,8 +119,8 @@ def input_activated(at: InLayer) -> Variants:
 def normalize_skipped(at: InLayer) -> Variants:
     if at.number == 1 and at.trace.network.normalize:
         sentence = "In {place}, the raw inputs were used without normalising."
-        yield variant(sentence, Misstep(X, RAW, unchanged))
-        yield variant(sentence, Misstep(Quantity(XW, 1), RAW, lambda raw: raw @ at.layer.weights))
+        yield variant(sentence, Misstep(X, [RAW], unchanged))
+        yield variant(sentence, Misstep(at.own(XW), [RAW], lambda raw: raw @ at.layer.weights))
 
 
 @mistake(
@@ -138,7 +138,7 @@ def wrong_source(at: InLayer) -> Variants:
             yield variant("In {place}, {w} was used as the weights.", missteps[0], w=w)
             yield variant("In {place}, {w} and {b} were used.", *missteps, w=w, b=b)
         if number < at.number and other.inputs == at.layer.inputs:
-            misstep = at.with_weights(at.layer.weights)._replace(source=input_of(number))
+            misstep = at.with_weights(at.layer.weights)._replace(sources=[input_of(number)])
             yield variant("In {place}, {x} was used as the input.", misstep, x=at.name(*input_of(number)))
     rows = np.arange(at.samples)
     for own, other_row in permutations(range(at.samples), 2) if at.samples <= 4 else ():

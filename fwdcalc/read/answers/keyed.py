@@ -60,7 +60,7 @@ class Keyed:
         """One `--expect NAME=VALUES`."""
         name, equals, values = plain(text).partition("=")
         if not equals:
-            hint = "write --expect 'A1=0.57,0.66'"
+            hint = "write `--expect 'A1=0.57,0.66'`"
             raise InputError(f"expected NAME=VALUES, found {quoted(text)}", hint=hint)
         with placed(Place("--expect", 1, 0, text)):
             if (label := self._label(name))["step"] is GIVEN:
