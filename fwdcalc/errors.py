@@ -78,6 +78,11 @@ def note(text: str) -> None:
     warnings.warn(text, InputWarning, stacklevel=level)
 
 
+def refuse_absent(noun: str, number: int | None, owner: str, count: int) -> None:
+    if number and number > count:
+        raise InputError(f"there is no {noun} {number}: {owner} has {counted(count, noun)}")
+
+
 def quoted(text: str) -> str:
     """The user's own text inside a message, cut short if it is long."""
     return f"`{text}`" if len(text) <= 40 else f"`{text[:37]}...`"

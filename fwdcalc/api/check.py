@@ -18,7 +18,7 @@ from fwdcalc.core.graph import Graph
 from fwdcalc.core.noise import without_noise
 from fwdcalc.core.sheet import Review
 from fwdcalc.core.trace import Trace
-from fwdcalc.errors import InputError, Place, placed
+from fwdcalc.errors import InputError, Place, placed, refuse_absent
 from fwdcalc.marking.marker import Marker
 from fwdcalc.marking.results import MarkedCell, Marks, Mistake, Require, Rules
 from fwdcalc.read.documents import most_bytes
@@ -155,7 +155,7 @@ def _marker(job: Job, rules: Rules, sheet: GivenSheet) -> Marker:
         raise InputError("stdin cannot hold both the sheet and the inputs")
     whole_number("neuron", rules.neuron, 1, max(job.network.sizes))
     marker = Marker(Graph(trace_to_mark(job)), rules)
-    job.refuse_absent(rules.sample)
+    refuse_absent("sample", rules.sample, "the input", job.totals.samples)
     return marker
 
 

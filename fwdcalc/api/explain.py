@@ -7,8 +7,7 @@ from fwdcalc.api.job import Inputs, Job, JobOptions, Unpack, excerpt, whole
 from fwdcalc.api.load import Net
 from fwdcalc.api.result import Output, Result, choose_format, saved
 from fwdcalc.api.run import ShownPass
-from fwdcalc.core.network import Network
-from fwdcalc.errors import InputError, counted
+from fwdcalc.errors import refuse_absent
 from fwdcalc.show.document import Document
 from fwdcalc.show.formats import SUFFIXES
 from fwdcalc.show.pages.explain import Focus, explain_page, samples_to_show
@@ -43,22 +42,14 @@ def explain(
 ) -> Explanation:
     """Work out every number, step by step, as a textbook would."""
     job, chosen = Job(net, inputs, **options), choose_format(format, output, SUFFIXES)
-    _refuse_absent(job.network, layer, neuron)
+    whole_number("layer", layer, 1)
+    whole_number("neuron", neuron, 1)
+    refuse_absent("layer", layer, "the network", len(job.network.layers))
+    most = job.network.width(layer) if layer else max(job.network.sizes[1:])
+    refuse_absent("neuron", neuron, f"layer {layer}" if layer else "the largest layer", most)
     whole_number("round", round, 0, 12)
     picture, hints = chosen == "html", chosen == "terminal"
     focus = Focus(decimals_to_show(precision), round, layer, neuron, full, picture, hints)
     traces, shown = job.traces(loop, sample), samples_to_show(job.network, focus)
     trace = whole(traces, "--full", "pick a --sample") if full else excerpt(traces, shown)
     return saved(Explanation(trace, job.totals, focus, format=chosen), output, job.files)
-
-
-def _refuse_absent(network: Network, layer: int | None, neuron: int | None) -> None:
-    whole_number("layer", layer, 1)
-    whole_number("neuron", neuron, 1)
-    if layer and layer > len(network.layers):
-        message = f"there is no layer {layer}: the network has {counted(len(network.layers), 'layer')}"
-        raise InputError(message)
-    most = network.width(layer) if layer else max(network.sizes[1:])
-    if neuron and neuron > most:
-        owner = f"layer {layer}" if layer else "the largest layer"
-        raise InputError(f"there is no neuron {neuron}: {owner} has {counted(most, 'neuron')}")

@@ -17,8 +17,9 @@ from fwdcalc.importers.code.process import import_script
 from fwdcalc.importers.text.network import import_text
 from fwdcalc.importers.text.pasted import Pasted
 from fwdcalc.importers.weights.network import Choices
+from fwdcalc.read.documents import plain_text
 from fwdcalc.read.examples import SCRIPT_SUFFIXES
-from fwdcalc.read.files import MEGABYTE, open_file, plain_text, read_limited
+from fwdcalc.read.files import MEGABYTE, open_file, read_limited
 
 
 def import_model(

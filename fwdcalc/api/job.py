@@ -19,7 +19,7 @@ from fwdcalc.core.network import Network, RowFile
 from fwdcalc.core.notation import SamplesIn
 from fwdcalc.core.totals import Totals
 from fwdcalc.core.trace import Trace, joined
-from fwdcalc.errors import InputError, abridged, counted
+from fwdcalc.errors import InputError, abridged, counted, refuse_absent
 from fwdcalc.read.samples import RowOptions, Source, in_blocks
 
 if TYPE_CHECKING:
@@ -140,15 +140,9 @@ class Job:
                 yield trace
             if self._progress:
                 self._progress(counted(self.totals.samples, "row"), share)
-        self.refuse_absent(sample)
+        refuse_absent("sample", sample, "the input", self.totals.samples)
         if targets:
             targets.refuse_spare(self.totals.samples)
-
-    def refuse_absent(self, sample: int | None) -> None:
-        """Refuse a sample that the input lacks, which is known once every row has been read."""
-        if sample is not None and sample > self.totals.samples:
-            message = f"there is no sample {sample}: the input has {counted(self.totals.samples, 'sample')}"
-            raise InputError(message)
 
     def _own_sources(self) -> list[Source]:
         own = self.network.inputs

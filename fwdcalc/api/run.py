@@ -1,10 +1,9 @@
 """`run`: a pass over any number of rows, as tables, as JSON, or as one quantity's values."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fwdcalc.api.arguments import DEFAULT_DECIMALS, decimals_to_show, refuse_precision, whole_number
+from fwdcalc.api.arguments import DEFAULT_DECIMALS, decimals_to_show, refuse_precision
 from fwdcalc.api.job import Inputs, Job, JobOptions, Unpack, excerpt, whole
 from fwdcalc.api.load import Net
 from fwdcalc.api.result import Output, Result, choose_format, saved
@@ -74,23 +73,14 @@ def run(
     chosen = choose_format(format, output, SUFFIXES)
     if chosen in ("json", "npy"):
         refuse_precision(precision, f"{chosen}, which keeps every digit")
-    if chosen == "npy":
-        from fwdcalc.api.saving import is_stream
-
-        if output is None or is_stream(Path(output)):
-            raise InputError("an .npy result needs a file", hint="add `--output result.npy`")
     if get is not None or chosen in ("csv", "npy"):
-        from fwdcalc.api.values import Values
-        from fwdcalc.show.data.values import Selection
+        from fwdcalc.api.values import Values, selected
 
         is_bare = chosen == "table" or (chosen == "csv" and get and not format)
         as_written = chosen == "table" and options.get("notation") is not None
-        whole_number("neuron", neuron, 1)
-        selection = Selection.named("output" if get is None else get, job.network, sample, neuron)
-        if selection.quantity.step.is_backward:
-            job.go_backward()
-        chosen = "bare" if is_bare else chosen
-        return saved(Values(job, selection, loop, precision, as_written, format=chosen), output, job.files)
+        selection = selected(job, "output" if get is None else get, sample, neuron)
+        values = Values(job, selection, loop, precision, as_written, format="bare" if is_bare else chosen)
+        return values.saved(output)
     if neuron is not None:
         raise InputError("--neuron narrows one quantity", hint="name it, as in `--get A1`")
 

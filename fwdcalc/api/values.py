@@ -4,17 +4,28 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from fwdcalc.api.arguments import refuse_precision
+from fwdcalc.api.arguments import refuse_precision, whole_number
 from fwdcalc.api.job import Job, whole
-from fwdcalc.api.result import Result
+from fwdcalc.api.result import Output, Result, saved
 from fwdcalc.core.arrays import Matrix
 from fwdcalc.core.steps import CLASS
+from fwdcalc.errors import InputError
 from fwdcalc.show.data.values import Selection, value_texts, write_npy
 
 if TYPE_CHECKING:
     from fwdcalc.core.loop import LoopCheck
+
+
+def selected(job: Job, name: str, sample: int | None, neuron: int | None) -> Selection:
+    """What is asked for. If that is a gradient, the job goes on to those."""
+    whole_number("neuron", neuron, 1)
+    selection = Selection.named(name, job.network, sample, neuron)
+    if selection.quantity.step.is_backward:
+        job.go_backward()
+    return selection
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,6 +46,14 @@ class Values(Result):
     def loop(self) -> "LoopCheck | None":
         """It is known once the values have been written."""
         return self.job.totals.loop
+
+    def saved(self, output: Output) -> "Values":
+        if self.format == "npy":
+            from fwdcalc.api.saving import is_stream
+
+            if output is None or is_stream(Path(output)):
+                raise InputError("an .npy result needs a file", hint="add `--output result.npy`")
+        return saved(self, output, self.job.files)
 
     def blocks(self) -> Iterator[Matrix]:
         selection, notation = self.selection, self.job.network.notation

@@ -121,11 +121,14 @@ def _entries(table: CsvFile, id_column: str, earlier_column: str) -> list[tuple[
 
 
 def _is_no_student(ids: list[str], rows: list[Row], edge: int) -> bool:
-    """Whether a row alone has words for its ID; or alone has no digit there, and other cells blank."""
+    """Whether only the rows at one end have words for IDs; or one has no digit there, and odd cells too."""
     words = [each for each in ids if " " in each or not re.search(r"[0-9@]|^[a-z]|^$", each)]
     bare = [each for each in ids if each and not _looks_like_an_id(each)]
-    filled = [[*map(bool, row.cells)] for row in rows]
-    return words == [ids[edge]] or (bare == [ids[edge]] and filled.count(filled[edge]) == 1)
+    others = [[cell for cell in row.cells if cell != own] for own, row in zip(ids, rows, strict=True)]
+    kinds = [[cell and _looks_like_an_id(cell) for cell in cells] for cells in others]
+    are_at_the_end = words == (ids[-len(words) :] if edge else ids[: len(words)])
+    is_odd = bare == [ids[edge]] and kinds.count(kinds[edge]) == 1
+    return is_odd or (are_at_the_end and 0 < len(words) <= len(ids) - 2)
 
 
 def column_named(table: CsvFile, header: Row, name: str) -> int:

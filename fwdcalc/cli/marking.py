@@ -25,6 +25,14 @@ _SHEET = "Answers as text, CSV, YAML or .npz, or - for stdin."
 _PRACTICE_NET = "A network file or a bundled example; or sizes such as 2-3-1, for a fresh problem."
 _STOP = ("q", "quit", "exit")
 
+_RULES = "Marking rules"
+_REQUIRE = "What must be there, and scores: finished, given, output, or all (every Z and A)."
+Required = Annotated[str | None, option("--require", "WHAT", _REQUIRE, _RULES)]
+MinDecimals = Annotated[int, option("--min-decimals", "N", "The fewest that anyone may keep.", _RULES)]
+Tolerance = Annotated[str | None, option("--tolerance", "T", "Also accept anything within T.", _RULES)]
+Strict = Annotated[bool, option("--strict", None, "Accept only the true value, correctly rounded.", _RULES)]
+HideAnswers = Annotated[bool, option("--hide-answers", None, "Keep the true values out of the report.")]
+
 
 def check(
     context: typer.Context,
@@ -35,7 +43,7 @@ def check(
     ] = None,
     sample: Annotated[int | None, option("--sample", "N", "The answers are about this sample.")] = None,
     neuron: Annotated[int | None, option("--neuron", "N", "The answers are about this neuron.")] = None,
-    require: options.Required = None,
+    require: Required = None,
     quiet: Annotated[bool, option("--quiet -q", None, "Print nothing; exit with 0, 1 or 3.")] = False,
     format: Annotated[str | None, option("--format", "FORMAT", "table, json or gradescope.")] = None,
     output: options.OutputFile = None,
@@ -49,10 +57,10 @@ def check(
     targets: options.TargetsText = None,
     backward: options.BackwardFlag = False,
     learning_rate: options.LearningRate = None,
-    min_decimals: options.MinDecimals = 2,
-    tolerance: options.Tolerance = None,
-    strict: options.Strict = False,
-    hide_answers: options.HideAnswers = False,
+    min_decimals: MinDecimals = 2,
+    tolerance: Tolerance = None,
+    strict: Strict = False,
+    hide_answers: HideAnswers = False,
 ) -> None:
     """Mark your own working, fairly to rounding, and name the mistake.
 

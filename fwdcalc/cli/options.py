@@ -65,11 +65,3 @@ _BACK = "One step back"
 _RATE = "Also take one step of gradient descent, at this rate."
 BackwardFlag = Annotated[bool, option("--backward", None, "Go on to the gradients.", _BACK)]
 LearningRate = Annotated[float | None, option("--learning-rate", "R", _RATE, _BACK)]
-
-_RULES = "Marking rules"
-_REQUIRE = "What must be there, and scores: finished, given, output, or all (every Z and A)."
-Required = Annotated[str | None, option("--require", "WHAT", _REQUIRE, _RULES)]
-MinDecimals = Annotated[int, option("--min-decimals", "N", "The fewest that anyone may keep.", _RULES)]
-Tolerance = Annotated[str | None, option("--tolerance", "T", "Also accept anything within T.", _RULES)]
-Strict = Annotated[bool, option("--strict", None, "Accept only the true value, correctly rounded.", _RULES)]
-HideAnswers = Annotated[bool, option("--hide-answers", None, "Keep the true values out of the report.")]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import fwdcalc
-from fwdcalc.cli import options
+from fwdcalc.cli import marking, options
 from fwdcalc.cli.options import NOTATION_HELP, SIZES, keywords, option
 from fwdcalc.cli.streams import PROGRESS, emit
 
@@ -67,7 +67,7 @@ def grade(
     folder: Annotated[
         Path, typer.Argument(metavar="SHEETS", help="A folder or a zip, such as a course system's download.")
     ],
-    require: options.Required = "all",
+    require: marking.Required = "all",
     format: Annotated[str | None, option("--format", "FORMAT", "table, csv or json.")] = None,
     output: options.OutputFile = None,
     force: options.Force = False,
@@ -98,10 +98,10 @@ def grade(
     targets: options.TargetsText = None,
     backward: options.BackwardFlag = False,
     learning_rate: options.LearningRate = None,
-    min_decimals: options.MinDecimals = 2,
-    tolerance: options.Tolerance = None,
-    strict: options.Strict = False,
-    hide_answers: options.HideAnswers = False,
+    min_decimals: marking.MinDecimals = 2,
+    tolerance: marking.Tolerance = None,
+    strict: marking.Strict = False,
+    hide_answers: marking.HideAnswers = False,
 ) -> None:
     """Mark a class's sheets, with follow-through marks, into a gradebook.
 

@@ -22,8 +22,7 @@ _DECIMALS = 6  # enough for any use, and short enough to read
 
 def tenths(rng: Generator, *shape: int) -> Array:
     """Numbers from ±0.1 to ±0.9. None is zero, so each one matters to the result."""
-    numbers: Array = rng.choice([*range(-9, 0), *range(1, 10)], shape) / 10
-    return numbers
+    return rng.choice([*range(-9, 0), *range(1, 10)], shape) / 10
 
 
 def hand(rng: Generator, inputs: int, neurons: int) -> Layer:

@@ -76,8 +76,7 @@ class Loss(NamedTuple):
         return self.of_each_sample(a, targets)
 
     def of_all(self, losses: Array) -> Array:
-        total: Array = losses.sum(axis=-2, keepdims=True)
-        return total / self.samples_divisor(losses.shape[-2])
+        return losses.sum(axis=-2, keepdims=True) / self.samples_divisor(losses.shape[-2])
 
     def samples_divisor(self, samples: int) -> int:
         return samples if self.reduction == "mean" else 1
@@ -96,8 +95,7 @@ class Loss(NamedTuple):
         return self._combined(terms)
 
     def _combined(self, terms: Array) -> Array:
-        total: Array = terms.sum(axis=-1, keepdims=True)
-        return total / self.divisor(terms.shape[-1])
+        return terms.sum(axis=-1, keepdims=True) / self.divisor(terms.shape[-1])
 
 
 CATALOGUE = (

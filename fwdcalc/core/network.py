@@ -128,6 +128,21 @@ class Network(NamedTuple):
         return max((n for n, layer in enumerate(self.layers, 1) if layer.activation.has_jumps), default=0)
 
     @property
+    def class_count(self) -> int:
+        """How many classes the output can tell apart; 0 if it is one number with no natural threshold."""
+        last = self.layers[-1]
+        return last.neurons if last.neurons > 1 else 0 if last.activation.middle is None else 2
+
+    @property
+    def class_labels(self) -> tuple[str, ...]:
+        return self.classes or tuple(map(str, range(self.class_count)))
+
+    @property
+    def is_classifier(self) -> bool:
+        """Whether the network says that it predicts classes."""
+        return self.class_count > 0 and bool(self.classes or self.layers[-1].activation.whole_row)
+
+    @property
     def other_layout_hint(self) -> str:
         return other_layout_hint(self.file_notation, self.origin)
 

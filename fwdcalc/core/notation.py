@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from fwdcalc.core.arrays import Matrix
 from fwdcalc.core.layer import Layer
-from fwdcalc.core.steps import CLASS, LOSS, PARAMETERS, STEPS, WEIGHTS, XW, A, Quantity, Step, X, Z, input_of
-from fwdcalc.errors import InputError, counted, listed, quoted
+from fwdcalc.core.steps import STEPS, WEIGHTS, XW, A, Quantity, Step, Z, input_of
+from fwdcalc.errors import InputError, listed, quoted
 
 if TYPE_CHECKING:
     from fwdcalc.core.network import Network
@@ -78,12 +78,6 @@ class Notation(NamedTuple):
         rows, neurons = layer.written_weights.shape
         return self.shape(samples, (given or layer.inputs) + layer.holds_bias), self.shape(rows, neurons)
 
-    def misfit(self, number: int, layer: Layer, samples: int | str, given: int) -> str:
-        """`A1 (samples, 4) @ W2 (3, 4): 4 ≠ 3`."""
-        pairs = zip(self.factors(number, layer), self.factor_shapes(samples, layer, given), strict=True)
-        inner = self.in_order(given + layer.holds_bias, len(layer.written_weights))
-        return "{} @ {}: {} ≠ {}".format(*self.in_order(*map(" ".join, pairs)), *inner)
-
     def name(self, quantity: Quantity) -> str:
         """A step's name as a person types it: `XW1`, `Z1`."""
         return quantity.called(self.symbol(quantity.step))
@@ -124,30 +118,6 @@ class Notation(NamedTuple):
             plus_bias="" if layer.holds_bias else bias,
             g=layer.activation.symbol,
         )
-
-    def quantity_named(self, name: str, depth: int) -> Quantity:
-        """Read a name such as `z2`, `output` or `dW1`, for a network of `depth` layers."""
-        word, output = name.strip().lower(), Quantity(A, depth)
-        alone = {"x": X, "output": output, "class": CLASS, "loss": LOSS}
-        known: tuple[Step, ...] = (*PARAMETERS, *STEPS)
-        if word.startswith("d") or word.endswith("_new"):
-            from fwdcalc.core.gradients import DX, NAMED, new
-
-            known, alone = (*NAMED, *known), alone | {"dx": DX, "loss_new": new(LOSS)}
-        if word in alone:
-            return alone[word]
-        steps = {"wx": XW} | {step.name.lower(): step for step in known}
-        steps |= {self.symbol(step).lower(): step for step in known}
-        match = re.fullmatch(r"([^0-9]+)([0-9]{1,6})(_new|)", word)
-        if not match or match[1] + match[3] not in steps:
-            first = f"{self.name(Quantity(XW, 1))}, {self.name(Quantity(Z, 1))}"
-            hint = f"name a step with its layer, such as {first} or {self.name(output)}; or use X or output"
-            hint += "; a gradient is dW1 or db1" * word.startswith("d")
-            raise InputError(f"unknown quantity {quoted(name)}", hint=hint)
-        if not 1 <= int(match[2]) <= depth:
-            message = f"there is no {quoted(name)}: the network has {counted(depth, 'layer')}"
-            raise InputError(message, hint=f"layers count from 1, so the output is {self.name(output)}")
-        return Quantity(steps[match[1] + match[3]], int(match[2]))
 
 
 NOTATIONS = {

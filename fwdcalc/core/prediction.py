@@ -17,27 +17,10 @@ class Prediction(NamedTuple):
     probabilities: Matrix | None  # (samples, classes), where the output is one
 
 
-def class_count(network: Network) -> int:
-    """How many classes the output can tell apart; 0 if it is one number with no natural threshold."""
-    last = network.layers[-1]
-    if last.neurons > 1:
-        return last.neurons
-    return 0 if last.activation.middle is None else 2
-
-
 def refuse_classless(network: Network, hint: str = "use `--get output`") -> None:
-    if not class_count(network):
+    if not network.class_count:
         message = f"one {network.layers[-1].activation.name} output does not choose between classes"
         raise InputError(message, hint=hint)
-
-
-def class_labels(network: Network) -> tuple[str, ...]:
-    return network.classes or tuple(str(number) for number in range(class_count(network)))
-
-
-def is_classifier(network: Network) -> bool:
-    """Whether the network says that it predicts classes."""
-    return class_count(network) > 0 and bool(network.classes or network.layers[-1].activation.whole_row)
 
 
 def chosen_classes(last: Layer, z: Matrix, a: Matrix) -> Integers:
@@ -55,4 +38,4 @@ def predict(trace: Trace) -> Prediction:
     probabilities = None
     if layer.activation.probability and layer.activation.whole_row == (layer.neurons > 1):
         probabilities = a if layer.neurons > 1 else np.hstack([1 - a, a])
-    return Prediction(class_labels(trace.network), chosen_classes(layer, z, a), probabilities)
+    return Prediction(trace.network.class_labels, chosen_classes(layer, z, a), probabilities)

@@ -172,8 +172,7 @@ class _Intervals(NamedTuple):
 
 def _cancelled(errors: Array, axis: int) -> Array:
     """How much of the terms' errors cancels in their sum. Independent errors add as squares."""
-    cancelled: Array = errors.sum(axis, keepdims=True) - np.sqrt((errors**2).sum(axis, keepdims=True))
-    return cancelled
+    return errors.sum(axis, keepdims=True) - np.sqrt((errors**2).sum(axis, keepdims=True))
 
 
 def _lost_in_running_totals(terms: Array, axis: int, digits: Digits) -> Array:
@@ -181,8 +180,7 @@ def _lost_in_running_totals(terms: Array, axis: int, digits: Digits) -> Array:
     totals = np.delete(terms.cumsum(axis), 0, axis)
     figure = _unit_of_figures(np.minimum(np.abs(totals), 1), digits.figures)
     lost = np.where(figure > digits.unit, np.abs(np.rint(totals / figure) * figure - totals), 0)
-    in_all: Array = lost.sum(axis, keepdims=True)
-    return in_all
+    return lost.sum(axis, keepdims=True)
 
 
 def _point(values: Array | float) -> Interval:
@@ -205,21 +203,18 @@ def _to_decimals(ends: Interval, unit: Array) -> Interval:
     flipped = ends * outwards  # so that both ends are widened by making them larger
     is_nearer_zero = flipped < 0  # cutting short moves that end, and rounding up moves the other
     rounded = np.floor(flipped / unit + np.where(is_nearer_zero, 1 - _FLOAT_ERROR, _ROUNDED_TWICE)) * unit
-    widened: Interval = np.fmax(flipped, rounded) * outwards
-    return widened
+    return np.fmax(flipped, rounded) * outwards
 
 
 def _to_nearest(ends: Interval, unit: Array) -> Interval:
     """Each end rounded to the nearest unit, and outwards at a tie."""
     low, high = ends / unit + 0.5
-    rounded: Interval = np.stack([np.floor(low - _FLOAT_ERROR), np.floor(high + _FLOAT_ERROR)]) * unit
-    return rounded
+    return np.stack([np.floor(low - _FLOAT_ERROR), np.floor(high + _FLOAT_ERROR)]) * unit
 
 
 def _unit_of_figures(values: Array, figures: Array) -> Array:
     """The size of each value's last digit, if it has so many significant figures."""
-    unit: Array = 10.0 ** (np.floor(np.log10(np.abs(values))) + 1 - figures)
-    return unit
+    return 10.0 ** (np.floor(np.log10(np.abs(values))) + 1 - figures)
 
 
 def hull(*values: Array) -> Interval:

@@ -106,7 +106,7 @@ class Comparison:
     def _margins(self, in_calculator: Matrix, on_paper: Matrix) -> Matrix:
         """The gap between the two ways, half a unit for rounding, and a unit more if digits may be cut."""
         is_exact = np.abs(in_calculator - np.rint(in_calculator / self._unit) * self._unit) <= self._slack
-        between_the_ways: Matrix = np.nan_to_num(np.abs(in_calculator - on_paper))
+        between_the_ways = np.nan_to_num(np.abs(in_calculator - on_paper))
         return between_the_ways + self._slack + self._unit * np.where(is_exact, 0.5, 1.5)
 
     def _choices(self, reach: Vector, margins: Matrix) -> Matrix:
@@ -125,7 +125,7 @@ class Comparison:
         def moves_at(numbers: Vector) -> Matrix:
             """How far each cell moves, with each number taken so: (numbers, cells)."""
             tried = [each.taken_as(value) for each, value in zip(free, numbers.tolist(), strict=True)]
-            moves: Matrix = self._predicted(tried, self._as_written, ways=1)[0] - self._expected
+            moves = self._predicted(tried, self._as_written, ways=1)[0] - self._expected
             return np.nan_to_num(moves, posinf=0, neginf=0)
 
         x0, f0 = np.array([each.true for each in free], dtype=float), np.zeros(len(free))  # f is the move

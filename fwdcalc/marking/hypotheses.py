@@ -127,8 +127,7 @@ def predictions(
     def received(index: int, source: Quantity) -> Array:
         if source not in passed_on:
             return graph.trace.value(source)
-        values: Array = passed_on[source][index if len(passed_on[source]) > 1 else 0]
-        return values
+        return passed_on[source][index if len(passed_on[source]) > 1 else 0]
 
     passed_on: dict[Quantity, Array] = {}
     for quantity in graph.order:

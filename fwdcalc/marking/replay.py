@@ -87,8 +87,7 @@ def _by_each_habit(graph: Graph, quantity: Quantity, passed_on: StepValues, habi
     if recipe.summed_over and recipe.is_product and graph.trace.network.layers[quantity.layer - 1].hand_sized:
         terms = evaluate(graph.term(quantity), operands, ON_ARRAYS)
         kept = _kept(quantity, terms, habits.products[..., np.newaxis])
-        sums: Array = kept.sum(axis=AXIS[recipe.summed_over])
-        return sums / recipe.divisor(1)
+        return kept.sum(axis=AXIS[recipe.summed_over]) / recipe.divisor(1)
     if not g or g.is_exact or g.has_jumps:
         return values
 

@@ -56,7 +56,7 @@ def counted_cells(graph: Graph, sheet: Sheet, rules: Rules) -> dict[Quantity, Ma
             counted[graph.output] &= ~given[later].any(axis=axis, keepdims=True)
     for number, layer in enumerate(graph.trace.network.layers, 1):
         products, z = Quantity(XW, number), Quantity(Z, number)
-        if layer.compares and products in given:  # a perceptron's products stand for its z
+        if layer.activation.is_step and products in given:  # a perceptron's products stand for its z
             counted[products] = counted[z] & given[products] & ~given.get(z, np.False_)
             counted[z] &= ~counted[products]
     for quantity in given.keys() & graph.order:

@@ -117,8 +117,7 @@ def _taken_in_each_version(step: WrittenStep, verdicts: StepVerdicts, has_a_faul
 
 
 def _is_within(step: WrittenStep, numbers: Matrix, tolerance: float) -> Mask:
-    within: Mask = np.abs(step.values - numbers) <= tolerance + step.noise
-    return within
+    return np.abs(step.values - numbers) <= tolerance + step.noise
 
 
 def _best_replay(reproduced: Mask, in_band: Mask) -> Mask:
@@ -131,5 +130,4 @@ def _is_remainder(step: WrittenStep, follows: Mask) -> Mask:
     """Where values must add up to 1, and the one that does not follow was found as 1 less the others."""
     must_add_up = np.isclose(step.expected.sum(axis=1), 1)
     adds_up = np.abs(step.values.sum(axis=1) - 1) < step.unit.min(axis=1) / 2 + 1e-15
-    remainder: Mask = ~follows & (must_add_up & adds_up & ((~follows).sum(axis=1) == 1))[:, np.newaxis]
-    return remainder
+    return ~follows & (must_add_up & adds_up & ((~follows).sum(axis=1) == 1))[:, np.newaxis]

@@ -8,8 +8,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from fwdcalc.core.activations import Activation
 from fwdcalc.core.calculation import ARITHMETIC, Pair, arguments_of, is_copy_of, pairs_for, terms_of, value_of
 from fwdcalc.core.expression import Expression, Number, Operation
@@ -17,7 +15,7 @@ from fwdcalc.core.graph import StepMasks, count
 from fwdcalc.core.layer import Layer
 from fwdcalc.core.sheet import Address, Calculation
 from fwdcalc.core.steps import XW, Quantity, Z
-from fwdcalc.marking.diagnosis import Cause, first_step
+from fwdcalc.marking.diagnosis import Cause, accounted_for, first_step
 from fwdcalc.marking.equalities import Equalities, Equality, as_text
 from fwdcalc.marking.mistakes import activations, slips, sums
 from fwdcalc.marking.mistakes.record import MistakeKind, advice_on_bias
@@ -59,7 +57,7 @@ class WorkingMarker:
                 faults[one_slip][cell] = fault
         faulty = {cell for cells in faults.values() for cell in cells}
         kept = [cause for cause in suggested if not any(_is_in(cell, cause.cells) for cell in faulty)]
-        return sorted([*map(self._cause, faults.values()), *kept], key=first_step)
+        return sorted([*(self._cause(each, suggested) for each in faults.values()), *kept], key=first_step)
 
     def notes(self) -> list[str]:
         """A note on each false `=` on the way to a sound value, which costs no mark."""
@@ -78,12 +76,14 @@ class WorkingMarker:
         took_other_inputs = cause.mistakes[0].id in (sums.wrong_source.id, sums.z_passed_on.id)
         return took_other_inputs and bool(self._odd_terms(cell))  # which the working bears out
 
-    def _cause(self, faults: dict[Address, Fault]) -> Cause:
-        cells = {quantity: np.zeros_like(step.shown) for quantity, step in self._attempt.written.items()}
+    def _cause(self, faults: dict[Address, Fault], suggested: list[Cause]) -> Cause:
+        """One fault's cells; and those on the way back, if the numbers show the same slip there."""
+        first, (kind, sentence, _, advice) = next(iter(faults.items()))
+        same = [each for each in suggested if each.is_slip and _is_in(first, each.cells)]
+        cells = {q: spoilt & q.step.is_backward for q, spoilt in accounted_for(self._attempt, same).items()}
         for quantity, row, column in faults:
             cells[quantity][row, column] = True
-        (quantity, _, _), (kind, sentence, _, advice) = next(iter(faults.items()))
-        mistake = Mistake(kind.id, (self._graph.layer_of(quantity),), sentence, advice or kind.advice)
+        mistake = Mistake(kind.id, (self._graph.layer_of(first[0]),), sentence, advice or kind.advice)
         is_slip = kind is not activations.wrong_activation  # a bias left out of one neuron is a slip too
         return Cause(cells, (mistake,), is_slip, is_throughout=False, is_alone=True, is_named=True)
 

@@ -36,8 +36,7 @@ class WrittenStep(NamedTuple):
 
     @property
     def is_whole(self) -> Mask:
-        whole: Mask = self.values == np.rint(self.values)
-        return whole
+        return self.values == np.rint(self.values)
 
     @property
     def needed_rounding(self) -> Mask:
@@ -144,8 +143,7 @@ def roundness(values: Array, within: Array) -> Array:
     """The largest of 1, 0.1, 0.01 and 0.001 that each value is a multiple of; or else 0."""
     grains = 10.0 ** -np.arange(4).reshape(-1, *[1] * values.ndim)
     is_multiple = np.abs(np.rint(values / grains) * grains - values) <= within
-    largest: Array = (is_multiple * grains).max(axis=0)
-    return largest
+    return (is_multiple * grains).max(axis=0)
 
 
 def _written_step(answers: Answers, min_decimals: int, noise: Matrix, expected: Matrix) -> WrittenStep:

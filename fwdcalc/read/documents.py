@@ -42,6 +42,14 @@ def shown_text(data: bytes, name: str) -> bytes:
     return data
 
 
+def plain_text(data: bytes, name: str) -> str:
+    """The text of a file that is meant to be read by people, with one kind of line break."""
+    text = re.sub("[\v\f\x85\u2028\u2029]", "\n", decoded(data))
+    if "\0" in text or text.startswith(("%PDF", "{\\rtf")):
+        raise InputError("this is not plain text", Place(name), hint="save it as plain text in UTF-8")
+    return text
+
+
 def _suffix(name: str) -> str:
     return PurePosixPath(name).suffix.lower()
 

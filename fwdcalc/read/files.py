@@ -3,7 +3,6 @@
 import codecs
 import io
 import os
-import re
 import stat
 from io import BufferedReader
 from pathlib import Path
@@ -31,14 +30,6 @@ def text_stream(stream: BufferedReader) -> io.TextIOWrapper:
 
 def decoded(data: bytes) -> str:
     return text_stream(BufferedReader(io.BytesIO(data))).read()
-
-
-def plain_text(data: bytes, name: str) -> str:
-    """The text of a file that is meant to be read by people, with one kind of line break."""
-    text = re.sub("[\v\f\x85\u2028\u2029]", "\n", decoded(data))
-    if "\0" in text or text.startswith(("%PDF", "{\\rtf")):
-        raise InputError("this is not plain text", Place(name), hint="save it as plain text in UTF-8")
-    return text
 
 
 def open_file(path: Path) -> BufferedReader:

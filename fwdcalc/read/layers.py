@@ -11,7 +11,6 @@ from fwdcalc.core.network import Origin, other_layout_hint
 from fwdcalc.core.notation import Notation
 from fwdcalc.core.steps import WEIGHTS, Z
 from fwdcalc.errors import InputError, counted, placed
-from fwdcalc.read.samples import bias_hint
 from fwdcalc.read.text.numbers import decimal_comma_hint, parse_number, plain
 from fwdcalc.read.yaml.keys import YamlFile
 from fwdcalc.read.yaml.tree import Node, Numbers, Scalar, Sequence
@@ -60,7 +59,11 @@ def _weights_and_biases(
         layer = Layer(matrix, np.zeros(matrix.shape[1]), bias_form=form).with_written_weights(matrix)
         key = layer.bias_word
         try:
-            _refuse_misfit(layer, number, layers[-1].neurons if layers else layer.inputs, notation, origin)
+            given = layers[-1].neurons if layers else layer.inputs
+            if layer.inputs != given or not layer.inputs:
+                from fwdcalc.read.misfits import layer_misfit
+
+                raise layer_misfit(layer, number, given, notation, origin)
             if key in keys and not layer.holds_bias:
                 wanted = f"W{number} {notation.weights_shape(layer)} has {counted(layer.neurons, 'neuron')}"
                 bias = file.vector(keys[key], layer.neurons, f"the {key} of layer {number}", wanted)
@@ -78,17 +81,6 @@ def _bias_form(keys: dict[str, Node]) -> BiasForm:
     if word in ("first", "last"):
         return "first" if word == "first" else "last"
     return "threshold" if "threshold" in keys else "apart"
-
-
-def _refuse_misfit(layer: Layer, number: int, given: int, notation: Notation, origin: Origin) -> None:
-    if not layer.inputs:
-        raise InputError(f"layer {number} has a bias for each neuron, and no other weight")
-    if layer.inputs != given:
-        takes, gives = counted(layer.inputs, "input"), counted(given, "value")
-        message = f"layer {number} has weights for {takes}, but layer {number - 1} gives {gives}"
-        hint = f"each neuron of layer {number} needs one weight for each neuron of layer {number - 1}"
-        detail = notation.misfit(number, layer, "samples", given)
-        raise InputError(message, detail=detail, hint=bias_hint(layer, given, origin, number) or hint)
 
 
 def _activation(file: YamlFile, node: Node, notation: Notation) -> Activation:

@@ -10,12 +10,11 @@ import numpy as np
 from fwdcalc.core.arrays import Matrix, Vector
 from fwdcalc.core.network import Backward, Network, Normalize, Origin, RowFile, how_to_state
 from fwdcalc.core.notation import Notation, SamplesIn, WeightRows, checked_symbols
-from fwdcalc.core.prediction import class_count, refuse_classless
 from fwdcalc.errors import InputError, Place, counted, note, placed
 from fwdcalc.read.examples import SCRIPT_SUFFIXES, network_path
 from fwdcalc.read.files import open_file, read_limited
 from fwdcalc.read.layers import read_layers
-from fwdcalc.read.samples import as_samples, bias_hint
+from fwdcalc.read.samples import as_samples
 from fwdcalc.read.text.numbers import parse_number
 from fwdcalc.read.yaml.keys import YamlFile
 from fwdcalc.read.yaml.tree import MAX_YAML_BYTES, Mapping, Node
@@ -46,7 +45,10 @@ def read_network(
         file = _opened(path) if path else YamlFile(net.encode(errors="replace"), "the network")
         origin = "file"
     else:
-        file = YamlFile.from_python(net, "the network")
+        from fwdcalc.read.yaml.from_python import node_of
+
+        file = YamlFile(b"", "the network")
+        file.root = node_of(net)
     keys = file.fields(file.root, "the network", KEYS, SPELLINGS) if file.root else {}
     if "layers" not in keys:
         hint = "`fwdcalc new 2-3-1` prints one"
@@ -67,10 +69,10 @@ def read_network(
         file_notation=notation,
         origin=origin,
     )
-    if "features" in keys:
-        network = network._replace(features=_features(file, keys["features"], network))
-    if "classes" in keys:
-        network = network._replace(classes=_classes(file, keys["classes"], network))
+    if "features" in keys or "classes" in keys:
+        from fwdcalc.read.labels import with_labels
+
+        network = with_labels(network, file, keys)
     if "normalize" in keys:
         network = network._replace(normalize=_normalize(file, keys["normalize"], network.width(0)))
     if "image" in keys:
@@ -82,13 +84,11 @@ def read_network(
     elif isinstance(unused := keys.get("inputs"), Mapping):
         with suppress(InputError):
             file.reference(unused, "columns")  # it is still a file that must never be written over
-    if "loss" in keys:
-        network = _with_loss(network, file, keys["loss"])
-    if "targets" in keys:
-        from fwdcalc.read.targets import targets_in_file
+    if "loss" in keys or "targets" in keys:
+        from fwdcalc.read.targets import loss_in_file, targets_in_file
 
-        with placed(file.place(keys["targets"])):
-            targets = targets_in_file(file, keys["targets"], network)
+        network = network._replace(loss=loss_in_file(file, keys["loss"]) if "loss" in keys else None)
+        targets = targets_in_file(file, keys["targets"], network) if "targets" in keys else None
         network = network._replace(targets=targets if with_inputs or "inputs" not in keys else None)
     network = network._replace(backward=_backward(file, keys))
     if weight_rows is None and _fits_either_way(network):
@@ -117,45 +117,6 @@ def _fits_either_way(network: Network) -> bool:
     """Whether the weights would also fit the other way round, with other results."""
     square = all(len(layer.written_weights) == layer.neurons for layer in network.layers)
     return square and any(layer.is_transposable for layer in network.layers)
-
-
-def _features(file: YamlFile, node: Node, network: Network) -> tuple[str, ...]:
-    names = file.names(node, "features")
-    first = network.layers[0]
-    if len(names) != first.inputs:
-        found, wanted = counted(len(names), "name"), counted(first.inputs, "input")
-        message = f"`features` has {found}, but layer 1 has {wanted}"
-        hint = bias_hint(first, len(names), network.origin)
-        hint = network.other_layout_hint if len(names) == first.neurons else hint
-        raise file.error(node, message, hint=hint)
-    if len({name.strip().casefold() for name in names}) < len(names):
-        raise file.error(node, "`features` has a name twice", hint="names pick columns, in any letter case")
-    return names
-
-
-def _classes(file: YamlFile, node: Node, network: Network) -> tuple[str, ...]:
-    names, wanted = file.names(node, "classes"), class_count(network)
-    with placed(file.place(node)):
-        refuse_classless(network, hint="end with a sigmoid, or give each class its own neuron")
-    if len(names) != wanted:
-        message = f"`classes` has {counted(len(names), 'name')}, but the output tells {wanted} classes apart"
-        raise file.error(node, message)
-    return names
-
-
-def _with_loss(network: Network, file: YamlFile, node: Node) -> Network:
-    """`mse`, or `{name: sse, reduction: sum}`."""
-    from fwdcalc.core.loss import Reduction, loss_named
-
-    keys = dict[str, Node](name=node)
-    if isinstance(node, Mapping):
-        keys = file.fields(node, "`loss`", ("name", "reduction"))
-    if "name" not in keys:
-        raise file.error(node, "the loss has no `name`", hint="write {name: sse, reduction: sum}")
-    reduction: Reduction | None = file.choice(keys, "reduction", get_args(Reduction))
-    with placed(file.place(node)):
-        loss = loss_named(file.text(keys["name"], "the loss's name"))
-    return network._replace(loss=loss._replace(reduction=reduction or "mean"))
 
 
 def _backward(file: YamlFile, keys: dict[str, Node]) -> Backward:

@@ -11,7 +11,7 @@ from fwdcalc.core.layer import Layer
 from fwdcalc.core.network import Change, Network
 from fwdcalc.core.notation import Notation
 from fwdcalc.core.steps import BIAS, THRESHOLD, WEIGHTS, Quantity
-from fwdcalc.errors import InputError, Place, counted, quoted
+from fwdcalc.errors import InputError, Place, quoted, refuse_absent
 from fwdcalc.read.network import read_network
 from fwdcalc.read.text.matrix import matrix_from_option
 from fwdcalc.read.text.numbers import parse_number, plain
@@ -78,9 +78,7 @@ def with_settings(network: Network, settings: Sequence[Setting]) -> Network:
     layers, changes = list(network.layers), []
     for setting in settings:
         try:
-            if setting.layer > len(layers):
-                count = counted(len(layers), "layer")
-                raise InputError(f"there is no layer {setting.layer}: the network has {count}")
+            refuse_absent("layer", setting.layer, "the network", len(layers))
             layers[setting.layer - 1], change = _changed(layers[setting.layer - 1], setting, network)
         except InputError as error:
             error.place = setting.place

@@ -14,7 +14,6 @@ import numpy as np
 
 from fwdcalc.core.backward import with_backward
 from fwdcalc.core.checked import Overflow
-from fwdcalc.core.prediction import class_labels
 from fwdcalc.core.sheet import Answers, Review, Sheet
 from fwdcalc.core.slopes import has_slopes
 from fwdcalc.core.steps import CLASS, LOSS, LOSSES, Quantity
@@ -24,8 +23,8 @@ from fwdcalc.read.answers.cells import Cells
 from fwdcalc.read.answers.keyed import Keyed
 from fwdcalc.read.answers.names import Label, writer_in
 from fwdcalc.read.answers.write_up import read_write_up
-from fwdcalc.read.documents import NOT_SHEETS, most_bytes, shown_text
-from fwdcalc.read.files import plain_text, read_limited
+from fwdcalc.read.documents import NOT_SHEETS, most_bytes, plain_text, shown_text
+from fwdcalc.read.files import read_limited
 
 _PIECE = re.compile(r"[-\w.─]{1,20}| {20}|[^ ]")  # the work of reading goes by the count of these
 MAX_TOLD = 10  # cells that cannot be read
@@ -168,7 +167,7 @@ def _refuse_if_empty(sheet: Sheet, cells: Cells, name: str) -> None:
     hint = f"give each step under its name, as in `{output} = ...`, with a value for each neuron"
     if answers and CLASS in sheet.steps:
         line, message, detail = answers[0].line, f"expected a class, found {quoted(answers[0].text)}", ""
-        hint = f"use {listed(class_labels(cells.trace.network), last='or')}, or a number from 0"
+        hint = f"use {listed(cells.trace.network.class_labels, last='or')}, or a number from 0"
     elif answers:
         line, message, detail = answers[0].line, f"expected a number, found {quoted(answers[0].text)}", ""
         hint = "give the result, such as 3, -0.5, 1e-3 or 1/3"

@@ -1,14 +1,14 @@
-"""The targets of a loss: a row of numbers for each sample, or else each sample's class."""
+"""A loss and its targets: a row of numbers for each sample, or else each sample's class."""
 
 import re
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
 from fwdcalc.core.arrays import Array, Matrix
-from fwdcalc.core.loss import Loss
+from fwdcalc.core.loss import Loss, Reduction, loss_named
 from fwdcalc.core.network import Network, Targets
-from fwdcalc.core.prediction import class_count
 from fwdcalc.errors import InputError, Place, counted, listed, placed, quoted
 from fwdcalc.read.arrays import data_frame, real_array, stored_array
 from fwdcalc.read.files import open_file
@@ -25,15 +25,28 @@ from fwdcalc.read.yaml.tree import Mapping, Node, Scalar, Sequence
 _LABEL = re.compile("labels?|targets?|class|y", re.IGNORECASE)  # the heading of a column of targets
 
 
+def loss_in_file(file: YamlFile, node: Node) -> Loss:
+    """`mse`, or `{name: sse, reduction: sum}`."""
+    keys = dict[str, Node](name=node)
+    if isinstance(node, Mapping):
+        keys = file.fields(node, "`loss`", ("name", "reduction"))
+    if "name" not in keys:
+        raise file.error(node, "the loss has no `name`", hint="write {name: sse, reduction: sum}")
+    reduction: Reduction | None = file.choice(keys, "reduction", get_args(Reduction))
+    with placed(file.place(node)):
+        return loss_named(file.text(keys["name"], "the loss's name"))._replace(reduction=reduction or "mean")
+
+
 def targets_in_file(file: YamlFile, node: Node, network: Network) -> Targets:
     """The `targets` of a network file."""
     place, in_columns = file.place(node), network.file_notation.in_columns
     items = node.items if isinstance(node, Sequence) else [node]
     words = [item.text for item in items if isinstance(item, Scalar)]
-    if isinstance(node, Mapping) and not (reference := file.reference(node))[1]:
-        return _from_path(reference[0], network, in_columns)._replace(place=place, files=())
-    labels = _labels(words, network) if len(words) == len(items) else ()
-    return Targets(labels or file.array(node), in_columns, place)
+    with placed(place):
+        if isinstance(node, Mapping) and not (reference := file.reference(node))[1]:
+            return _from_path(reference[0], network, in_columns)._replace(place=place, files=())
+        labels = _labels(words, network) if len(words) == len(items) else ()
+        return Targets(labels or file.array(node), in_columns, place)
 
 
 def targets_given(value: object, network: Network) -> Targets:
@@ -144,7 +157,7 @@ def _target_columns(header: list[str], network: Network) -> list[int]:
 def _class_numbers(values: Array, network: Network) -> Array:
     """Classes count from 0. Where their names are numbers themselves, as digits' are, the names are meant."""
     named = bool(network.classes) and all(map(is_number, network.classes))
-    known = [parse_number(name) for name in network.classes] if named else range(class_count(network))
+    known = [parse_number(name) for name in network.classes] if named else range(network.class_count)
     numbers = {float(name): number for number, name in enumerate(known)}
     for value in values.tolist():
         if value not in numbers:

@@ -24,10 +24,3 @@ def encodable(text: str, encoding: str) -> str:
     if not encoding.lower().startswith("utf"):
         text = text.translate(_ASCII).encode(encoding, "backslashreplace").decode(encoding)
     return text
-
-
-def spreadsheet_text(text: str) -> str:
-    """A CSV cell that no spreadsheet will run as a formula."""
-    text = printable(text)
-    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(r"[-+][0-9.]+", text)
-    return f"'{text}" if is_formula else text

@@ -16,7 +16,6 @@ from fwdcalc.core.loss import Reduction, loss_named
 from fwdcalc.core.network import Backward, Network, Normalize, Targets
 from fwdcalc.core.notation import checked_symbols, notation_named
 from fwdcalc.core.own_activation import own_activation
-from fwdcalc.core.prediction import class_count
 from fwdcalc.errors import InputError, Place, counted, note
 from fwdcalc.exporters.network_file import literal, setting_literal
 from fwdcalc.read.network import read_network
@@ -50,7 +49,7 @@ class Reading:
         if problem["loss"]:
             loss = loss_named(problem["loss"])._replace(reduction=cast(Reduction, problem["reduction"]))
             network = network._replace(loss=loss, targets=Targets(self._matrix("targets"), False, Place("")))
-        self.network = network._replace(classes=self._labels("classes", class_count(network)))
+        self.network = network._replace(classes=self._labels("classes", network.class_count))
 
     @contextmanager
     def _flagging(self, name: str) -> Iterator[None]:

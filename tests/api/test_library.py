@@ -132,7 +132,7 @@ def test_an_array_for_a_network_in_columns_is_read_the_way_that_fits():
     w, x = np.array([[1.0, 2], [3, 4], [5, 6]]), np.array([[1.0, 2, 0, 1], [3, 4, 1, -1]])
     net = {"weight_rows": "neurons", "samples_in": "columns", "layers": [{"W": w}]}
     assert forward(net, x).output.tolist() == forward(net, x.T).output.tolist() == (w @ x).T.tolist()
-    with pytest.raises(InputError, match="square"):
+    with pytest.raises(InputError, match=r"square.*`samples_in="):  # the hint names the keyword
         forward(net, x[:, :2])
     assert check(net, {"Z1": w @ x[:, :2]}, x[:, :2], samples_in="columns").score == 6
     for inputs, targets in ((x, w @ x), (x.T, (w @ x).T), (x[:, :3], w @ x[:, :3]), (x.T[:3], (w @ x).T[:3])):

@@ -59,6 +59,8 @@ def test_read(write, roster, id_column, students):
         ("id,points\ns1,5\ns2,6\nTotal,11", "`Total` is unlike"),
         ("id,name,points\ns1,Ada,5\ns2,Bo,6\ntotal,,11", "`total` is unlike"),
         ("id,name\n(number),(text)\n17,Ada\n18,Bo\n19,Cy", "unlike"),
+        ("id,points\ns1,5\ns2,6\nMean,5.5\nMedian,5.5\nMax,6", "`Max` is unlike"),
+        ("id,points\nnumber,marks\ns1,5\ns2,6", "`number` is unlike"),
         ("ada\nbo\n2 students", "`2 students` is unlike"),
         ("id,n\n1,Quill, Ada", "more cells"),
         ('id,n\n1,"Ada\n2,"Bo"\n', "never closed"),

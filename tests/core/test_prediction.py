@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from fwdcalc import forward
-from fwdcalc.core.prediction import is_classifier, predict
+from fwdcalc.core.prediction import predict
 
 
 def trace(outputs, activation, **keys):
@@ -46,4 +46,4 @@ def test_a_sign_of_zero_is_the_second_class():
     ],
 )
 def test_which_networks_are_classifiers(outputs, activation, keys, expected):
-    assert is_classifier(trace(outputs, activation, **keys).network) == expected
+    assert trace(outputs, activation, **keys).network.is_classifier == expected

@@ -9,6 +9,7 @@ from fwdcalc.core.sheet import Answer, Sheet
 from fwdcalc.core.steps import CLASS
 from fwdcalc.marking.marker import Marker
 from fwdcalc.marking.results import Rules
+from fwdcalc.show.data.values import quantity_named
 
 X = np.array([[0.5, 0.6], [0.2, -0.9]])
 W1, B1 = np.array([[0.6, 0.4, -0.4], [-0.6, 0.6, -0.7]]), np.array([-0.2, 0.9, 0.8])
@@ -52,7 +53,7 @@ def mark(steps, net=None, classes=(), notes=(), **rules):
     loaded = load(net or network())
     trace = without_noise(forward(loaded).trace)
     answers = {
-        loaded.notation.quantity_named(name, len(loaded.layers)): [[*map(answer, row)] for row in rows]
+        quantity_named(loaded.notation, name, len(loaded.layers)): [[*map(answer, row)] for row in rows]
         for name, rows in steps.items()
     }
     answers |= {CLASS: [[answer(each)] for each in classes]} if classes else {}

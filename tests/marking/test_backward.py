@@ -260,6 +260,31 @@ def test_one_miscopied_number_costs_one_mark_wherever_it_is_used(name, value, wo
     assert words in report.mistakes[0].message
 
 
+def test_a_weight_that_is_miscopied_in_the_working_is_one_slip_in_its_update_too():
+    text = """Z1[1] = 0.4*0.3 + 0.9*0.2 + 0.1 = 0.4
+        Z1[2] = 0.4*(-0.3) + 0.9*0.7 - 0.1 = 0.41
+        A1: 0.5987 0.6011
+        A2: 0.6031
+        dW1: -0.0073 0.0055; -0.0164 0.0123
+        W1_new: 0.3037 -0.3028; 0.2082 0.6939"""
+    report, ids = marked(text, learning_rate=0.5)
+    assert (report.max_score - report.score, ids) == (1, ["number-miscopied"])
+
+
+def test_a_learning_rate_that_is_miscopied_in_one_layer_is_one_slip():
+    first, second = step_by_hand(COPIED, COPIED | {"rate": 0.9}), step_by_hand(COPIED, COPIED)
+    layers = [{"W": COPIED[each], "activation": "sigmoid"} for each in ("W1", "W2")]
+    net = {"inputs": COPIED["X"], "targets": COPIED["T"], "loss": "half_sse", "layers": layers}
+    report, ids = marked(first | {"W2_new": second["W2_new"]}, net, learning_rate=0.5)
+    assert (report.max_score - report.score, ids) == (1, ["number-miscopied"])
+
+
+def test_a_wrong_new_bias_is_not_taken_for_a_value_of_the_next_pass():
+    z = forward(NET, learning_rate=0.5).get("Z2_new").item()
+    report, _ = marked(f"{FORWARD}b2_new = {z:.4f}\n", learning_rate=0.5)
+    assert steps_of(report, "wrong") == ["b2_new"]
+
+
 @pytest.mark.parametrize("symbols", ["S,Y", "Y,S", "Z,pi", "pi,t", "t,c", "x,p", "a,z", "e,total"])
 def test_a_books_symbols_change_no_number_and_no_verdict(symbols):
     layers = [{"W": [[0.5, -0.4, 0.2], [0.1, 0.9, -0.6]], "b": [0.1, 0.2, 0.3], "activation": "softmax"}]

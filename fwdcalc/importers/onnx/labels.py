@@ -8,7 +8,6 @@ from onnx import NodeProto
 
 from fwdcalc.core.activations import activation_named
 from fwdcalc.core.layer import Layer
-from fwdcalc.core.prediction import class_count
 from fwdcalc.importers.chain import Imported, refusal
 from fwdcalc.importers.onnx.nodes import RESHAPING, attributes, unread
 
@@ -72,7 +71,7 @@ def with_classes(imported: Imported, ending: Ending, constants: Mapping[str, Any
     else:
         layers.append(last)
     network = imported.network._replace(layers=tuple(layers), classes=classes)
-    if network.classes and len(network.classes) != class_count(network):
+    if network.classes and len(network.classes) != network.class_count:
         raise refusal(f"{len(network.classes)} class labels for an output of {network.sizes[-1]}")
     return imported._replace(network=network, remarks=remarks)
 

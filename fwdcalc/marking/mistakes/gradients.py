@@ -1,6 +1,6 @@
 """Mistakes on the way back, and in the update. Some have the id of the forward mistake that they are like."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -187,8 +187,8 @@ def term_dropped(at: InLayer) -> Variants:
 def number_miscopied(at: InLayer) -> Variants:
     """The numbers that only the way back has. Those that it shares with the way forward are in slips.py."""
 
-    def at_the_rate(value: float) -> Variant:
-        parameters = (each for number in network.numbers for each in parameters_of(network, number))
+    def at_the_rate(layers: Sequence[int], value: float) -> Variant:
+        parameters = (each for number in layers for each in parameters_of(network, number))
         missteps = (_updated(at, each, partial(np.multiply, value / rate)) for each in parameters)
         sentence = "The learning rate was taken as {value:.12g}, not {true:.12g}."
         return variant(sentence, *missteps, value=value, true=rate)
@@ -200,8 +200,9 @@ def number_miscopied(at: InLayer) -> Variants:
     for step, sentence in sentences.items():
         decimals = max(2, slips.decimals_printed(at.trace.value(at.own(step))))
         yield from (number for _, number in slips.miscopies(at, at.own(step), sentence, decimals))
-    if (rate := network.backward.learning_rate or 0) and at.is_last:
-        yield FreeNumber(rate, at_the_rate, decimals=1 + slips.decimals_printed(np.array([rate])))
+    if rate := network.backward.learning_rate or 0:  # in this layer alone, or from here back to the first
+        for layers in {(at.number,), tuple(range(1, at.number + 1))}:
+            yield FreeNumber(rate, partial(at_the_rate, layers), 1 + slips.decimals_printed(np.array([rate])))
 
 
 @mistake(in_one_cell=True)

@@ -80,9 +80,9 @@ arithmetic_slip = MistakeKind("arithmetic-slip", "Work that step again.", is_sli
 def miscopies(
     at: InLayer, source: Quantity, sentence: str, decimals: int
 ) -> Iterator[tuple[tuple[int, ...], FreeNumber]]:
-    """Each cell of a matrix, free to be taken as another number: going forward, going back, or both."""
+    """Each cell of a matrix, free to be taken as another number by any run of the steps that use it."""
 
-    def taken_as(steps: tuple[Quantity, ...], i: int, j: int, value: float) -> Variant:
+    def taken_as(steps: list[Quantity], i: int, j: int, value: float) -> Variant:
         missteps = tuple(at.with_cell(each, source, (i, j), value) for each in steps)
         x = at.input_name(i if source.step is WEIGHTS else j) if source in factors else ""
         names = {"x": x, "sample": i + 1, "neuron": j + 1, "bias": at.layer.bias_word}
@@ -91,12 +91,11 @@ def miscopies(
 
     values, factors = at.trace.value(source), (at.own(WEIGHTS), input_of(at.number))
     copied_from = source if source.step.asked else None
-    users = tuple(each for each, sources in at.graph.sources.items() if source in sources)
-    forward = tuple(each for each in users if not each.step.is_backward)
-    back = tuple(each for each in users if each.step.is_backward)
-    for steps in filter(None, dict.fromkeys([forward, back, users])):
+    users = [each for each, sources in at.graph.sources.items() if source in sources]
+    users = [each for each in users if each.step.phase != "update" or "sample" not in each.step.axes]
+    for start, stop in combinations(range(len(users) + 1), 2):
         for cell, true in np.ndenumerate(values):
-            yield cell, FreeNumber(true, partial(taken_as, steps, *cell), decimals, copied_from)
+            yield cell, FreeNumber(true, partial(taken_as, users[start:stop], *cell), decimals, copied_from)
 
 
 def pairs(count: int) -> Iterator[tuple[int, int]]:

@@ -122,8 +122,7 @@ def other_formula(at: InLayer) -> Variants:
 @mistake(in_one_cell=True)
 def other_softmax(at: InLayer) -> Variants:
     def sums(z: Array) -> Array:
-        total: Array = np.exp(z).sum(axis=-1, keepdims=True)
-        return total
+        return np.exp(z).sum(axis=-1, keepdims=True)
 
     if not ((g := at.layer.activation).whole_row and g.probability):
         return

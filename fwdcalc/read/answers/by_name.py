@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile, groupby
 from typing import NamedTuple
 
-from fwdcalc.core.prediction import class_count, class_labels
 from fwdcalc.core.sheet import Answer
 from fwdcalc.core.steps import CLASS, LOSS, LOSSES, XW, A, Quantity, Z, bias_within
 from fwdcalc.errors import counted
@@ -25,7 +24,7 @@ def quantities_named(cells: Cells, label: Label) -> list[Quantity]:
     """One step; or for a loss two, since the count of values tells which is meant."""
     step, layer, network = label.get("step"), label.get("layer"), cells.trace.network
     if step is CLASS.step:
-        return [CLASS] if class_count(network) else []
+        return [CLASS] if network.class_count else []
     if step is LOSS.step and len(cells.trace.X) > 1:
         return [LOSS, LOSSES] if cells.trace.has_loss else []
     if step is XW and layer and layer in network.numbers and network.layers[layer - 1].holds_bias:
@@ -41,14 +40,14 @@ def fit_of(cells: Cells, group: Group, narrowed: Label) -> Placement | None:
     """The narrowest cells that the values fit: a heading or an option gives way to a whole matrix."""
     label, written = group.section | group.label, group.results + group.fillers
     are_whole = all(not each.answer.decimals for each in written)
-    if label.get("step") is PREDICTION and are_whole and class_count(cells.trace.network):
+    if label.get("step") is PREDICTION and are_whole and cells.trace.network.class_count:
         label["step"] = CLASS.step
     elif group.label.get("is_a_neuron"):  # `h2` is that neuron's A, unless a step is named
         label.setdefault("step", A)
     if not (written and (quantities := quantities_named(cells, label))):
         return None
     for result in written if quantities == [CLASS] else ():
-        result.answer = _as_class(result.answer, class_labels(cells.trace.network))
+        result.answer = _as_class(result.answer, cells.trace.network.class_labels)
     for results in filter(None, _readings(group)):
         for each in (narrowed | label, label, narrowed | group.label, group.label):
             spots = [spot for quantity in quantities for spot in spots_of(cells, quantity, each, results)]

@@ -42,9 +42,11 @@ class ByValues:
             is_close = is_next and min(agreements) >= CLOSE
             return is_close, sum(agreements), is_free, is_due, meant, has_source
 
-        row, named = label.get("fed", 0) - 1, label.get("named", 0) - 1  # these two are never in doubt
+        named = label.get("named", 0) - 1  # this and the sample are never in doubt
         is_one_neuron = named >= 0 and len(results) == 1 and label.get("is_a_neuron")
-        spots = (spot for spot in spots if row < 0 or all(cell[1] == row for cell in spot))
+        spots = (
+            s for s in spots if all(r.sample in (None, cell[1]) for cell, r in zip(s, results, strict=True))
+        )
         spots = (spot for spot in spots if not is_one_neuron or spot[0][2] == named)
         best = max((spot for spot in spots if self._is_sure(spot, results)), key=merit, default=[])
         if is_placed := bool(best) and all(map(self._is_free, best, results)):

@@ -175,12 +175,14 @@ class ByWorking:
 
     def _sum(self, cell: Address, terms: list[Term]) -> Match | None:
         """One product is seldom a whole sum."""
-        width = self._cells.trace.network.width(cell[0].layer - 1)
+        layer = self._cells.trace.network.layers[cell[0].layer - 1]
+        width, g = layer.inputs, layer.activation
         if len(terms) > 2 * width + 2 or width > MAX_TERMS:
             return None
         pairs = pairs_for(terms, self._cells.graph, cell, self._cells.own())
         is_sound = all(pair.is_sound for pair in pairs)  # then a term that is 0 need not be written
         operands = sum(len(pair.operands) or 2 for pair in pairs if pair.term or not is_sound)
+        operands -= g.is_step and not (is_sound or pairs[width].term)  # its threshold may be set against it
         share = sum(pair.agreeing - pair.has_wrong_sign / 2 for pair in pairs) / operands
         is_complete = all(pair.term or pair.is_sound for pair in pairs) and (len(terms) > 1 or width == 1)
         return Match(cell, share, is_complete) if len(terms) > 1 or share == 1 else None

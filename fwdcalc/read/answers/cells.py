@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fwdcalc.core.arrays import Array
 from fwdcalc.core.graph import Graph
 from fwdcalc.core.sheet import Address
-from fwdcalc.core.steps import LOSSES, Quantity
+from fwdcalc.core.steps import LOSSES, Quantity, Z
 from fwdcalc.core.trace import Trace
 from fwdcalc.read.answers.results import Stated, rows_of
 
@@ -94,7 +94,7 @@ class Cells:
         self.version += 1
 
     def move(self, cell: Address, to: Address) -> None:
-        self.claims[to] = self.claims.pop(cell)
+        self.claims.setdefault(to, self.claims.pop(cell))
         self.places |= {result: to for result, place in self.places.items() if place == cell}
         self.version += 1
 
@@ -124,10 +124,15 @@ class Cells:
         self.own()
         return self._expected[cell[0]].item(cell[1], cell[2]) if cell[0] in self.true else math.nan
 
-    def agreement(self, cell: Address, result: Stated) -> int:
-        """How well a result agrees with the cell's value, true or carried; 0 if it is another number."""
+    def agreement(self, cell: Address, result: Stated, is_strict: bool = False) -> int:
+        """How well a result agrees with the cell's value, true or carried; 0 if it is another number.
+
+        Unless this `is_strict`, a perceptron's z may be written before its threshold is taken off.
+        """
         true = self.true[cell[0]].item(cell[1], cell[2]) if cell[0] in self.true else math.nan
         gap = min(abs(true - result.value), abs(self.expected(cell) - result.value))
+        if cell[0].step is Z and self.trace.network.layers[cell[0].layer - 1].compares and not is_strict:
+            gap = min(gap, abs(self.expected(self.source_of(cell)) - result.value))
         if not gap < 0.0151:
             return 0
         decimals = min(6, result.answer.exactness)

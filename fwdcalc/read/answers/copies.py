@@ -26,8 +26,7 @@ def is_among(known: Sequence[float], answer: Answer, decimals: int = 2, units: f
 
 def sorted_numbers(arrays: Iterable[ArrayLike]) -> list[float]:
     values = np.concatenate([np.ravel(each) for each in arrays])
-    numbers: list[float] = np.unique(values[np.isfinite(values)]).tolist()
-    return numbers
+    return np.unique(values[np.isfinite(values)]).tolist()
 
 
 class Copies:

@@ -75,8 +75,10 @@ class Gradients:
         own, at = [each for each in self._steps if each.step in kinds], [cell for cell, _ in pairs]
         self._by_working([*filter(_is_false, results)], own, True, at)
         self._by_values(results, own, True, at)
-        others = [each for each in self._steps if each.step not in _LACKING.get(step, ())]
-        self._by_values([each for each in results if not self._is_a_copy(each)], others)
+        if not any(cells.places.get(result) == cell for cell, result in pairs):  # or the name is borne out
+            others = [each for each in self._steps if each.step not in _LACKING.get(step, ())]
+            others = [each for each in others if each.step.asked or each.step.phase == "gradient"]
+            self._by_values([each for each in results if not self._is_a_copy(each)], others)
         self._by_working(results, own, True, at)
         for cell, result in pairs if not named.is_loose else ():
             is_a_part = result.working and self._copies.is_on_the_way(result.answer)
@@ -175,9 +177,12 @@ class Gradients:
             if not is_named and any(cells.agreement(cell, result) == EXACT for cell in cells.sought):
                 continue
             numbers = [part for part in parts_of(result.sides[0]) if isinstance(part, Number)]
-            meant, shares = abs(value_of(result.sides[0])), dict[Address, float]()
+            meant, shares = value_of(result.sides[0]), dict[Address, float]()
             for cell in filter(cells.is_open, cells.of(*steps)):
-                is_meant = meant and math.isclose(meant, abs(cells.expected(cell)), rel_tol=NEAR)
+                signs = (1, -1) if cell[0].step.phase == "gradient" else (1,)
+                is_meant = meant and any(
+                    math.isclose(meant, s * cells.expected(cell), rel_tol=NEAR) for s in signs
+                )
                 shares[cell] = 2 if is_meant else self._share(cell, numbers) * cell[0].step.asked
             best = max(shares, key=lambda c: (shares[c], c in at, c not in cells.claims), default=None)
             if best and shares[best] >= (0.5 if is_named else 1) and len(numbers) > 1:

@@ -10,6 +10,7 @@ from fwdcalc.read.answers.headers import Header, header_of, labels_above
 from fwdcalc.read.answers.names import GIVEN, PREDICTION, Label, Names, counting
 from fwdcalc.read.answers.naming import Group, Naming
 from fwdcalc.read.answers.results import SEPARATORS, Item, Stated
+from fwdcalc.read.text.numbers import is_number
 
 MAX_UNREAD = 14  # characters of a cell that was meant as a value; anything longer is prose
 MAX_SAMPLES = 100  # that are told apart by their inputs
@@ -41,6 +42,7 @@ class _Reader:
         self._samples = [*map(tuple, inputs.tolist())] if 1 < len(inputs) <= MAX_SAMPLES else []
         self._headers: list[Header] = []
         self._turn = 0  # the sample that the next row of a table should have
+        self._last: Stated | None = None
         self._is_in_aside = False  # a bracket that holds prose
         self._numbers, self._row, self._last_line = count(), 0, 0
 
@@ -66,10 +68,23 @@ class _Reader:
             self._headers, self._turn = [*above, header], 0
             if header.name or naming.has_values:
                 naming.rename(header.name)
+        elif sample := self._sample_in_title(line):
+            naming.rename({})
+            naming.labels["sample"] = sample
         else:
             self._take_items(line, columns, self._inputs_of(line, columns))
             self._headers *= naming.line_has_values or bool(naming.labels)
-        naming.end_line(is_a_row=bool(columns) and naming.line_has_values)
+        naming.labels_go_on &= not (columns and naming.line_has_values)
+        naming.end_line()
+
+    def _sample_in_title(self, line: list[Item]) -> int:
+        """The number of the sample whose inputs are all that a line such as `Input (0, 1):` has; or 0."""
+        typed = self._text[line[0].tokens[0].start : line[-1].tokens[-1].end]
+        title = re.fullmatch(r"(?P<name>[^\W\d]*)[ =]*[(\[](?P<values>[-\d., ]+)[)\]]:", typed)
+        is_of_inputs = title and not self._names.of_word(title["name"]).get("layer")
+        numbers = title["values"].split(",") if title and is_of_inputs else []
+        values = tuple(float(each) for each in numbers if is_number(each))
+        return self._samples.index(values) + 1 if self._samples.count(values) == 1 else 0
 
     def _inputs_of(self, line: list[Item], columns: list[Label]) -> list[Item]:
         """The inputs that start a line, as a vector or under their names. They say which sample it is."""
@@ -81,10 +96,13 @@ class _Reader:
         values = tuple(result.value for item in items for row in item.rows for result in row)
         if len(values) < 2 or len(items) == len(valued) or self._samples.count(values) != 1:
             return []
-        if named and self._turn == self._samples.index(values):  # a table in order is read by its columns
+        sample = self._samples.index(values)
+        for result in (result for item in line for row in item.rows for result in row):
+            result.sample = sample
+        if named and self._turn == sample:  # a table in order is read by its columns
             self._turn += 1
             return []
-        self._turn, self.naming.labels["fed"] = -1, self._samples.index(values) + 1
+        self._turn, self.naming.labels["fed"] = -1, sample + 1
         return items
 
     def _take_items(self, line: list[Item], columns: list[Label], inputs: list[Item]) -> None:
@@ -126,6 +144,7 @@ class _Reader:
             for result in row:
                 result.row, result.cell = self._row, next(self._numbers) if is_matrix else cell
             self.naming.group(column).results += row
+            self._last = row[-1]
         self.naming.has_values = self.naming.line_has_values = True
 
     def _add_filler(self, items: list[Item] | None, cell: int, column: Label) -> None:
@@ -142,10 +161,15 @@ class _Reader:
         if item.kind != "chain":
             return self._word_as_value(item, after, column) or self._take_word(item, before, after)
         if len(item.tokens) > 1 and (label := self._names.of_item(item)) and "heads" not in label:
+            if "is_a_neuron" in label.keys() - self.naming.labels.keys() and self.naming.line_has_values:
+                self.naming.rename({})  # as in `z = 0.3, so h1 = 0.57`
+                self.naming.labels_go_on = False
             self.naming.take_label(label)
         elif len(item.chain) > 1 and [token.kind for token in item.chain[0].tokens] == ["word"]:
             self.naming.loosen() if self.naming.awaits_values else self.naming.rename({})
         results = [result for row in item.rows for result in row]
+        if before.kind == "<" and self._last and any(each.value for each in results):
+            self._last.is_compared = True
         if before.kind == "<" or ("heads" in column and all(each.value.is_integer() for each in results)):
             return []
         if len(item.chain) > 1 or not results:

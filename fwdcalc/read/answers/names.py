@@ -9,7 +9,6 @@ from fwdcalc.core.calculation import ACTIVATIONS, ARITHMETIC
 from fwdcalc.core.expression import Operation, Symbol, divide
 from fwdcalc.core.gradients import DX, DZ, GRADIENTS, NEW, SLOPE
 from fwdcalc.core.network import Network
-from fwdcalc.core.prediction import class_count, class_labels
 from fwdcalc.core.steps import (
     BIAS,
     CLASS,
@@ -97,7 +96,7 @@ class Names:
         own = {network.notation.symbol(step).lower(): step for step in (XW, Z, A)}
         self.symbols = {"xw": XW, "wx": XW, "z": Z, "a": A, "h": A} | own  # the course's own win
         self._of_loss = {"e", "j", "l", "error", network.loss.name} if network.loss else set()
-        self.classes = [label.casefold() for label in class_labels(network)] if class_count(network) else []
+        self.classes = [label.casefold() for label in network.class_labels] if network.class_count else []
         self.outputs = {name.casefold(): n for n, name in enumerate(network.given_names(self.depth), 1)}
         self.of_neurons: set[str] = set()  # the symbols whose number, on this sheet, is no layer's
         self.of_word = cache(self._of_word)

@@ -30,6 +30,7 @@ class Naming:
     def __init__(self, name: Label) -> None:
         self.groups: list[Group] = []
         self.labels: Label = {}  # of this line
+        self.labels_go_on = True  # to the lines below, unless this is a table's row, or they follow a value
         self._section: Label = {}
         self.line_has_values = False
         self.rename(name)
@@ -73,18 +74,17 @@ class Naming:
         elif is_a_name or not (is_beside or (self.is_heading and is_row_label)):
             self.rename({})
 
-    def end_line(self, is_a_row: bool) -> None:
-        """A line's labels hold for the lines below, unless it is a row of a table."""
+    def end_line(self) -> None:
         if self.line_has_values:
             self.is_heading &= not self.is_on_this_line
         elif self.has_values and not (self.labels and self.is_heading):
             self.rename({})
         if "layer" in self.labels:
             self._section.pop("neuron", None)
-        if not is_a_row:
+        if self.labels_go_on:
             kept = {axis: n for axis, n in self.labels.items() if axis in ("layer", "sample", "neuron")}
             self._section |= cast(Label, kept)
-        self.labels, self.is_on_this_line, self.line_has_values = {}, False, False
+        self.labels, self.is_on_this_line, self.line_has_values, self.labels_go_on = {}, False, False, True
 
     def add_apart(self, results: list[Stated]) -> None:
         """Values that are an aside, or in a sentence. A name that is still waiting may be theirs."""

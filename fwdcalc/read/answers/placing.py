@@ -7,12 +7,8 @@ import math
 from collections.abc import Sequence
 from itertools import groupby
 
-import numpy as np
-
-from fwdcalc.core.calculation import terms_of
-from fwdcalc.core.noise import tidy_sum
 from fwdcalc.core.sheet import Address
-from fwdcalc.core.steps import CLASS, A, Quantity, X, Z
+from fwdcalc.core.steps import CLASS, A, Quantity, Step, X, Z
 from fwdcalc.read.answers.by_name import Placement, fit_of
 from fwdcalc.read.answers.by_position import ByPosition
 from fwdcalc.read.answers.by_values import ByValues
@@ -20,8 +16,9 @@ from fwdcalc.read.answers.by_working import ByWorking
 from fwdcalc.read.answers.cells import MAX_CELLS, Cells, spots_unnamed
 from fwdcalc.read.answers.copies import Copies
 from fwdcalc.read.answers.gradients import Gradients
-from fwdcalc.read.answers.names import GIVEN, Label
+from fwdcalc.read.answers.names import GIVEN, PREDICTION, Label
 from fwdcalc.read.answers.naming import Group
+from fwdcalc.read.answers.perceptrons import before_thresholds
 from fwdcalc.read.answers.results import Stated, rows_of, rows_or_values
 
 
@@ -32,9 +29,11 @@ class Placing:
         self.results = sorted((r for group in self.groups for r in group.results), key=lambda r: r.start)
         self.misfits: list[Group] = []  # whose firm name does not have their shape
         self.named: set[Stated] = set()  # those that stand right beside a name that fits them
+        self.after_sums: dict[Stated, Address] = {}  # those that stand where this a would, but differ from it
+        self._last_of_line = {result.answer.line: result for result in self.results}
         self._names_a_gradient = any(group.label.get("step", GIVEN).is_backward for group in groups)
         self._by_working, self._by_values = ByWorking(cells), ByValues(cells, self.copies)
-        self._by_position, self.gradients = ByPosition(cells, self.results), Gradients(cells, self.copies)
+        self.by_position, self.gradients = ByPosition(cells, self.results), Gradients(cells, self.copies)
 
     def place(self, narrowed: Label) -> None:
         cells, gradients, forward = self.cells, self.gradients, list[Group]()
@@ -80,25 +79,7 @@ class Placing:
             self._by_working.place_operands([] if group.is_firm else group.results)
         self._fill_unchanged()
         at_their_word = {r for group in groups if group.is_firm for r in group.results if not r.working}
-        for cell, (result, _) in list(cells.claims.items()):
-            if result not in at_their_word and self._is_before_threshold(cell, result):
-                cells.move(cell, cells.source_of(cell))
-
-    def _is_before_threshold(self, cell: Address, result: Stated) -> bool:
-        """Whether a perceptron's z has fewer faults as its products alone, as in `1.2 < 1.4, so 0`."""
-        cells, (quantity, row, column) = self.cells, cell
-        layer = cells.trace.network.layers[quantity.layer - 1]
-        if not (quantity.step is Z and layer.compares) or cells.source_of(cell) in cells.claims:
-            return False
-        products, a = cells.source_of(cell), cells.claims.get((Quantity(A, quantity.layer), row, column))
-
-        def faults(place: Address, bias: float) -> int:
-            z = tidy_sum(np.array(result.value), np.array(bias))
-            return (not cells.agreement(place, result)) + bool(a and a.result.value != layer.activation(z))
-
-        gain = faults(cell, 0) - faults(products, layer.bias[column])
-        has_only_products = bool(result.working) and len(terms_of(result.sides[0])) <= layer.inputs
-        return gain > 0 or (gain == 0 and has_only_products and not cells.agreement(products, result))
+        before_thresholds(cells, at_their_word)
 
     def _without_the_problem(self, group: Group) -> Group:
         """What is given is no answer under its own name. X is an answer only where the inputs are scaled."""
@@ -127,11 +108,32 @@ class Placing:
             results = list(run)  # one that has working, or some that have none
             if results[0].working:
                 self._by_working.place(results[0], label, named.get(results[0]), group.is_firm)
+            last = results[-1]
+            if last is self._last_of_line[last.answer.line] and not group.is_firm:
+                self._place_after_its_sum(last, label.get("step"), is_named=last is group.results[0])
             if not fit:
                 self._by_values.place(results, label)
         if fit:
             self._by_name(group, fit)
             self._by_values.place([result for result in group.results if result not in named], {})
+
+    def _place_after_its_sum(self, result: Stated, step: Step | None, is_named: bool) -> None:
+        """The value that ends the line of a neuron's z may be its a, even if it is called the output."""
+        cells, line, is_named_a = self.cells, result.answer.line, is_named and step is A
+        sums = {cell for each, cell in cells.places.items() if each.answer.line == line and cell[0].step is Z}
+        if result in cells.places or len(sums) != 1 or step not in (None, A, Z, PREDICTION):
+            return
+        ((quantity, row, column),) = sums
+        cell = Quantity(A, quantity.layer), row, column
+        g = cells.trace.network.layers[quantity.layer - 1].activation
+        could_be_a_count = result.is_whole and not g.is_exact
+        if could_be_a_count or not cells.is_open(cell) or not (result.is_whole or is_named_a):
+            return
+        is_its_z = is_named_a and cells.agreement((quantity, row, column), result)
+        if cells.agreement(cell, result) or is_its_z or (g.is_step and result.value in (-1, 0, 1)):
+            cells.claim(cell, result, is_firm=True)
+        elif result.is_whole:
+            self.after_sums[result] = cell
 
     def _by_name(self, group: Group, fit: Placement) -> None:
         """A name that people also use in other ways gives way to the values, and to any later claim."""
@@ -176,7 +178,7 @@ class Placing:
         empty = (cell for cell in cells.sought if cell not in cells.claims)
         if not (cells.may_search() and any(cells.agreement(cell, result) for cell in empty)):
             return False
-        by_values, by_position = self._by_values, self._by_position
+        by_values, by_position = self._by_values, self.by_position
         return cells.may_search(5) and by_values.place_in(by_position.spots_between(result), [result], {})
 
     def _place_again(self, results: list[Stated]) -> None:
@@ -194,7 +196,7 @@ class Placing:
         is_copy = all(self.copies.is_known(result.answer) for result in left)
         is_the_problem = left[0].start < cells.first_answer and self.copies.are_given(left)
         is_prose = not left[0].is_stated and (is_copy or left[0].is_whole)
-        if is_the_problem or is_prose or not self._by_position.place(left, is_copy):
+        if is_the_problem or is_prose or not self.by_position.place(left, is_copy):
             for part in rows_or_values(left):
                 self._place_again(part)
 

@@ -30,8 +30,10 @@ class Stated:
     working: list[tuple[Expression, Side]] = field(default_factory=list)  # each with what it is a cell of
     row: int = 0  # values that are written in one run have the same row
     cell: int = 0  # and those between the same two separators have the same cell
+    sample: int | None = None  # the row of X, if its line starts with one
     is_stated: bool = True  # it is set out as a result, and is not just a number in a sentence
     is_in_column: bool = False  # its row was written as a column vector
+    is_compared: bool = False  # with a number other than 0, as in `0.9 < 0.95`
     has_dash: bool = False  # before it, which was taken as a bullet
     fed_by: "list[Stated]" = field(default_factory=list)  # the earlier calculations that it uses
     in_full: Expression | None = None  # its first side, with those put in

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from fwdcalc.core.calculation import decimals_in, terms_of, value_of
 from fwdcalc.core.expression import Number
-from fwdcalc.core.sheet import Answer, Calculation, Review, Sheet, SheetLine
+from fwdcalc.core.sheet import Address, Answer, Calculation, Review, Sheet, SheetLine
 from fwdcalc.core.steps import LOSS
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import listed, quoted
@@ -101,13 +101,22 @@ def _mislabelled(placing: Placing) -> Iterator[Review]:
 
 
 def _perhaps_missing(placing: Placing) -> Iterator[Review]:
-    """Nobody is marked down for a step whose missing values are all there, among the counts and copies."""
+    """Nobody is marked down for a step whose missing values are all there, among the counts and copies.
+
+    Nor does anyone pass with a copy in the one hole of a step, since that may be a wrong value.
+    """
+
+    def may_be(cell: Address, result: Stated) -> bool:
+        could_fill = len(empty) == 1 and size > 3 and result.is_stated and not result.is_whole
+        is_in_the_hole = could_fill and placing.by_position.spots_between(result) == [[cell]]
+        return bool(is_in_the_hole or cells.agreement(cell, result))
+
     cells = placing.cells
     left = [each for each in cells.unplaced(placing.results) if not each.is_partial]
     for quantity in (each for each in cells.asked if each.layer and cells.sought):
         empty = [cell for cell in cells.of(quantity) if cell not in cells.claims]
-        if quantity == cells.graph.output or len(empty) < cells.true[quantity].size:
-            found = [next((r for r in left[-200:] if cells.agreement(cell, r)), None) for cell in empty]
+        if len(empty) < (size := cells.true[quantity].size) or quantity == cells.graph.output:
+            found = [next((r for r in left[-200:] if may_be(cell, r)), None) for cell in empty]
             if found and all(found) and (first := found[0]):
                 fields = {"number": quoted(first.answer.text), "step": cells.graph.name(quantity)}
                 yield Review(PERHAPS_MISSING.format(**fields), first.answer.line)
@@ -117,6 +126,7 @@ class Roles:
     def __init__(self, placing: Placing) -> None:
         self._placing, cells = placing, placing.cells
         self._used: set[Token] = set()
+        self._layers = cells.trace.network.layers
         self.working = list(self._working())
         self._outputs = [each for cell, (each, _) in cells.claims.items() if cell[0] == cells.graph.output]
         losses = [claim.result for cell, claim in cells.claims.items() if cell[0] == LOSS]
@@ -168,6 +178,13 @@ class Roles:
         is_asked = result in gradients.kinds and gradients.kinds[result].asked
         if is_asked and result in gradients.answers:
             return False
+        if result and result.is_compared and not (result.is_whole or copies.is_stated(answer)):
+            return any(
+                abs(answer.value or 0) in abs(each.bias) for each in self._layers if each.activation.is_step
+            )
+        if result and (cell := self._placing.after_sums.get(result)):  # unless that a is stated elsewhere
+            claim = self._placing.cells.claims.get(cell)
+            return bool(claim and self._placing.cells.places[claim.result] == cell)
         if copies.is_a_change(answer, may_be_uphill=gradients.has_updated):  # as it may then be taken away
             return True
         if result and result in self._last and not result.is_whole:

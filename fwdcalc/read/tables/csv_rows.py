@@ -11,7 +11,8 @@ from fwdcalc.core.arrays import Array, Matrix
 from fwdcalc.core.network import Network
 from fwdcalc.errors import InputError, Place, placed
 from fwdcalc.read.files import MEGABYTE
-from fwdcalc.read.samples import RowOptions, as_samples, block_rows, misfit
+from fwdcalc.read.misfits import misfit
+from fwdcalc.read.samples import RowOptions, as_samples, block_rows
 from fwdcalc.read.tables.columns import choose_columns, expected_names
 from fwdcalc.read.tables.header import holds, is_value
 from fwdcalc.read.tables.lines import HEAD_LINES, TableLine, TextFile

@@ -76,8 +76,7 @@ def _paper(pixels: Matrix) -> Matrix:
         for down in (1, -1)
         for across in (1, -1)
     ]
-    paper: Matrix = np.min(towards_corners, axis=0)
-    return paper
+    return np.min(towards_corners, axis=0)
 
 
 def _find(grey: Image.Image, is_cropped: bool = False) -> _Found | None:
@@ -166,8 +165,7 @@ def _fitted(ink: Matrix, box: int) -> Matrix:
     size = [max(1, round(side * box / max(ink.shape))) for side in ink.shape[::-1]]
     small = np.asarray(_as_picture(ink).resize(size, Image.Resampling.LANCZOS), np.float64)
     shares = np.clip(small / (0.9 * small.max() or 1), 0, 1)  # it saturates, as MNIST's ink does
-    fitted: Matrix = np.rint(shares * WHITE)
-    return fitted
+    return np.rint(shares * WHITE)
 
 
 def _centred(ink: Matrix, size: tuple[int, int]) -> Matrix:
@@ -178,8 +176,7 @@ def _centred(ink: Matrix, size: tuple[int, int]) -> Matrix:
 
 
 def _centre_of_mass(ink: Matrix) -> Matrix:
-    centre: Matrix = (np.indices(ink.shape) * ink).sum(axis=(1, 2)) / max(ink.sum(), 1)
-    return centre
+    return (np.indices(ink.shape) * ink).sum(axis=(1, 2)) / max(ink.sum(), 1)
 
 
 def _is_laid_out(ink: Matrix, box: int) -> bool:

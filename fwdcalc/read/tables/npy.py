@@ -20,7 +20,8 @@ from fwdcalc.core.network import Network
 from fwdcalc.errors import InputError, Place, listed, placed, quoted
 from fwdcalc.read.arrays import is_one_image, real_array
 from fwdcalc.read.files import file_size
-from fwdcalc.read.samples import RowOptions, as_samples, block_rows, misfit
+from fwdcalc.read.misfits import misfit
+from fwdcalc.read.samples import RowOptions, as_samples, block_rows
 
 MAX_ARRAY_VALUES = 250_000_000  # of an array that is read whole: 2 GB
 MAX_VALUE_BYTES = 256  # of one item of an array: a number, or a class's label

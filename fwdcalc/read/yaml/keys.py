@@ -1,17 +1,15 @@
 """Asking a YAML file for keys, text and arrays, with an error at the right place if it has something else."""
 
 import re
-from collections import abc
 from collections.abc import Iterable
 from contextlib import suppress
-from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
 from fwdcalc.core.arrays import Array, Vector
-from fwdcalc.errors import InputError, counted, placed, quoted, suggestion
+from fwdcalc.errors import counted, placed, quoted, suggestion
 from fwdcalc.read.text.numbers import decimal_comma_hint, is_number, plain
 from fwdcalc.read.yaml import tree
 from fwdcalc.read.yaml.tree import Mapping, Node, Numbers, Scalar, Sequence, is_null
@@ -21,13 +19,6 @@ Word = TypeVar("Word", bound=str)
 
 class YamlFile(tree.YamlTree):
     references: tuple[Path, ...] = ()  # the other files that it has named so far
-
-    @classmethod
-    def from_python(cls, value: object, name: str) -> "YamlFile":
-        """Dicts, lists and arrays, as if they had been read from a file."""
-        file = cls(b"", name)
-        file.root = _node(value, 0)
-        return file
 
     def text(self, node: Node, what: str) -> str:
         if not isinstance(node, Scalar):
@@ -137,19 +128,6 @@ def _plain_numbers(node: Node) -> Array | None:
         array = np.array(texts[0] if is_flat else texts, dtype=np.float64)
         return array if array.size and np.isfinite(array).all() else None
     return None
-
-
-def _node(value: object, level: int) -> Node:
-    if level > tree.MAX_LEVELS:
-        raise InputError(tree.TOO_DEEP)
-    if isinstance(value, abc.Mapping):
-        return Mapping([(_node(key, level), _node(each, level + 1)) for key, each in value.items()], 0, 0)
-    if isinstance(value, list | tuple) and not any(getattr(each, "ndim", 0) for each in value):
-        return Sequence([_node(each, level + 1) for each in value], 0, 0, bracketed=False)
-    if isinstance(value, str | int | float | PathLike) or value is None or np.isscalar(value):
-        text = "" if value is None else repr(float(value)) if isinstance(value, np.floating) else str(value)
-        return Scalar(text, 0, 0, "|" if isinstance(value, str) else "", 0)
-    return Numbers(value)
 
 
 def _misplaced(key: str) -> str:

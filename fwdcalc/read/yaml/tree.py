@@ -4,7 +4,6 @@
 events have none of those faults, and they are several times faster.
 """
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
@@ -86,7 +85,9 @@ class YamlTree:
             hint = "save it as plain text in UTF-8"
             raise InputError("this is not plain text", Place(self.name), hint=hint) from None
         except yaml.MarkedYAMLError as error:
-            raise self._syntax_error(error) from None
+            from fwdcalc.read.yaml.syntax import syntax_error
+
+            raise syntax_error(self, error) from None
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -131,7 +132,9 @@ class YamlTree:
             else:
                 break
             if event.tag:
-                raise self._tag_error(node, event.tag)
+                from fwdcalc.read.yaml.syntax import tag_error
+
+                raise tag_error(self, node, event.tag)
             if event.anchor:
                 self._anchors[event.anchor] = (node, self._values - before)
             nodes.append(node)
@@ -154,33 +157,6 @@ class YamlTree:
         self._values += values
         return node
 
-    def _tag_error(self, node: Node, tag: str) -> InputError:
-        if "python/" in tag:
-            hint = "give `yaml.dump` plain lists and numbers, as `W.tolist()` makes them"
-            message = "Python's objects, such as NumPy arrays, are not read from YAML"
-            return self.error(node, message, hint=hint)
-        return self.error(node, "YAML tags are not read", hint="remove the word that starts with `!`")
-
     def _too_many_values(self) -> InputError:
         message = f"the file holds more than the limit of {self._max_values:,} values"
         return InputError(message, Place(self.name), detail="each alias counts as all that it stands for")
-
-    def _syntax_error(self, error: yaml.MarkedYAMLError) -> InputError:
-        unclosed = "flow" in (error.context or "") or "quoted" in (error.context or "")
-        mark = error.context_mark if unclosed else error.problem_mark
-        place = self.locate(mark.line + 1, mark.column + 1) if mark else Place(self.name)
-        if "depth" in (error.problem or ""):  # the parser reads ahead, and may meet its own limit first
-            return InputError(TOO_DEEP, place)
-        if "\t" in place.text:
-            hint = "indent with spaces, not tabs"
-        elif re.search("[，：【】]", place.text):
-            hint = "type the full-width punctuation of this line again, as `,`, `:`, `[` and `]`"
-        elif re.fullmatch(r"\s+[-+.0-9\[][-+.0-9eE,;\s\[\]]*", place.text) and not unclosed:
-            hint = "give every row under a `|` the same indent, or write the matrix in brackets"
-        elif re.search(r"\[\s*\[[^],]*\]\s*($|\[)|(array|tensor)\(", place.text[:200]):
-            hint = "put commas between the rows, or paste the matrix under `|`, as a block"
-        elif unclosed:
-            hint = "check that each bracket and quote is closed, with commas between the items"
-        else:
-            hint = "check the indentation, and put quotes around text that has `: ` in it"
-        return InputError(f"this is not valid YAML: {error.problem}", place, hint=hint)

@@ -1,6 +1,7 @@
 """A whole pass as JSON, and the CSV and JSON text that other results are written in."""
 
 import io
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -8,7 +9,7 @@ from fwdcalc.core.activations import Activation
 from fwdcalc.core.steps import LOSS, PARAMETERS, STEPS, A, Quantity
 from fwdcalc.core.totals import Totals
 from fwdcalc.core.trace import LayerTrace, Trace
-from fwdcalc.show.text import spreadsheet_text
+from fwdcalc.show.text import printable
 
 FORMAT = 1  # of every JSON document
 
@@ -18,9 +19,16 @@ def csv_rows(rows: Iterable[Sequence[object]]) -> str:
     import csv
 
     text = io.StringIO()
-    safe = ([spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    safe = ([_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     csv.writer(text, lineterminator="\n").writerows(safe)
     return text.getvalue()
+
+
+def _as_text(text: str) -> str:
+    """A CSV cell that no spreadsheet will run as a formula."""
+    text = printable(text)
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(r"[-+][0-9.]+", text)
+    return f"'{text}" if is_formula else text
 
 
 def json_text(document: object) -> str:

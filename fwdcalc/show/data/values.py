@@ -1,5 +1,6 @@
 """One quantity of a pass, written out block by block: as bare rows, CSV, JSON or .npy."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import IO, NamedTuple
 
@@ -9,11 +10,12 @@ from fwdcalc.core.arrays import Matrix
 from fwdcalc.core.forward import forward
 from fwdcalc.core.network import Network
 from fwdcalc.core.noise import without_noise
-from fwdcalc.core.prediction import class_labels, predict, refuse_classless
-from fwdcalc.core.steps import CLASS, PARAMETERS, THRESHOLD, Quantity, bias_of
+from fwdcalc.core.notation import Notation
+from fwdcalc.core.prediction import predict, refuse_classless
+from fwdcalc.core.steps import CLASS, LOSS, PARAMETERS, STEPS, THRESHOLD, XW, A, Quantity, Step, X, Z, bias_of
 from fwdcalc.core.totals import Totals
 from fwdcalc.core.trace import Trace
-from fwdcalc.errors import InputError, counted
+from fwdcalc.errors import InputError, counted, quoted, refuse_absent
 from fwdcalc.show.data.passes import csv_rows, json_text
 from fwdcalc.show.math.numbers import BELOW_ONE, fixed
 from fwdcalc.show.text import printable
@@ -28,7 +30,7 @@ class Selection(NamedTuple):
 
     @classmethod
     def named(cls, name: str, network: Network, sample: int | None, neuron: int | None) -> "Selection":
-        quantity = network.notation.quantity_named(name, len(network.layers))
+        quantity = quantity_named(network.notation, name, len(network.layers))
         name, step = network.notation.name(quantity), quantity.step
         if quantity == CLASS:
             refuse_classless(network)
@@ -40,9 +42,7 @@ class Selection(NamedTuple):
             raise InputError(f"layer {quantity.layer} has a bias, and no threshold")
         if neuron and "neuron" not in step.axes:
             raise InputError(f"a {name} belongs to a sample, not to a neuron", hint="leave --neuron out")
-        if neuron and neuron > network.width(quantity.layer):
-            columns = counted(network.width(quantity.layer), "neuron" if quantity.layer else "feature")
-            raise InputError(f"there is no neuron {neuron}: {name} has {columns}")
+        refuse_absent("neuron" if quantity.layer else "feature", neuron, name, network.width(quantity.layer))
         if sample is not None and step in PARAMETERS:
             raise InputError(f"{name} is the same for every sample", hint="leave --sample out")
         return cls(quantity, sample, neuron)
@@ -65,12 +65,37 @@ class Selection(NamedTuple):
         return (without_noise(trace) if for_people else trace).value(self.quantity)[:, self.columns]
 
 
+def quantity_named(notation: Notation, name: str, depth: int) -> Quantity:
+    """Read a name such as `z2`, `output` or `dW1`, for a network of `depth` layers."""
+    word, output = name.strip().lower(), Quantity(A, depth)
+    alone = {"x": X, "output": output, "class": CLASS, "loss": LOSS}
+    known: tuple[Step, ...] = (*PARAMETERS, *STEPS)
+    if word.startswith("d") or word.endswith("_new"):
+        from fwdcalc.core.gradients import DX, NAMED, new
+
+        known, alone = (*NAMED, *known), alone | {"dx": DX, "loss_new": new(LOSS)}
+    if word in alone:
+        return alone[word]
+    steps = {"wx": XW} | {step.name.lower(): step for step in known}
+    steps |= {notation.symbol(step).lower(): step for step in known}
+    match = re.fullmatch(r"([^0-9]+)([0-9]{1,6})(_new|)", word)
+    if not match or match[1] + match[3] not in steps:
+        first = f"{notation.name(Quantity(XW, 1))}, {notation.name(Quantity(Z, 1))}"
+        hint = f"name a step with its layer, such as {first} or {notation.name(output)}; or use X or output"
+        hint += "; a gradient is dW1 or db1" * word.startswith("d")
+        raise InputError(f"unknown quantity {quoted(name)}", hint=hint)
+    if not 1 <= int(match[2]) <= depth:
+        message = f"there is no {quoted(name)}: the network has {counted(depth, 'layer')}"
+        raise InputError(message, hint=f"layers count from 1, so the output is {notation.name(output)}")
+    return Quantity(steps[match[1] + match[3]], int(match[2]))
+
+
 def value_texts(
     network: Network, selection: Selection, blocks: Iterable[Matrix], form: str, decimals: int | None
 ) -> Iterator[str]:
     """The blocks in the `form` bare, csv or json."""
     quantity = selection.quantity
-    labels = class_labels(network) if quantity == CLASS else ()
+    labels = network.class_labels if quantity == CLASS else ()
     headers = network.headers(quantity.layer) if "neuron" in quantity.step.axes else [str(quantity)]
     for position, block in enumerate(blocks):
         classes = [labels[int(number)] for number in block[:, 0]] if labels else []

@@ -201,8 +201,7 @@ class Arithmetic(NamedTuple):
         return [*np.broadcast_arrays(*(of_one_cell(quantity, recipe, row, j, s, value(s)) for s in sources))]
 
     def _source_row(self, quantity: Quantity, row: int) -> Vector:
-        values: Vector = self.trace.value(*self._recipe(quantity).sources.values())[row]
-        return values
+        return self.trace.value(*self._recipe(quantity).sources.values())[row]
 
     def _are_exact(self, *values: float) -> bool:
         return all(is_exact(self.number(value).text, value) for value in values)

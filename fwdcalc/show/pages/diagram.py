@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fwdcalc.core.arrays import Vector
-from fwdcalc.core.prediction import class_count, is_classifier, predict
+from fwdcalc.core.prediction import predict
 from fwdcalc.core.steps import A, Quantity, asked_in, input_of
 from fwdcalc.core.trace import LayerTrace, Trace
 from fwdcalc.errors import counted
@@ -76,8 +76,8 @@ def _layer(grids: GridMaker, number: int, hide_answers: bool) -> Column:
 def _winners(trace: Trace, layer: int) -> list[int]:
     """For each sample, the neuron of this layer that is its predicted class, if the layer has such."""
     network = trace.network
-    is_output = layer == len(network.layers) and class_count(network) == network.width(layer)
-    return predict(trace).chosen.tolist() if is_output and is_classifier(network) else []
+    is_output = layer == len(network.layers) and network.class_count == network.width(layer)
+    return predict(trace).chosen.tolist() if is_output and network.is_classifier else []
 
 
 def _drawn(grids: GridMaker, layer: int) -> list[int]:
@@ -125,7 +125,7 @@ def _outcomes(lesson: Lesson) -> dict[int, str]:
     """Each sample's class, or else its output."""
     grids, trace, last = lesson.grids, lesson.trace, len(lesson.trace.layers)
     decimals = grids.decimals if lesson.carried is None else lesson.carried
-    if is_classifier(trace.network):
+    if trace.network.is_classifier:
         labels, chosen, probabilities = predict(trace)
         texts = [f"the network predicts {spoken(labels[j])}" for j in chosen]
         if probabilities is not None:

@@ -10,13 +10,13 @@ from fwdcalc.core.checked import Overflow
 from fwdcalc.core.network import Network
 from fwdcalc.core.noise import without_noise
 from fwdcalc.core.paper import paper_pass
-from fwdcalc.core.prediction import class_labels, is_classifier
 from fwdcalc.core.steps import LOSS
 from fwdcalc.core.totals import Totals
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError
 from fwdcalc.show.document import Document
-from fwdcalc.show.pages.common import changes_section, loop_report, title
+from fwdcalc.show.pages.changes import changes_section
+from fwdcalc.show.pages.common import loop_report, title
 from fwdcalc.show.pages.diagram import diagram, readouts
 from fwdcalc.show.pages.grids import GridMaker
 from fwdcalc.show.pages.lesson.layers import layer_sections, scaling_section
@@ -77,7 +77,7 @@ def explain_page(exact: Trace, totals: Totals, focus: Focus) -> Document:
 
         loss = trace.value(LOSS).item() if trace.on_paper and trace.has_loss else totals.loss
         page += backward_sections(lesson, layers, totals._replace(loss=loss))
-    return page + changes_section(unrounded) + loop_report(totals)
+    return page + (changes_section(unrounded) if network.changes else []) + loop_report(totals)
 
 
 def _backward_on_paper(trace: Trace, totals: Totals, decimals: int | None) -> Trace:
@@ -94,6 +94,6 @@ def _backward_on_paper(trace: Trace, totals: Totals, decimals: int | None) -> Tr
 
 def with_classes_named(network: Network) -> Network:
     """Classes count from 0 and neurons from 1, so an output that has no name takes that of its class."""
-    if network.classes or not is_classifier(network):
+    if network.classes or not network.is_classifier:
         return network
-    return network._replace(classes=tuple(map(spoken, class_labels(network))))
+    return network._replace(classes=tuple(map(spoken, network.class_labels)))

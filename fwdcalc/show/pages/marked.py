@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from fwdcalc.core.prediction import class_labels
 from fwdcalc.core.sheet import SheetLine
 from fwdcalc.core.steps import CLASS, Quantity
 from fwdcalc.core.trace import Trace
@@ -42,7 +41,7 @@ def cell_name(trace: Trace, cell: MarkedCell) -> str:
 
 def true_text(trace: Trace, cell: MarkedCell) -> str:
     if cell.quantity == CLASS:
-        return class_labels(trace.network)[int(cell.true)]
+        return trace.network.class_labels[int(cell.true)]
     if cell.quantity.step.is_backward:
         return with_figures(cell.true, decimals_shown(cell), FIGURES)
     return sized(cell.true, decimals_shown(cell))

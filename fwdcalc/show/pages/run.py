@@ -1,7 +1,6 @@
 """The page of `fwdcalc run`: every matrix of the pass, with its shape."""
 
 from fwdcalc.core.noise import without_noise
-from fwdcalc.core.prediction import is_classifier
 from fwdcalc.core.steps import XW, A, Quantity, Z
 from fwdcalc.core.totals import Totals
 from fwdcalc.core.trace import Trace
@@ -12,7 +11,7 @@ from fwdcalc.show.shown import FIRST, LAST, MAX_SHOWN, edges
 
 
 def run_page(trace: Trace, totals: Totals, decimals: int, full: bool) -> Document:
-    """The trace may be of only some of the samples. Pictures and the loss are loaded only if needed."""
+    """The trace may be of only some of the samples. A section is loaded only if it is needed."""
     trace, network = without_noise(trace.only(edges(len(trace.samples), full))), trace.network
     grids = GridMaker(trace, totals.samples, decimals, full)
     if not grids.full and max(network.sizes) > MAX_SHOWN:  # its tables are long enough with fewer samples
@@ -28,8 +27,10 @@ def run_page(trace: Trace, totals: Totals, decimals: int, full: bool) -> Documen
         from fwdcalc.show.pages.pictures import pictures_section
 
         page += pictures_section(trace, totals)
-    if is_classifier(network):
-        page += [Heading("Prediction"), common.class_table(trace, decimals)]
+    if network.is_classifier:
+        from fwdcalc.show.pages.classes import class_table
+
+        page += [Heading("Prediction"), class_table(trace, decimals)]
     if trace.has_loss:
         from fwdcalc.show.pages.loss import loss_section
 
@@ -38,7 +39,11 @@ def run_page(trace: Trace, totals: Totals, decimals: int, full: bool) -> Documen
         from fwdcalc.show.pages.backward import backward_section
 
         page += backward_section(grids, totals)
-    return page + common.changes_section(grids)
+    if network.changes:
+        from fwdcalc.show.pages.changes import changes_section
+
+        page += changes_section(grids)
+    return page
 
 
 def _layer(grids: GridMaker, number: int) -> Document:

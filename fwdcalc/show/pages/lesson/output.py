@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from fwdcalc.core.prediction import is_classifier, predict
+from fwdcalc.core.prediction import predict
 from fwdcalc.core.steps import LOSS, LOSSES, output_of
 from fwdcalc.core.totals import Totals
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import listed
 from fwdcalc.show.document import Document, Grids, Heading, Paragraph, Working
 from fwdcalc.show.math.numbers import sized
-from fwdcalc.show.pages.common import class_table, said
+from fwdcalc.show.pages.classes import class_table
+from fwdcalc.show.pages.common import said
 from fwdcalc.show.pages.grids import GridMaker
 from fwdcalc.show.pages.lesson.style import Lesson, all_of, numbered, spoken
 from fwdcalc.show.pages.loss import source_of_p, target_grids
@@ -32,7 +33,7 @@ def meaning_section(lesson: Lesson) -> Document:
     page: Document = [Heading("What the output means")]
     for row, sample in enumerate(trace.samples[: lesson.worked].tolist()):
         own, which = trace.only([row]), f" for sample {sample}" if lesson.grids.total > 1 else ""
-        if is_classifier(trace.network):
+        if trace.network.is_classifier:
             labels, chosen, _ = predict(own)
             text = f"The output, {name}, {_choice(own)}. "
             text += f"So the network predicts {spoken(labels[chosen[0]])}{which}."
@@ -41,7 +42,7 @@ def meaning_section(lesson: Lesson) -> Document:
             shown = f": {listed(values, MAX_SHOWN)}{which}" if len(values) <= MAX_SHOWN else ""
             text = f"The network's output is {name}{shown}. {_reading(own)}"
         page.append(Paragraph(text, sample=sample))
-    if is_classifier(trace.network):
+    if trace.network.is_classifier:
         page.append(class_table(trace, lesson.grids.decimals if carried is None else carried))
     return page
 

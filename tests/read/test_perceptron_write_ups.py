@@ -1,0 +1,72 @@
+"""Write-ups whose values are mostly whole numbers, which look like counts and like the problem's own."""
+
+import pytest
+
+from fwdcalc import check
+
+# On paper: the products come to 0, 0.7, 0.6 and 1.3, so only the last sample reaches 1.1.
+INPUTS = [[0, 0], [0, 1], [1, 0], [1, 1]]
+AND = {"inputs": INPUTS, "layers": [{"W": [0.6, 0.7], "threshold": 1.1, "activation": "step"}]}
+WITH_BIAS = {"inputs": INPUTS, "layers": [{"W": [0.6, 0.7], "b": -1.1, "activation": "step"}]}
+# On paper: z = 3.1 and -0.9, so a = 3.1 and 0; then z = 1.64.
+RELU = {
+    "weight_rows": "neurons",
+    "inputs": [3, 2],
+    "layers": [
+        {"W": [[0.7, 0.4], [-0.5, 0.1]], "b": [0.2, 0.4], "activation": "relu"},
+        {"W": [[0.4, 0.9]], "b": 0.4, "activation": "relu"},
+    ],
+}
+IN_PROSE = """z = 3*0.7 + 2*0.4 + 0.2 = 3.1, which ReLU leaves as 3.1.
+z = 3*(-0.5) + 2*0.1 + 0.4 = -0.9, which ReLU makes 0.
+z = 3.1*0.4 + 0*0.9 + 0.4 = 1.64, so the network predicts {}.
+"""
+
+
+def outcome(net, text, **options):
+    report = check(net, text, **options)
+    return "held" if report.review else report.max_score - report.score
+
+
+@pytest.mark.parametrize("net", [AND, WITH_BIAS])
+@pytest.mark.parametrize(("last", "lost"), [(1, 0), (0, 1)])
+def test_a_comparison_shows_that_the_sum_has_no_bias_in_it(net, last, lost):
+    text = f"""(0, 0): 0*0.6 + 0*0.7 = 0 < 1.1, so y = 0
+        (0, 1): 0*0.6 + 1*0.7 = 0.7 < 1.1, so y = 0
+        (1, 0): 1*0.6 + 0*0.7 = 0.6 < 1.1, so y = 0
+        (1, 1): 1*0.6 + 1*0.7 = 1.3 > 1.1, so y = {last}"""
+    assert outcome(net, text, require="all") == lost
+
+
+def test_with_no_comparison_the_bias_was_forgotten():
+    report = check(WITH_BIAS, "Z1: 0, 0.7, 0.6, 1.3\nA1: 1, 1, 1, 1\n")
+    assert report.mistakes[0].id == "bias-omitted"
+
+
+def test_a_title_with_a_samples_inputs_says_which_it_is():
+    lines = [("1, 1", 0.2, 1), ("1, 0", -0.5, 0), ("0, 1", -0.4, 0), ("0, 0", -1.1, 0)]
+    text = "".join(f"Input ({x}):\nz = {z}, y = {y}\n" for x, z, y in lines)
+    assert outcome(AND, text, require="all") == 0
+
+
+def test_the_value_that_ends_the_line_of_a_sum_is_its_activation():
+    assert outcome(RELU, IN_PROSE.format(1.64), require="all") == 0
+    assert outcome(RELU, IN_PROSE.format(0)) in (1, "held")
+
+
+def test_a_neurons_name_after_its_z_is_of_its_activation():
+    text = "z = 3.1, so h1 = 3.1\nz = -0.9, so h2 = 0\nz = 1.64, so y = 1.64\n"
+    assert outcome(RELU, text, require="all") == 0
+
+
+def test_a_wrong_sum_that_is_also_a_weight_does_not_pass():
+    assert not check(AND, "0 < 1.1 so 0\n0.7 < 1.1 so 0\n0.6 < 1.1 so 0\n1.3 > 1.1 so 1\n").review
+    net = AND | {"inputs": [[0, 0], [2, 1], [-1, 0], [1, 1]]}  # the third sum is -0.6
+    assert not check(net, "0 < 1.1 so 0\n1.9 > 1.1 so 1\n0.6 < 1.1 so 0\n1.3 > 1.1 so 1\n")
+
+
+def test_a_wrong_sum_in_a_table_is_not_taken_for_another_rows():
+    table = "| x1 | x2 | sum | y |\n|--|--|--|--|\n"
+    table += "| 0 | 0 | 0 | 0 |\n| 0 | 1 | {} | 0 |\n| 1 | 0 | 0.6 | 0 |\n| 1 | 1 | 1.3 | 1 |\n"
+    assert check(AND, table.format(0.7))
+    assert not check(AND, table.format(0.2))  # which is the last sample's z
