@@ -14,12 +14,12 @@ def whole_number(name: str, value: int | None, least: int, most: int | None = No
         return
     if not isinstance(value, Integral) or value < least or (most is not None and value > most):
         wanted = f"{least} or more" if most is None else f"from {least} to {most}"
-        raise InputError(f"{_option(name)} must be a whole number, {wanted}, but it is {value}")
+        raise InputError(f"{option_name(name)} must be a whole number, {wanted}, but it is {value}")
 
 
 def one_of(name: str, value: str | None, choices: Collection[str]) -> None:
     if value is not None and value not in choices:
-        raise InputError(f"{_option(name)} must be {listed(choices, last='or')}, but it is {value}")
+        raise InputError(f"{option_name(name)} must be {listed(choices, last='or')}, but it is {value}")
 
 
 def decimals_to_show(precision: int | None, default: int = DEFAULT_DECIMALS) -> int:
@@ -37,5 +37,5 @@ def as_names(value: str | int | Iterable[str | int] | None) -> tuple[str, ...]:
     return tuple(map(str, [value] if isinstance(value, str | int) else () if value is None else value))
 
 
-def _option(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
+def option_name(name: str) -> str:
+    return {"sizes": "SIZES", "pages": "--format"}.get(name, f"--{name.replace('_', '-')}")

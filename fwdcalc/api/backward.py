@@ -51,7 +51,6 @@ def with_totals(traces: Iterator[Trace], samples: int) -> Iterator[Trace]:
 
 def _with_whole_loss(last: Trace, earlier: Iterator[tuple[Matrix, Matrix]]) -> Trace:
     network = updated_network(last)
-    assert network.loss
     total = last.value(new(LOSSES)).sum() + sum(second_pass(network, *each).losses.sum() for each in earlier)
-    loss = np.array([[total / network.loss.samples_divisor(network.backward.samples)]])
+    loss = np.array([[total / network.named_loss().samples_divisor(network.backward.samples)]])
     return last._replace(backward={**last.backward, new(LOSS): loss})

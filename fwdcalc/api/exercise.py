@@ -18,19 +18,8 @@ from fwdcalc.api.losses import loss_given
 from fwdcalc.api.result import Text, encoded
 from fwdcalc.api.saving import save_documents
 from fwdcalc.classroom import drawing
-from fwdcalc.classroom.folder import (
-    ALL_WORKSHEETS,
-    FILLED_IN,
-    HAND_OUT,
-    LIKE,
-    PARTS,
-    RECORD,
-    Record,
-    Settings,
-    enrolled,
-    record_text,
-    student_paths,
-)
+from fwdcalc.classroom import folder as layout
+from fwdcalc.classroom.folder import HAND_OUT, LIKE, PARTS, RECORD, Record, Settings, enrolled, record_text
 from fwdcalc.classroom.roster import read_roster, students_by_name
 from fwdcalc.core.network import Backward
 from fwdcalc.core.sheet import student_key
@@ -185,7 +174,7 @@ def _problem(drawer: drawing.ProblemDrawer, student: str, plan: Plan) -> Trace:
 
 def _earlier_problem(plan: Plan, student: str) -> Trace | None:
     """A student's problem as its file has it now, since the teacher may have changed it."""
-    path, *_ = student_paths(plan.folder, student, "")
+    path, *_ = layout.student_paths(plan.folder, student, "")
     if not plan.earlier or plan.redraws or not path.exists():
         return None
     try:
@@ -233,17 +222,17 @@ def _rescued_answers(folder: Path, replaced: Collection[Path]) -> dict[Path, byt
     copies = {}
     for sheet in replaced:
         if sheet.parent == folder / "sheets" and _is_filled_in(sheet):
-            names = (folder / FILLED_IN / str(number) / sheet.name for number in count(1))
+            names = (folder / layout.FILLED_IN / str(number) / sheet.name for number in count(1))
             copies[next(path for path in names if not path.exists())] = sheet.read_bytes()
     return copies
 
 
 def _paths(folder: Path, settings: Settings, student: str) -> list[Path]:
-    return student_paths(folder, student, SUFFIXES[settings.pages][0])
+    return layout.student_paths(folder, student, SUFFIXES[settings.pages][0])
 
 
 def _all_worksheets(folder: Path, settings: Settings) -> Path:
-    return folder / f"{ALL_WORKSHEETS}{SUFFIXES[settings.pages][0]}"
+    return folder / f"{layout.ALL_WORKSHEETS}{SUFFIXES[settings.pages][0]}"
 
 
 def _recorded_files(folder: Path, record: Record) -> set[Path]:

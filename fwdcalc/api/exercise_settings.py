@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fwdcalc.api.arguments import one_of, whole_number
+from fwdcalc.api.arguments import one_of, option_name, whole_number
 from fwdcalc.api.backward import checked_rate
 from fwdcalc.api.job import Job
 from fwdcalc.api.load import Net
@@ -165,14 +165,10 @@ def _with_template(given: dict[str, Any], template: Network, is_new: bool) -> di
     shape = _shape_settings(template.sizes, [layer.activation for layer in template.layers])
     for key, value in shape.items():
         if given.get(key, value) != value:
-            message = f"{_option_name(key)} is {given[key]}, but the network of --like has {value}"
-            raise InputError(message, hint=f"leave out {_option_name(key)}")
+            message = f"{option_name(key)} is {given[key]}, but the network of --like has {value}"
+            raise InputError(message, hint=f"leave out {option_name(key)}")
     own = {"notation": template.notation.short_name, "symbols": ",".join(template.notation.symbols)}
     return (own if is_new else {}) | given | shape
-
-
-def _option_name(setting: str) -> str:
-    return {"sizes": "SIZES", "pages": "--format"}.get(setting, f"--{setting.replace('_', '-')}")
 
 
 def _shape_settings(sizes: Iterable[int], activations: Iterable[Activation]) -> dict[str, Any]:
@@ -189,7 +185,7 @@ def _needs_force(plan: Plan, before: Settings) -> InputError:
     def change(key: str) -> str:
         old, new = getattr(before, key), getattr(plan.settings, key)
         flags = ("like", "integers", *_ASKED)
-        return f"{_option_name(key)} {'differs' if key in flags else f'was {old}, not {new}'}"
+        return f"{option_name(key)} {'differs' if key in flags else f'was {old}, not {new}'}"
 
     effect = "draw a new problem for everyone" if plan.redraws else "write the same problems out again"
     message = f"{plan.folder} holds an exercise with other settings"

@@ -9,9 +9,9 @@ from fwdcalc.api.check import exercise_rules, marking_rules, trace_to_mark
 from fwdcalc.api.job import Inputs, Job, JobOptions, Unpack
 from fwdcalc.api.load import Net
 from fwdcalc.api.result import Output, Result, choose_format
-from fwdcalc.api.saving import save_documents
+from fwdcalc.api.saving import save_documents, zip_bytes
 from fwdcalc.classroom.download import opened_download
-from fwdcalc.classroom.feedback import report_names, zip_bytes
+from fwdcalc.classroom.feedback import report_names
 from fwdcalc.classroom.folder import own_files, read_record, student_networks
 from fwdcalc.classroom.gradebook import Student
 from fwdcalc.classroom.grading import Grader

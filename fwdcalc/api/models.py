@@ -44,11 +44,8 @@ def model_network(
             wanted = "a dict or a list of arrays" if any(choices) else "a path, a name, a dict or a model"
             raise InputError(f"a network is {wanted}, not a {type(model).__name__}")
     except InputError as error:
-        if (
-            isinstance(model, str | PathLike)
-            and not any(choices)
-            and (option := re.search("`(--.+?)`", error.hint))
-        ):
+        option = re.search("`(--.+?)`", error.hint)
+        if option and isinstance(model, str | PathLike) and not any(choices):
             command = shlex.join(["fwdcalc", "import", str(model), *option[1].split(), "-o", "net.yaml"])
             error.hint = f"convert it first, as in `{command}`"
         raise

@@ -4,8 +4,10 @@ Never replaced: an input, a file in a folder that is read, a read-only file, and
 file by anything but another. What people go on to edit is replaced only by force.
 """
 
+import io
 import os
 import re
+import zipfile
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import ExitStack, suppress
 from operator import methodcaller
@@ -71,6 +73,16 @@ def save_with_archive(
             raise InputError(f"the large arrays would go to {archive}, which already exists", hint=hint)
         files[archive] = arrays
     save_documents(files | {path: text}, read, force, are_yaml=are_yaml)
+
+
+def zip_bytes(members: Mapping[str, str | bytes]) -> bytes:
+    """The members have no date, so the same ones make the same file."""
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, content in members.items():
+            member = zipfile.ZipInfo(name)
+            member.external_attr = 0o644 << 16
+            archive.writestr(member, encoded(content), zipfile.ZIP_DEFLATED, 9)
+    return packed.getvalue()
 
 
 def _refuse_protected(paths: Iterable[Path], read: Read, may_be_yaml: bool) -> None:

@@ -1,8 +1,6 @@
 """The names of the students' reports, in a folder or in a zip that the course system takes back."""
 
-import io
-import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from fwdcalc.classroom.folder import harmless_name
 from fwdcalc.classroom.submissions import Submission
@@ -30,14 +28,3 @@ def report_names(entries: Sequence[Submission], for_system: bool) -> dict[str, s
         who = listed(by_hand, len(by_hand))
         note(f"the system takes a report back only for an uploaded file, so send these yourself: {who}")
     return names
-
-
-def zip_bytes(texts: Mapping[str, str]) -> bytes:
-    """The members have no date, so the same reports make the same file."""
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, text in texts.items():
-            member = zipfile.ZipInfo(name)
-            member.external_attr = 0o644 << 16
-            archive.writestr(member, text.encode(errors="backslashreplace"), zipfile.ZIP_DEFLATED)
-    return packed.getvalue()

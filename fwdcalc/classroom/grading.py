@@ -23,11 +23,7 @@ class Grader:
     """Marks everyone against one `common` pass, or else each against their `own`, or the fault in it."""
 
     def __init__(
-        self,
-        common: Trace | None,
-        own: Mapping[str, Trace | InputError],
-        rules: Rules,
-        numbers: Mapping[str, str],
+        self, common: Trace | None, own: dict[str, Trace | InputError], rules: Rules, numbers: dict[str, str]
     ) -> None:
         self.numbers = numbers  # the student for each of the course system's numbers, as recorded
         self._common = Marker(Graph(common), rules) if common else None

@@ -3,8 +3,8 @@
 The `csv` module cannot do that: it forgets which cells had quotes, and how each line ended.
 """
 
-import codecs
 import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Collection, Mapping
 from itertools import dropwhile
 from pathlib import Path
@@ -19,12 +19,7 @@ MAX_TABLE_BYTES = 16 * MEGABYTE
 MAX_TABLE_ROWS = 20_000
 
 _GLANCE = 200_000  # characters, which are enough to show the separator
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    b"": "utf-8",
-}
+_BYTE_ORDER_MARKS = {BOM_UTF8: "utf-8", BOM_UTF16_LE: "utf-16-le", BOM_UTF16_BE: "utf-16-be", b"": "utf-8"}
 _QUOTED = r' *"[^"]*(?:""[^"]*)*" *'
 
 

@@ -100,12 +100,10 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-def _overview(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit."),
-    ] = False,
-) -> None:
+_VERSION = typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+
+
+def _overview(version: Annotated[bool, _VERSION] = False) -> None:
     """A dense neural network's forward pass, in the open: see every step, and check your own."""
 
 

@@ -15,15 +15,11 @@ from fwdcalc.read.examples import example_names
 
 _MODEL = "An .onnx, .keras, .h5, .safetensors, .npz or .pt file; or text: .py, .ipynb, .m, .tex, .txt or -."
 _EXECUTE = "Run the script or notebook, with your own rights, and follow its forward pass."
+_EXAMPLE = typer.Argument(metavar="[NAME]", help="The example to print.", autocompletion=example_names)
 _CODE, _BARE = "For code", "For a file of weights alone"
 
 
-def examples(
-    name: Annotated[
-        str | None,
-        typer.Argument(metavar="[NAME]", help="The example to print.", autocompletion=example_names),
-    ] = None,
-) -> None:
+def examples(name: Annotated[str | None, _EXAMPLE] = None) -> None:
     """List the bundled networks, or print one to start from.
 
     Example: fwdcalc examples xor > mine.yaml

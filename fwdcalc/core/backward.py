@@ -9,8 +9,8 @@ from fwdcalc.core.checked import Overflow, checked_pass
 from fwdcalc.core.gradients import DB, SLOPE, changed_by_update, gradient_steps, new, parameters_of
 from fwdcalc.core.network import Network
 from fwdcalc.core.noise import tidy, without_noise
+from fwdcalc.core.own_activation import evaluate_formula
 from fwdcalc.core.paper import paper_pass, rounded_matrix
-from fwdcalc.core.slopes import evaluate_formula
 from fwdcalc.core.steps import BIAS, TARGETS, Quantity, Recipe, output_of
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import InputError

@@ -14,18 +14,11 @@ from fwdcalc.core.expression import Expression, Number, Operation, parts_of
 from fwdcalc.core.graph import Graph, StepValues
 from fwdcalc.core.sheet import Address
 
-ARITHMETIC: dict[str, Callable[..., float]] = {
-    "+": lambda *terms: math.fsum(terms),
-    "×": operator.mul,
-    "-": operator.neg,
-    "/": operator.truediv,
-    "^": math.pow,
-    "exp": math.exp,
-    "sqrt": math.sqrt,
-    "ln": math.log,
-    "log": math.log,
-}
-FUNCTIONS: dict[str, Callable[..., float]] = {"max": max, "min": min, "abs": abs, "tan": math.tan}
+Functions = dict[str, Callable[..., float]]
+_SIGNS: Functions = {"-": operator.neg, "×": operator.mul, "/": operator.truediv, "^": math.pow}
+_POWERS: Functions = {"exp": math.exp, "sqrt": math.sqrt, "ln": math.log, "log": math.log}
+ARITHMETIC: Functions = {"+": lambda *terms: math.fsum(terms), **_SIGNS, **_POWERS}
+FUNCTIONS: Functions = {"max": max, "min": min, "abs": abs, "tan": math.tan}
 ACTIVATIONS = {letters_of(name): each for each in CATALOGUE for name in (each.name, *each.aliases)}
 
 

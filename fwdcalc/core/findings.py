@@ -167,16 +167,8 @@ def overflow(survey: Survey) -> Iterator[Finding]:
 
 
 CHECKS: tuple[Callable[[Survey], Iterator[Finding]], ...] = (
-    overflow,
-    unscaled_input,
-    identical_neurons,
-    dead_relu,
-    saturated,
-    linear_collapse,
-    softmax_single_neuron,
-    constant_output,
-    vanishing_gradient,
-    exploding_gradient,
+    *(overflow, unscaled_input, identical_neurons, dead_relu, saturated, linear_collapse),
+    *(softmax_single_neuron, constant_output, vanishing_gradient, exploding_gradient),
 )
 
 

@@ -49,11 +49,7 @@ INITIALISERS = {each.__name__: each for each in (hand, xavier, kaiming, zeros)}
 
 
 def draw_network(
-    sizes: Sequence[int],
-    activations: Sequence[Activation],
-    init: Initialiser,
-    rng: Generator,
-    samples: int = 1,
+    sizes: Sequence[int], activations: Sequence[Activation], init: str, rng: Generator, samples: int = 1
 ) -> Network:
     """A new network. One for working by hand also gets some samples."""
     shapes = zip(pairwise(sizes), activations, strict=True)

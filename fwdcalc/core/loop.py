@@ -70,8 +70,7 @@ def loop_a(layer: Layer, z_values: Matrix) -> Matrix:
 
 def loop_losses(trace: Trace) -> Matrix:
     """Each sample's loss, one output at a time."""
-    loss, last = trace.network.loss, trace.layers[-1]
-    assert loss
+    loss, last = trace.network.named_loss(), trace.layers[-1]
     losses, source = [], loss.logs_from(last.layer.activation)
     for z, outputs, targets in zip(last.Z.tolist(), last.A.tolist(), trace.targets.tolist(), strict=True):
         terms = []

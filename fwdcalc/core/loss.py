@@ -98,16 +98,13 @@ class Loss(NamedTuple):
         return terms.sum(axis=-1, keepdims=True) / self.divisor(terms.shape[-1])
 
 
+_CATEGORICAL = ("categorical_crossentropy", "sparse_categorical_crossentropy")
 CATALOGUE = (
     Loss("mse", how_combined="the mean", aliases=("mean_squared_error",)),
     Loss("mae", power=1, how_combined="the mean", aliases=("mean_absolute_error", "l1")),
     Loss("sse"),
     Loss("half_sse", how_combined="half the sum"),
-    Loss(
-        "cross_entropy",
-        entropy="classes",
-        aliases=("categorical_crossentropy", "sparse_categorical_crossentropy"),
-    ),
+    Loss("cross_entropy", entropy="classes", aliases=_CATEGORICAL),
     Loss("binary_cross_entropy", how_combined="the mean", entropy="binary", aliases=("bce",)),
 )
 

@@ -150,13 +150,16 @@ class Network(NamedTuple):
         """The same network, with no bias written among its weights or as a threshold."""
         return self._replace(layers=tuple(layer._replace(bias_form="apart") for layer in self.layers))
 
-    def require_loss(self) -> None:
+    def named_loss(self) -> "Loss":
         if self.loss is None:
             from fwdcalc.core.loss import CATALOGUE
 
             names = listed((each.name for each in CATALOGUE), last="or")
             raise InputError("no loss is named", hint=f"add --loss with {names}")
-        if self.targets is None:
+        return self.loss
+
+    def require_loss(self) -> None:
+        if self.named_loss() and self.targets is None:
             hint = "add --targets, with a row for each sample"
             raise InputError("there are no targets for these inputs", hint=hint)
 

@@ -82,6 +82,10 @@ def _on_array(formula: str, z: Array) -> Array:
     return np.full(z.shape, _evaluated(parse_formula(formula), z, ON_ARRAYS), dtype=float)
 
 
+def evaluate_formula(formula: str, z: Array, **settings: float) -> Array:
+    return np.full(z.shape, evaluate(parse_formula(formula), {"z": z, **settings}, ON_ARRAYS))
+
+
 def value_at(expression: Expression, z: float) -> float:
     return float(_evaluated(expression, np.float64(z), ON_FLOATS))
 

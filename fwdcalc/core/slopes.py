@@ -3,25 +3,11 @@
 import re
 from functools import cache, partial
 
-import numpy as np
-
 from fwdcalc.core.activations import Activation
-from fwdcalc.core.arrays import Array
-from fwdcalc.core.expression import (
-    ONE,
-    ZERO,
-    Expression,
-    Number,
-    Operation,
-    Symbol,
-    add,
-    divide,
-    evaluate,
-    substituted,
-)
+from fwdcalc.core.expression import ONE, ZERO, Expression, Number, Operation, Symbol, add, divide, substituted
 from fwdcalc.core.formula import formula_text, parse_formula
 from fwdcalc.core.network import Network
-from fwdcalc.core.own_activation import ON_ARRAYS, from_formula
+from fwdcalc.core.own_activation import evaluate_formula, from_formula
 from fwdcalc.errors import InputError
 
 _DERIVATIVES = {  # any other function, such as floor or a comparison, is flat between its jumps
@@ -58,10 +44,6 @@ def slope_of(g: Activation) -> Activation:
     formula = re.sub(r"\ba\b", "z", g.slope)  # a formula's argument is always called z
     function = partial(evaluate_formula, formula)
     return from_formula(formula)._replace(function=function, parameter=g.parameter, value=g.value)
-
-
-def evaluate_formula(formula: str, z: Array, **settings: float) -> Array:
-    return np.full(z.shape, evaluate(parse_formula(formula), {"z": z, **settings}, ON_ARRAYS))
 
 
 def has_slopes(network: Network) -> bool:

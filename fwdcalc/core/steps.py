@@ -119,15 +119,13 @@ def _activation(network: "Network", number: int) -> Recipe:
 
 
 def _probabilities(network: "Network", number: int) -> Recipe:
-    assert network.loss
-    g = network.loss.to_probabilities(network.layers[-1].activation)
+    g = network.named_loss().to_probabilities(network.layers[-1].activation)
     assert g
     return Recipe({network.notation.letter(A): output_of(network)}, g.__call__, g.term, activation=g)
 
 
 def _sample_losses(network: "Network", _: int) -> Recipe:
-    loss, depth = network.loss, len(network.layers)
-    assert loss
+    loss, depth = network.named_loss(), len(network.layers)
     is_squashed = loss.to_probabilities(network.layers[-1].activation)
     compared = {"p": Quantity(P, depth)} if is_squashed else {network.prefix(depth): output_of(network)}
     sources = compared | {"t": Quantity(TARGETS, depth)}
@@ -135,8 +133,7 @@ def _sample_losses(network: "Network", _: int) -> Recipe:
 
 
 def _loss(network: "Network", _: int) -> Recipe:
-    loss = network.loss
-    assert loss
+    loss = network.named_loss()
     return Recipe({"loss": LOSSES}, loss.of_all, lambda each: each, "sample", loss.samples_divisor)
 
 

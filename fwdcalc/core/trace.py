@@ -52,8 +52,7 @@ class Trace(NamedTuple):
     @property
     def losses(self) -> Vector:
         """The loss of each sample. On paper it comes from the rounded output, and not from Z."""
-        loss, last = self.network.loss, self.layers[-1]
-        assert loss
+        loss, last = self.network.named_loss(), self.layers[-1]
         if self.on_paper:
             return self._worked_out(LOSSES).ravel()
         return loss.accurately(last.layer.activation, last.Z, last.A, self.targets).ravel()

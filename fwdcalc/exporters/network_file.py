@@ -45,10 +45,7 @@ class Archive(dict[str, Array]):
 
 
 def network_files(
-    network: Network,
-    remarks: Sequence[str],
-    layer_remarks: Mapping[int, Sequence[str]] = {},
-    archive: str = "",
+    network: Network, remarks: Sequence[str], layer_remarks: Mapping[int, list[str]] = {}, archive: str = ""
 ) -> NetworkFiles:
     """Remarks become comments. Large arrays go to a file called `archive`, if that is given."""
     stored = Archive(archive)

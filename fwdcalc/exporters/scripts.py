@@ -29,16 +29,10 @@ assert np.allclose(output, forward_by_loop(X), rtol=1e-9, atol=1e-9), "the two p
 _ABOUT_NOISE = (
     "# In floats 0.1 + 0.2 - 0.3 is not 0, which could flip a threshold. These functions see to that."
 )
-# The standard library's and then the others', each by the name that a script uses.
-_IMPORTS = (
-    {"math": "import math", "Path": "from pathlib import Path"},
-    {
-        "np": "import numpy as np",
-        "torch": "import torch",
-        "F": "import torch.nn.functional as F",
-        "nn": "from torch import nn",
-    },
-)
+# Each import, by the name that a script uses.
+_STANDARD = {"math": "import math", "Path": "from pathlib import Path"}
+_TORCH = {"torch": "import torch", "F": "import torch.nn.functional as F", "nn": "from torch import nn"}
+_IMPORTS = (_STANDARD, {"np": "import numpy as np", **_TORCH})
 
 
 def numpy_script(trace: Trace, about_x: str, archive: str, in_columns: bool) -> NetworkFiles:

@@ -17,8 +17,7 @@ PANDOC_SECONDS = 20
 FOR_PANDOC = (".docx", ".odt", ".rtf")
 # Any other file is read, and may turn out to be a sheet.
 NOT_SHEETS = re.compile(
-    r".*\.(pdf|png|jpe?g|gif|bmp|tiff?|webp|hei[cf]|doc|xlsx?|pptx?|od[sp]|pages|numbers|zip|7z|rar|gz)",
-    re.IGNORECASE | re.DOTALL,
+    r"(?is).*\.(pdf|png|jpe?g|gif|bmp|tiff?|webp|hei[cf]|doc|xlsx?|pptx?|od[sp]|pages|numbers|zip|7z|rar|gz)"
 )
 _UNSEEN = ("title", "script", "style", "s", "del", "strike")  # what is struck out is no answer
 _BLOCKS = ("p", "div", "br", "li", "tr", "pre", "table", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6")

@@ -24,14 +24,12 @@ KEYS = (
     *("normalize", "image", "inputs", "targets", "loss"),
     *("backward", "learning_rate", "update_bias", "layers"),
 )
+NetworkSource = str | abc.Mapping[str, object] | YamlFile
 SPELLINGS = {"x": "inputs", "input": "inputs", "normalise": "normalize", "target": "targets"}
 
 
 def read_network(
-    net: "str | abc.Mapping[str, object] | YamlFile",
-    samples_in: SamplesIn | None = None,
-    with_inputs: bool = True,
-    origin: Origin = "dict",
+    net: NetworkSource, samples_in: SamplesIn | None = None, with_inputs: bool = True, origin: Origin = "dict"
 ) -> Network:
     """Read a file or its text, an example or a dict. `samples_in` overrides its own setting.
 

@@ -17,10 +17,7 @@ from fwdcalc.read.text.matrix import matrix_from_option
 from fwdcalc.read.text.numbers import parse_number, plain
 from fwdcalc.read.text.sizes import parse_activation
 
-_SETTING = re.compile(
-    r"\s*([wbg]|threshold)([0-9]{1,6})\s*(?:[\[(]([-0-9, \][]{1,30})[\])])?\s*=(.*)",
-    re.IGNORECASE | re.DOTALL,
-)
+_SETTING = re.compile(r"(?is)\s*([wbg]|threshold)([0-9]{1,6})\s*(?:[\[(]([-0-9, \][]{1,30})[\])])?\s*=(.*)")
 _KEYS = {"w": "weights", "b": "bias", "threshold": "threshold", "g": "activation"}  # as in a network file
 
 

@@ -49,10 +49,9 @@ def _filled(problem: Problem, boxes: Texts, given: Texts) -> Problem:
 
 
 def _grid_with(problem: Problem, name: str) -> Grid:
-    for group in given_grids(Reading(problem)):
-        for grid in group:
-            if any(cell.box == name for row in grid.cells for cell in row):
-                return grid
+    for grid in (each for group in given_grids(Reading(problem)) for each in group):
+        if any(cell.box == name for row in grid.cells for cell in row):
+            return grid
     raise InputError(f"the page has no box called {quoted(name)}")
 
 

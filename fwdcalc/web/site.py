@@ -11,7 +11,7 @@ import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from fwdcalc.api.saving import save_documents
+from fwdcalc.api.saving import save_documents, zip_bytes
 from fwdcalc.errors import InputError
 from fwdcalc.read import examples
 from fwdcalc.web.page import front_files
@@ -108,10 +108,5 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def _zipped(folder: Path) -> bytes:
-    """Its files have no dates, so that a site built again is the same."""
-    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
-        for path in _files_in(folder):
-            if path.suffix != ".py":
-                name = zipfile.ZipInfo(path.relative_to(folder).as_posix())
-                archive.writestr(name, path.read_bytes(), zipfile.ZIP_DEFLATED, 9)
-    return stream.getvalue()
+    paths = (path for path in _files_in(folder) if path.suffix != ".py")
+    return zip_bytes({path.relative_to(folder).as_posix(): path.read_bytes() for path in paths})

@@ -285,4 +285,4 @@ def test_another_courses_export(cli, write):
     write("in/ada.yaml", answers("ada"))
     assert "no student" in cli("grade week in -o up.csv --fill", write("e.csv", CANVAS + b"Bo,2,bo,")).refusal
     assert "--fill" in cli("grade week in --column 3").refusal
-    assert "-o upload.csv" in cli("grade week in --fill e.csv").refusal
+    assert "--output up.csv" in cli("grade week in --fill e.csv").refusal

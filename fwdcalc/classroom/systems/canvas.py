@@ -7,9 +7,8 @@ from fwdcalc.classroom.systems.records import Assignment, Export, SystemName
 from fwdcalc.classroom.table import CsvFile, Row
 
 _NAME = re.compile(
-    r"(?P<prefix>.*?(?P<late>_LATE)?_(?P<user>[1-9][0-9]*))_"
-    r"(?:(?P<file>[1-9][0-9]*)_(?P<own>.+)|(?P<link>link\.html)|text\.html)",
-    re.DOTALL,
+    r"(?s)(?P<prefix>.*?(?P<late>_LATE)?_(?P<user>[1-9][0-9]*))_"
+    r"(?:(?P<file>[1-9][0-9]*)_(?P<own>.+)|(?P<link>link\.html)|text\.html)"
 )
 _ASSIGNMENT = re.compile(r"(.*) \(([0-9]+)\)", re.DOTALL)
 _ABOUT_THE_STUDENT = ("SIS User ID", "SIS Login ID", "Integration ID", "Root Account", "Section")

@@ -13,9 +13,8 @@ from fwdcalc.core.sheet import student_key
 from fwdcalc.errors import InputError, Place, listed, quoted
 
 _NAME = re.compile(
-    r"(?:^|/)(?P<prefix>(?P<sender>[^/]*?)_(?P<participant>[0-9]+)"
-    r"_assignsubmission_(?P<plugin>[a-z]+)(?:_?/|_))(?P<own>.+)",
-    re.DOTALL,
+    r"(?s)(?:^|/)(?P<prefix>(?P<sender>[^/]*?)_(?P<participant>[0-9]+)"
+    r"_assignsubmission_(?P<plugin>[a-z]+)(?:_?/|_))(?P<own>.+)"
 )
 _PARTICIPANT = re.compile(r"([^\W\d]\D{2,30})([1-9][0-9]*)")
 _GRADE = re.compile(r"[0-9]+(?:[.,][0-9]+)?")

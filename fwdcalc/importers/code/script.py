@@ -19,19 +19,9 @@ from fwdcalc.importers.code.tape import Stop, Tape
 from fwdcalc.importers.text.pasted import Pasted
 
 SEED = 0
-_OPERATORS = {
-    ast.Add: "add",
-    ast.Sub: "sub",
-    ast.Mult: "mul",
-    ast.Div: "truediv",
-    ast.MatMult: "matmul",
-    ast.Pow: "pow",
-    ast.Mod: "mod",
-    ast.Gt: "gt",
-    ast.GtE: "ge",
-    ast.Lt: "lt",
-    ast.LtE: "le",
-}
+_OPERATORS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.MatMult: "matmul"}
+_OPERATORS |= {ast.Pow: "pow", ast.Mod: "mod"}
+_COMPARISONS = {ast.Gt: "gt", ast.GtE: "ge", ast.Lt: "lt", ast.LtE: "le"}
 _NEED_THEIR_CALLER = (super, locals, globals, vars, dir, eval, exec)
 _SEEDING = ("seed", "default_rng", "RandomState")
 
@@ -82,7 +72,7 @@ class Script(ast.NodeTransformer):
         return self._operation(node, name, [node.left, node.right]) if name else self.generic_visit(node)
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
-        name = _OPERATORS.get(type(node.ops[0])) if len(node.ops) == 1 else None
+        name = _COMPARISONS.get(type(node.ops[0])) if len(node.ops) == 1 else None
         operands = [node.left, *node.comparators]
         return self._operation(node, name, operands) if name else self.generic_visit(node)
 
@@ -111,11 +101,8 @@ class Script(ast.NodeTransformer):
 
     def _operation(self, node: ast.expr | ast.stmt, name: str, operands: list[ast.expr]) -> ast.expr:
         is_to_cell = name in ("add", "iadd") and isinstance(operands[0], ast.Subscript)
-        names = [
-            ast.Name(each.id, ast.Load())
-            for each in ast.walk(operands[0])
-            if is_to_cell and isinstance(each, ast.Name)
-        ]
+        parts = ast.walk(operands[0]) if is_to_cell else ()
+        names = [ast.Name(each.id, ast.Load()) for each in parts if isinstance(each, ast.Name)]
         way = _method("operator", self._site(node, operands), ast.Constant(name), ast.Constant(is_to_cell))
         return ast.copy_location(ast.Call(way, [*map(self.visit, operands), *names], []), node)
 

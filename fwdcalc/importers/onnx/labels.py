@@ -52,8 +52,7 @@ def with_classes(imported: Imported, ending: Ending, constants: Mapping[str, Any
     classes = _labels(ending, constants)
     for node in ending.labelling:
         if node.op_type == "Binarizer":  # several labels may hold at once, so there is no one class to name
-            threshold = attributes(node).get("threshold", 0)
-            labels = f"every label with an output over {threshold:g}"
+            labels = f"every label with an output over {attributes(node).get('threshold', 0):g}"
             remark = f"The model goes on to give {labels}; that is left out."
             return imported._replace(remarks=[*imported.remarks, remark])
     *layers, last = imported.network.layers

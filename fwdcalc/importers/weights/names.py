@@ -144,13 +144,8 @@ def _is_complete(module: Module) -> bool:
 
 def _split_thetas(modules: list[Module]) -> list[Module]:
     """Theta1, Theta2, ... have a neuron in each row and its bias first; if not, they will not chain."""
-    if len(modules) < 2 or not all(
-        module.sources.keys() == {"weight"} and module.sources["weight"].lower().startswith("theta")
-        for module in modules
-    ):
+    names = (module.sources["weight"] if module.sources.keys() == {"weight"} else "" for module in modules)
+    if len(modules) < 2 or not all(name.lower().startswith("theta") for name in names):
         return modules
-    thetas = (module.tensors["weight"] for module in modules)
-    return [
-        module._replace(tensors={"weight": theta[:, 1:], "bias": theta[:, :1]})
-        for module, theta in zip(modules, thetas, strict=True)
-    ]
+    split = ({"weight": m.tensors["weight"][:, 1:], "bias": m.tensors["weight"][:, :1]} for m in modules)
+    return [module._replace(tensors=tensors) for module, tensors in zip(modules, split, strict=True)]

@@ -52,12 +52,11 @@ def npy_blocks(stream: IO[bytes], network: Network, options: RowOptions) -> Iter
         header = ArrayHeader(shape[::-1], not header.fortran_order, header.dtype)
     if math.prod(header.shape[1:]) != features:
         raise misfit(header.shape[0], math.prod(header.shape[1:]), network, options.samples_in)
-    mapped = _mapped(stream, header) if header.shape[0] > size else None
-    for start in range(0, header.shape[0], size):
-        block = _rows(stream, header, min(size, header.shape[0] - start), mapped).reshape(-1, features)
+    for number, rows in enumerate(_blocks(stream, header, size)):
+        block = rows.reshape(-1, features)
         if block.dtype.kind == "f" and not all_finite(block):
             row, column = np.argwhere(~np.isfinite(block))[0]
-            found = f"sample {start + row + 1}, value {column + 1} is {block[row, column]}"
+            found = f"sample {number * size + row + 1}, value {column + 1} is {block[row, column]}"
             raise InputError(f"{found}, not a finite number")
         yield block.astype(np.float64, copy=False)
 
@@ -82,33 +81,23 @@ def read_whole(stream: IO[bytes], header: ArrayHeader) -> Array:
     return read_values(stream, header, header.shape)
 
 
-def _mapped(stream: IO[bytes], header: ArrayHeader) -> mmap.mmap | None:
-    """A whole file of rows as memory, which saves copying them. Windows could not give that memory back."""
-    size, needed = file_size(stream), math.prod(header.shape) * header.dtype.itemsize
-    if header.fortran_order or not size or size < stream.tell() + needed or sys.platform == "win32":
-        return None
-    return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-
-
-def _rows(stream: IO[bytes], header: ArrayHeader, count: int, mapped: mmap.mmap | None) -> Array:
-    """The next `count` samples, with the stream at their first value."""
-    total, *sample_shape = header.shape
-    if mapped:
-        mapped.madvise(mmap.MADV_DONTNEED)  # the blocks before give their memory back
-        rows = np.frombuffer(mapped, header.dtype, count * math.prod(sample_shape), stream.tell())
-        stream.seek(stream.tell() + rows.nbytes)
-        return rows
-    if not header.fortran_order or count == total or math.prod(sample_shape) == 1:
-        return read_values(stream, header, (count, *sample_shape))
-    if not file_size(stream):
-        raise InputError("this array is stored column by column, so it cannot be piped")
-    here, size = stream.tell(), header.dtype.itemsize
-    columns = []
-    for feature in range(math.prod(sample_shape)):
-        stream.seek(here + feature * total * size)
-        columns.append(read_values(stream, header, (count,)))
-    stream.seek(here + count * size)
-    return np.concatenate(columns).reshape(count, *sample_shape, order="F")
+def _blocks(stream: IO[bytes], header: ArrayHeader, size: int) -> Iterator[Array]:
+    """The samples, so many at a time. A long file is mapped into memory, which saves copying it."""
+    (total, *sample_shape), is_by_column, dtype = header
+    length = math.prod(header.shape) * dtype.itemsize
+    if total > size and file_size(stream) and file_size(stream) == stream.tell() + length:
+        mapped, offset = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ), stream.tell()
+        array: Array = np.ndarray(header.shape, dtype, mapped, offset, order="F" if is_by_column else "C")
+        for start in range(0, total, size):
+            if sys.platform != "win32":
+                mapped.madvise(mmap.MADV_DONTNEED)  # the blocks before give their memory back
+            stream.seek(offset + array[: start + size].nbytes)  # which shows the progress
+            yield array[start : start + size]
+    elif total > size and is_by_column and math.prod(sample_shape) > 1:
+        raise InputError("this array is stored column by column, so it cannot be piped, or cut short")
+    else:
+        left = range(total, 0, -size)
+        yield from (read_values(stream, header, (min(size, n), *sample_shape)) for n in left)
 
 
 def read_values(stream: IO[bytes], header: ArrayHeader, shape: tuple[int, ...]) -> Array:

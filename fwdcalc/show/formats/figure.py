@@ -148,10 +148,5 @@ def _neuron(
     if width := (LETTER - 1) * len(neuron.bias):  # a line that ran behind it could pass for a minus sign
         parts.append(tag("rect", x=-width / 2, y=RADIUS + 4, width=width, height=13, rx=4))
         parts.append(tag("text", neuron.bias, y=RADIUS + 10, class_="bias"))
-    about = {
-        "tabindex": tabindex,
-        "aria_label": neuron.label,
-        "data_layer": layer,
-        "data_neuron": neuron.number,
-    }
-    return tag("svg", tag("g", *parts, class_="neuron", **about), **_at(centre))
+    about = {"aria_label": neuron.label, "data_layer": layer, "data_neuron": neuron.number}
+    return tag("svg", tag("g", *parts, class_="neuron", tabindex=tabindex, **about), **_at(centre))

@@ -99,9 +99,8 @@ class ExpressionWriter:
         """What follows an equation: `since z > 0`, or a tiny result's size in brackets."""
         if equation.size:
             return f"({self.write(equation.size)})"
-        if equation.condition in (None, OTHERWISE):
+        if not equation.condition or equation.condition == OTHERWISE:
             return self.words("otherwise") if equation.condition else ""
-        assert equation.condition
         return self.words("since " if equation.condition_met else "if ") + self.write(equation.condition)
 
     def quotient(self, top: Expression, bottom: Expression) -> str:

@@ -37,10 +37,9 @@ def _notes(students: Sequence[Student]) -> Document:
 def _to_look_at(students: Sequence[Student]) -> Document:
     """This comes last on the page, so that it is still in sight under a long gradebook."""
     rows = []
-    for student in (each for each in students if each.marks and each.is_held):
-        assert student.marks
+    for student, marks in ((each, each.marks) for each in students if each.marks and each.is_held):
         whose = [f"It is that of {listed(student.matches, last='or')}."] if student.matches else []
-        first, *others = map(str, student.marks.review)
+        first, *others = map(str, marks.review)
         rows.append([*_row(student)[:2], Cell(" ".join([first, *whose, *others]))])
     if not rows:
         return []

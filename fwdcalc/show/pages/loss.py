@@ -24,8 +24,7 @@ def loss_section(grids: GridMaker, totals: Totals) -> Document:
 
 
 def loss_rule(network: Network, samples: int) -> Document:
-    assert network.loss
-    loss, source = network.loss, source_of_p(network)
+    loss, source = network.named_loss(), source_of_p(network)
     letter = "p" if source else network.notation.letter(output_of(network).step)
     term = PLAIN.write(loss.term(Symbol(letter), Symbol("t")))
     if network.layers[-1].neurons > 1:

@@ -44,12 +44,8 @@ def question(trace: Trace, quantity: Quantity) -> Document:
     network, number, recipe = trace.network, quantity.layer, quantity.recipe(trace.network)
     if quantity == LOSS:
         targets = Grids([_given(trace).values(Quantity(TARGETS, len(network.layers)))])
-        return [
-            Heading("The loss"),
-            *loss_rule(network, 1),
-            targets,
-            Paragraph("Work out the loss.", "strong"),
-        ]
+        asked = Paragraph("Work out the loss.", "strong")
+        return [Heading("The loss"), *loss_rule(network, 1), targets, asked]
     if quantity.step.is_backward:
         return _question_on_the_way_back(trace, quantity)
     title = network.notation.title(quantity, network)
