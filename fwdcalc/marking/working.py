@@ -71,10 +71,16 @@ class WorkingMarker:
             return False
         quantity, _, _ = cell
         is_a_sum = not (self._graph.recipes[quantity].activation or quantity.step.is_backward)
+        if cause.mistakes[0].id in (sums.bias_omitted.id, sums.bias_per_term.id) and self._is_miscopied(cell):
+            return False
         if not is_a_sum or count(cause.cells) > 1:
             return True
         took_other_inputs = cause.mistakes[0].id in (sums.wrong_source.id, sums.z_passed_on.id)
         return took_other_inputs and bool(self._odd_terms(cell))  # which the working bears out
+
+    def _is_miscopied(self, cell: Address) -> bool:
+        """Whether a sum has each of its terms once, and only a number in one of them is wrong."""
+        return (fault := self._fault(cell)) is not None and fault.kind is slips.number_miscopied
 
     def _cause(self, faults: dict[Address, Fault], suggested: list[Cause]) -> Cause:
         """One fault's cells; and those on the way back, if the numbers show the same slip there."""
@@ -95,9 +101,8 @@ class WorkingMarker:
         """The function that makes a cell. A perceptron's may have the threshold in it, so it is not known."""
         quantity, _, _ = cell
         layer = self._graph.trace.network.layers[quantity.layer - 1]
-        return (
-            None if quantity.step.is_backward or layer.compares else self._graph.recipes[quantity].activation
-        )
+        is_unknown = quantity.step.is_backward or layer.compares
+        return None if is_unknown else self._graph.recipes[quantity].activation
 
     def _fault(self, cell: Address) -> Fault | None:
         (quantity, _, _), line = cell, self._calculations[cell][-1].lines[0]

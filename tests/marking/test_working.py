@@ -128,6 +128,8 @@ def test_two_shares_that_add_up_to_one_show_no_slip():
     ("threshold", "sheet", "score", "causes"),
     [
         (1.4, "z = 2*0.6 + 3*0.3 = 2.1 - 1.4 = 0.7\ny = 1\n", 2, []),
+        (0.4, "z = 2*0.6 + 3*0.3 = 2.1 - 0.4 = 1.7\ny = 1\n", 2, []),
+        (0.4, "z = 2*0.6 + 3*0.3 - 0.4 = 2.1\ny = 1\n", 1, ["arithmetic-slip"]),
         (1.4, "net = 2*0.6 + 3*0.3 = 2.1\n2.1 - 1.4 = 0.7\ny = step(0.7) = 1\n", 2, []),
         (2.4, "net = 2*0.6 + 3*0.3 = 2.1\nThat is below the threshold, so y = 0\n", 2, []),
         (2.4, "z = 2*0.6 + 3*0.3 = 2.1\ny = step(2.1) = 1\n", 1, ["bias-omitted"]),

@@ -95,7 +95,8 @@ class Cells:
 
     def move(self, cell: Address, to: Address) -> None:
         self.claims.setdefault(to, self.claims.pop(cell))
-        self.places |= {result: to for result, place in self.places.items() if place == cell}
+        for places in (self.places, self.overruled):
+            places |= {result: to for result, place in places.items() if place == cell}
         self.version += 1
 
     def own(self) -> dict[Quantity, Array]:

@@ -10,7 +10,6 @@ from fwdcalc.read.answers.headers import Header, header_of, labels_above
 from fwdcalc.read.answers.names import GIVEN, PREDICTION, Label, Names, counting
 from fwdcalc.read.answers.naming import Group, Naming
 from fwdcalc.read.answers.results import SEPARATORS, Item, Stated
-from fwdcalc.read.text.numbers import is_number
 
 MAX_UNREAD = 14  # characters of a cell that was meant as a value; anything longer is prose
 MAX_SAMPLES = 100  # that are told apart by their inputs
@@ -20,8 +19,10 @@ _EDGE = Item("")  # of a line
 def groups_of(lines: list[list[Item]], names: Names, text: str, name: Label, inputs: Matrix) -> list[Group]:
     """`name` is that of the first values, if the text does not give it."""
     reader = _Reader(names, text, Naming(name), inputs)
-    for line, below in pairwise([*lines, []]):
-        reader.read(line, {item.kind for item in below})
+    titles = [0, *map(reader.sample_in_title, lines), 0]
+    for at, (line, below) in enumerate(pairwise([*lines, []])):
+        before, own, after = titles[at : at + 3]  # several in a row only list the problem's samples
+        reader.read(line, {item.kind for item in below}, title=0 if before or after else own)
     labels = [label for group in reader.naming.groups for label in (group.label, group.section)]
     from_zero = {axis for label in labels for axis, n in label.items() if n == 0 or n in ((0,), (0, 0))}
     for label in labels:  # a sheet that has a sample 0 counts its samples from 0, and so on
@@ -46,7 +47,7 @@ class _Reader:
         self._is_in_aside = False  # a bracket that holds prose
         self._numbers, self._row, self._last_line = count(), 0, 0
 
-    def read(self, line: list[Item], kinds_below: set[str]) -> None:
+    def read(self, line: list[Item], kinds_below: set[str], title: int) -> None:
         naming, kinds = self.naming, {item.kind for item in line}
         is_after_a_gap = line[0].tokens[0].line > self._last_line + 1
         self._last_line = line[-1].tokens[-1].line
@@ -68,23 +69,24 @@ class _Reader:
             self._headers, self._turn = [*above, header], 0
             if header.name or naming.has_values:
                 naming.rename(header.name)
-        elif sample := self._sample_in_title(line):
+        elif title:
             naming.rename({})
-            naming.labels["sample"] = sample
+            naming.labels["sample"] = title
         else:
             self._take_items(line, columns, self._inputs_of(line, columns))
             self._headers *= naming.line_has_values or bool(naming.labels)
         naming.labels_go_on &= not (columns and naming.line_has_values)
         naming.end_line()
 
-    def _sample_in_title(self, line: list[Item]) -> int:
-        """The number of the sample whose inputs are all that a line such as `Input (0, 1):` has; or 0."""
+    def sample_in_title(self, line: list[Item]) -> int:
+        """The number of the sample whose inputs are all that a line such as `a) x = (0, 1)` has; or 0."""
         typed = self._text[line[0].tokens[0].start : line[-1].tokens[-1].end]
-        title = re.fullmatch(r"(?P<name>[^\W\d]*)[ =]*[(\[](?P<values>[-\d., ]+)[)\]]:", typed)
-        is_of_inputs = title and not self._names.of_word(title["name"]).get("layer")
-        numbers = title["values"].split(",") if title and is_of_inputs else []
-        values = tuple(float(each) for each in numbers if is_number(each))
-        return self._samples.index(values) + 1 if self._samples.count(values) == 1 else 0
+        if not (self._samples and re.search(r"(?i)\b(?:x_?1?|inputs?)\b|^[^=]*[)\]]:$", typed[:200])):
+            return 0
+        numbers = re.findall(r"(?<![\w.])-?\d+(?:\.\d+)?", re.sub(r"^[^\d=(]*\d+[:.)] ", "", typed))
+        values, labels = tuple(map(float, numbers)), (self._names.of_item(item) for item in line)
+        is_of_inputs = all(each.get("step") in (GIVEN, INPUT) for each in labels if each)
+        return self._samples.index(values) + 1 if is_of_inputs and self._samples.count(values) == 1 else 0
 
     def _inputs_of(self, line: list[Item], columns: list[Label]) -> list[Item]:
         """The inputs that start a line, as a vector or under their names. They say which sample it is."""
@@ -168,8 +170,8 @@ class _Reader:
         elif len(item.chain) > 1 and [token.kind for token in item.chain[0].tokens] == ["word"]:
             self.naming.loosen() if self.naming.awaits_values else self.naming.rename({})
         results = [result for row in item.rows for result in row]
-        if before.kind == "<" and self._last and any(each.value for each in results):
-            self._last.is_compared = True
+        if before.kind == "<" and self._last and results:
+            self._last.compared_with = results[0].value
         if before.kind == "<" or ("heads" in column and all(each.value.is_integer() for each in results)):
             return []
         if len(item.chain) > 1 or not results:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from fwdcalc.core.steps import CLASS
+from fwdcalc.core.steps import CLASS, Z
 from fwdcalc.read.answers.names import GIVEN, Label, Names
 from fwdcalc.read.answers.results import Item
 
@@ -22,7 +22,7 @@ class Header(NamedTuple):
         """That of the whole table, in its corner. Beside other steps, a given one heads just its column."""
         first, *others = self.labels
         is_a_column = first.get("step") is GIVEN and any("step" in label for label in others)
-        return first if "step" in first and not is_a_column else {}
+        return first if "step" in first and not (is_a_column or "is_a_neuron" in first) else {}
 
     @property
     def is_title(self) -> bool:
@@ -86,7 +86,7 @@ def _label(cell: list[Item], names: Names) -> Label:
 
 def _merged(first: Label, second: Label) -> Label:
     """Of two names, a step's symbol is the surer."""
-    return second | first if "is_firm" in first else first | second
+    return second | first if "is_firm" in first or first.get("step") is Z else first | second
 
 
 def labels_above(line: list[Item], headers: Sequence[Header], text: str) -> list[Label]:

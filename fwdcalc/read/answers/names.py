@@ -52,7 +52,7 @@ WORDS = {
     r"losses": LOSSES.step,
     r"(?:total[_ ])?(?:loss|cost)|e_?total": LOSS.step,
     r"predictions?|preds?|predicted": PREDICTION,
-    r"pre[-_ ]?activations?|weighted[_ ]sums?": Z,
+    r"pre[-_ ]?activations?|weighted[_ ]sums?|sums?|net": Z,
     r"activations?": A,
     r"(?:inputs?|weights?|bias(?:es)?|thresholds?|targets?|classes|raw|subtract|divide)(?:_?\d+)?": GIVEN,
     r"(?:[wb]|theta|θ)(?:[\d_^\[(].*|[lho])?|x[\d_^].*": GIVEN,
@@ -103,6 +103,8 @@ class Names:
             return self._of_symbol(name, self.symbols[name["symbol"].lower()])
         if label := self._of_the_way_back(word):
             return label
+        if (own := re.fullmatch(r"(z|net|sum|a|out)_(h\d+|y\d*)", lower)) and (label := self.of_word(own[2])):
+            return {**label, "step": A if own[1] in ("a", "out") else Z}
         if lower in self.outputs:
             return {"named": self.outputs[lower], "layer": self.depth, "is_a_neuron": True}
         if match := re.fullmatch(r"class (\d{1,6})|y_?(\d{1,6})|[hn](\d{1,6})\.(\d{1,6})", lower):

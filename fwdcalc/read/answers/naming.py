@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import cast
 
-from fwdcalc.core.steps import Z
+from fwdcalc.core.steps import INPUT, Z
 from fwdcalc.read.answers.names import GIVEN, Label
 from fwdcalc.read.answers.results import Stated
 
@@ -59,11 +59,14 @@ class Naming:
         if "step" not in label:
             self.labels |= label
             if not (self.is_heading or self.is_on_this_line):
-                self.loosen()
+                is_over = self.name.get("step") in (GIVEN, INPUT) or self.name.keys() & {"neuron", "named"}
+                self.rename({}) if is_over and "is_a_neuron" in label else self.loosen()
         elif self.awaits_values and self.name.get("step", Z).is_backward and not label.get("is_firm"):
             return  # a gradient's formula names others
         elif "is_firm" in label or not (self.awaits_values and "is_firm" in self.name):
-            self.labels.pop("named", None)
+            if self.awaits_values and self.name.keys() == {"step", "layer"}:  # as in `y: net = 2`
+                label = {"layer": self.name["layer"], **label}
+            self.labels.pop("named", None) if label.get("step") is not Z else None
             self.rename(label)
 
     def take_prose(self, is_a_name: bool, is_row_label: bool = False) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from fwdcalc.core.sheet import Address
-from fwdcalc.core.steps import CLASS, A, Quantity, Step, X, Z
+from fwdcalc.core.steps import CLASS, LOSSES, A, Quantity, X, Z
 from fwdcalc.read.answers.by_name import Placement, fit_of
 from fwdcalc.read.answers.by_position import ByPosition
 from fwdcalc.read.answers.by_values import ByValues
@@ -18,6 +18,7 @@ from fwdcalc.read.answers.copies import Copies
 from fwdcalc.read.answers.gradients import Gradients
 from fwdcalc.read.answers.names import GIVEN, PREDICTION, Label
 from fwdcalc.read.answers.naming import Group
+from fwdcalc.read.answers.neurons import with_sums_apart
 from fwdcalc.read.answers.perceptrons import before_thresholds
 from fwdcalc.read.answers.results import Stated, rows_of, rows_or_values
 
@@ -25,7 +26,7 @@ from fwdcalc.read.answers.results import Stated, rows_of, rows_or_values
 class Placing:
     def __init__(self, cells: Cells, groups: Sequence[Group]) -> None:
         self.cells, self.copies = cells, Copies(cells)
-        self.groups = [self._without_the_problem(group) for group in groups]
+        self.groups = [self._without_the_problem(group) for group in with_sums_apart(cells, groups)]
         self.results = sorted((r for group in self.groups for r in group.results), key=lambda r: r.start)
         self.misfits: list[Group] = []  # whose firm name does not have their shape
         self.named: set[Stated] = set()  # those that stand right beside a name that fits them
@@ -110,16 +111,18 @@ class Placing:
                 self._by_working.place(results[0], label, named.get(results[0]), group.is_firm)
             last = results[-1]
             if last is self._last_of_line[last.answer.line] and not group.is_firm:
-                self._place_after_its_sum(last, label.get("step"), is_named=last is group.results[0])
+                self._place_after_its_sum(last, group)
             if not fit:
                 self._by_values.place(results, label)
         if fit:
             self._by_name(group, fit)
             self._by_values.place([result for result in group.results if result not in named], {})
 
-    def _place_after_its_sum(self, result: Stated, step: Step | None, is_named: bool) -> None:
+    def _place_after_its_sum(self, result: Stated, group: Group) -> None:
         """The value that ends the line of a neuron's z may be its a, even if it is called the output."""
-        cells, line, is_named_a = self.cells, result.answer.line, is_named and step is A
+        cells, line, label = self.cells, result.answer.line, group.label
+        step = label.get("step", A if label.get("is_a_neuron") else None)
+        is_named_a = step is A and result is group.results[0]
         sums = {cell for each, cell in cells.places.items() if each.answer.line == line and cell[0].step is Z}
         if result in cells.places or len(sums) != 1 or step not in (None, A, Z, PREDICTION):
             return
@@ -129,8 +132,10 @@ class Placing:
         could_be_a_count = result.is_whole and not g.is_exact
         if could_be_a_count or not cells.is_open(cell) or not (result.is_whole or is_named_a):
             return
-        is_its_z = is_named_a and cells.agreement((quantity, row, column), result)
-        if cells.agreement(cell, result) or is_its_z or (g.is_step and result.value in (-1, 0, 1)):
+        place = label.get("layer", quantity.layer), label.get("named") or label.get("neuron", column + 1)
+        is_its_own = result.is_stated and place == (quantity.layer, column + 1)
+        is_borne_out = cells.agreement(cell, result) or (g.is_step and result.value in (-1, 0, 1))
+        if is_borne_out or (is_named_a and (is_its_own or cells.agreement((quantity, row, column), result))):
             cells.claim(cell, result, is_firm=True)
         elif result.is_whole:
             self.after_sums[result] = cell
@@ -147,7 +152,8 @@ class Placing:
         is_firm |= not group.is_loose and 2 * sum(self._agrees(*pair) for pair in pairs) > len(pairs)
         if not is_firm:
             self._by_values.place(fit.results, group.section | group.label)
-        for cell, result in pairs:
+        spent = {each for result in group.results for each in result.fed_by}  # in a later line's sum
+        for cell, result in (pair for pair in pairs if pair[1] not in spent):
             if result in cells.places:  # its working may be that of its z, and it be given as the a too
                 is_its_z = cells.places[result] == cells.source_of(cell)
                 is_the_output = is_its_z and quantity == cells.graph.output
@@ -163,14 +169,15 @@ class Placing:
     def _may_take(self, cell: Address, result: Stated) -> bool:
         """A loose name gives a cell no count, and displaces no value that agrees with it."""
         cells, old = self.cells, self.cells.claims.get(cell)
-        if result.is_partial or (result.is_whole and not result.is_stated and cell[0] != cells.graph.output):
+        is_a_count = result.is_whole and not result.is_stated and cell[0] != cells.graph.output
+        if is_a_count or (result.is_partial and cell[0] != LOSSES):
             return False
         return not (old and (cells.agreement(cell, old.result) or self.copies.may_be_other(result)))
 
     def _agrees(self, cell: Address, result: Stated) -> bool:
         claim = self.cells.claims.get(cell)
         is_repeat = claim and claim.result.answer.agrees_with(result.answer)
-        return bool(is_repeat or self.cells.agreement(cell, result))
+        return bool(is_repeat or self.cells.agreement(cell, result, is_strict=True))
 
     def _place_copy(self, result: Stated) -> bool:
         """A number that may be a copy or a count is an answer only in the gap that its neighbours leave."""

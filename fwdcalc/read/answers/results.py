@@ -33,7 +33,7 @@ class Stated:
     sample: int | None = None  # the row of X, if its line starts with one
     is_stated: bool = True  # it is set out as a result, and is not just a number in a sentence
     is_in_column: bool = False  # its row was written as a column vector
-    is_compared: bool = False  # with a number other than 0, as in `0.9 < 0.95`
+    compared_with: float = 0  # as in `0.9 < 0.95`
     has_dash: bool = False  # before it, which was taken as a bullet
     fed_by: "list[Stated]" = field(default_factory=list)  # the earlier calculations that it uses
     in_full: Expression | None = None  # its first side, with those put in

@@ -15,6 +15,7 @@ from fwdcalc.read.text.numbers import plain
 from fwdcalc.read.text.tokens import LONE_COMMA, Token, tokens_of
 
 _ONLY_DECIMAL = r"(?<![\d.,])(?:\d+,0\d+|(?<!\[)0,\d{3,})(?![.,]?\d)"  # nobody lists whole numbers so
+_CSV = r'(?m)(?![^"]*")(?s:.*?)^[^\W\d][\w ]*(?:,[^\W\d][\w ]*){2,}$'  # a header, and no cell in quotes
 _PHRASES = [
     r"(?:output|hidden) layer|class \d{1,6}|[za] \d(?= ?[:=≈])",
     r"[hn]\d+\.\d+(?= *[^\W\d]| {2}|$| *[:=,;|\t])",  # fwdcalc's own name for a neuron of a deep network
@@ -31,7 +32,7 @@ class Parsed(NamedTuple):
 def readings(text: str, trace: Trace, name: Label, works_out: bool = False) -> list[Parsed]:
     """One reading; or two, if commas between digits may part values or may be decimal commas."""
     simple, found = plain(text), []
-    either = [False, True] if re.search(LONE_COMMA, simple) else [False]
+    either = [False, True] if re.search(LONE_COMMA, simple) and not re.match(_CSV, simple) else [False]
     for decimal_commas in [True] if re.search(_ONLY_DECIMAL, simple) else either:
         names = Names(trace.network)
         tokens = list(with_phrases(tokens_of(text, decimal_commas), simple, names, len(trace.X)))

@@ -18,6 +18,7 @@ from fwdcalc.read.answers.by_name import misfit
 from fwdcalc.read.answers.cells import Cells
 from fwdcalc.read.answers.copies import is_among, sorted_numbers
 from fwdcalc.read.answers.names import Label
+from fwdcalc.read.answers.perceptrons import other_thresholds
 from fwdcalc.read.answers.placing import Placing
 from fwdcalc.read.answers.results import Stated, rows_of
 from fwdcalc.read.answers.text import readings
@@ -53,6 +54,7 @@ def read_write_up(text: str, trace: Trace, narrowed: Label) -> tuple[Cells, Shee
         reason = re.sub("^there", "There", f"{misfit(cells, group)}.")
         review.append(Review(reason, group.results[0].answer.line))
     review += [*_doubts(placing, text), *_mislabelled(placing), *_perhaps_missing(placing)]
+    review += other_thresholds(cells, placing.results)
 
     notes = []
     if held and placing.gradients.start < math.inf and not trace.network.backward.learning_rate:
@@ -178,7 +180,7 @@ class Roles:
         is_asked = result in gradients.kinds and gradients.kinds[result].asked
         if is_asked and result in gradients.answers:
             return False
-        if result and result.is_compared and not (result.is_whole or copies.is_stated(answer)):
+        if result and result.compared_with and not (result.is_whole or copies.is_stated(answer)):
             return any(
                 abs(answer.value or 0) in abs(each.bias) for each in self._layers if each.activation.is_step
             )
