@@ -101,15 +101,10 @@ def exercise(
 
     stale = _recorded_files(folder, plan.earlier) - _recorded_files(folder, record) if plan.earlier else set()
     answers = _rescued_answers(folder, [*files, *stale])
-    save_documents(
-        {**answers, **files},
-        [*([roster] if roster else []), *(plan.like.files if plan.like and like is not None else ())],
-        force,
-        are_yaml=True,
-        folders=[*(folder / part for part in PARTS), *(path.parent for path in answers)],
-        unedited=[folder / RECORD, *unedited],
-        stale=stale,
-    )
+    read = [*([roster] if roster else []), *(plan.like.files if plan.like and like is not None else ())]
+    folders = [*(folder / part for part in PARTS), *(path.parent for path in answers)]
+    files, ours = answers | files, [folder / RECORD, *unedited]
+    save_documents(files, read, force, are_yaml=True, folders=folders, unedited=ours, stale=stale)
     if answers:
         note(f"answers that were filled in are kept as {listed(answers)}")
     return Text(_what_next(plan, record.students, drawn))

@@ -56,11 +56,9 @@ def fold(chain: Chain, norm: Module, epsilon: float | None) -> None:
     if any(each.shape != (chain.width,) for each in (mean, variance, scale, shift)):
         raise refusal(f"the batch normalisation {quoted(norm.name)}: it does not fit {chain.width} values")
     if epsilon is None and variance.min() < _LEAST_VARIANCE:
-        raise InputError(
-            f"the batch normalisation {quoted(norm.name)} depends on its epsilon, which is not in the file",
-            detail=f"its least variance is {variance.min():.2g}",
-            hint=f"add `--epsilon {TORCH_EPSILON}` if the model left `eps` at PyTorch's default",
-        )
+        what = f"the batch normalisation {quoted(norm.name)} depends on its epsilon, which is not in the file"
+        hint = f"add `--epsilon {TORCH_EPSILON}` if the model left `eps` at PyTorch's default"
+        raise InputError(what, detail=f"its least variance is {variance.min():.2g}", hint=hint)
     epsilon = TORCH_EPSILON if epsilon is None else epsilon
     chain.batch_norm(mean, variance + epsilon, scale, shift, norm.name)
 

@@ -181,9 +181,8 @@ class Roles:
         if is_asked and result in gradients.answers:
             return False
         if result and result.compared_with and not (result.is_whole or copies.is_stated(answer)):
-            return any(
-                abs(answer.value or 0) in abs(each.bias) for each in self._layers if each.activation.is_step
-            )
+            thresholds = (abs(each.bias) for each in self._layers if each.activation.is_step)
+            return any(abs(answer.value or 0) in each for each in thresholds)
         if result and (cell := self._placing.after_sums.get(result)):  # unless that a is stated elsewhere
             claim = self._placing.cells.claims.get(cell)
             return bool(claim and self._placing.cells.places[claim.result] == cell)

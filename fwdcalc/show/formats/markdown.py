@@ -9,10 +9,8 @@ from fwdcalc.show.formats import tex_math
 from fwdcalc.show.text import printable
 
 _EMPHASIS: dict[Tone, str] = {"strong": "**", "bad": "**", "dim": "*"}
-_SPECIAL = {
-    **{ord(each): f"\\{each}" for each in "\\`*_[]#|~$"},
-    **str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"}),
-}
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+_SPECIAL = str.maketrans({each: f"\\{each}" for each in "\\`*_[]#|~$"} | _ENTITIES)
 
 
 def render(document: Document) -> str:
