@@ -134,3 +134,33 @@ def test_a_samples_loss_with_its_working_is_marked():
     text += "Loss of sample 2 = 0.5*(1.4 - {})^2 = {}\n"
     assert check(net, text.format(0.9, 0.125))
     assert not check(net, text.format(1, 0.08))
+
+
+def test_several_neurons_on_one_line_are_read_as_on_their_own_lines():
+    net = {
+        "inputs": [0, 1, 0],
+        "layers": [{"W": [[2, 1], [2, 1], [1, -3]], "b": [1, -2], "activation": "sign"}],
+    }
+    text = "2*0 + 2*1 + 1*0{} -> 1; 1*0 + 1*1 + (-3)*0 - 2 = -1 -> -1\n"
+    assert (outcome(net, text.format(" + 1 = 3"), require="all"), outcome(net, text.format(" = 2"))) == (0, 1)
+
+
+def test_a_z_does_not_stand_for_an_a_that_the_next_words_deny():
+    assert check(RELU, IN_PROSE.format(1.64).replace("\n", " "), require="all")
+    assert not check(RELU, IN_PROSE.format(1.64).replace("leaves as 3.1", "makes 0").replace("\n", " "))
+
+
+def test_the_output_under_a_title_of_inputs_is_no_copy_of_the_problem():
+    net = {"inputs": [-1, -1], "layers": [{"W": [0.2, -0.3], "b": 0.4, "activation": "step"}]}
+    text = "Input (-1, -1):\n0.2*(-1) + (-0.3)*(-1) + 0.4 = 0.5 -> {}\n"
+    assert [outcome(net, text.format(a), require="all") for a in (1, 0)] == [0, 1]
+
+
+@pytest.mark.parametrize(("last", "lost"), [(1.64, 0), (0, 1)])
+def test_products_then_bias_then_activation_on_a_line_each(last, lost):
+    text = f"""A1 = [3.1, 0]
+        y
+        dot product: 3.1*0.4 + 0*0.9 = 1.24
+        add bias: 1.24 + 0.4 = 1.64
+        activation: {last}"""
+    assert outcome(RELU, text) == lost

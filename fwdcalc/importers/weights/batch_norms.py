@@ -134,10 +134,8 @@ def _example_order(
     norms: list[str], layers: list[str], stated: list[str], found: dict[str, Position], activated: bool
 ) -> str:
     """An --order with every batch normalisation in it, and those in doubt all on one side."""
-    places = {
-        norm: found.get(norm) or Position(_likely_count(norm, rank, layers, stated), activated)
-        for rank, norm in enumerate(norms, 1)
-    }
+    likely = {norm: _likely_count(norm, rank, layers, stated) for rank, norm in enumerate(norms, 1)}
+    places = {norm: found.get(norm) or Position(likely[norm], activated) for norm in norms}
     words = [norm for norm in norms if places[norm].layers_before == 0]
     for count, layer in enumerate(layers, 1):
         before, after = ([norm for norm in norms if places[norm] == (count, side)] for side in (False, True))

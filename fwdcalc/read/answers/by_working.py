@@ -100,7 +100,7 @@ class ByWorking:
         usable = [each for each in earlier if not (has_products and each.value in self._biases)]
         result.in_full = _with_earlier(result.sides[0], usable, result.fed_by)
         for each in result.fed_by if len(terms_of(result.sides[0])) > 1 else ():
-            if (cell := cells.places.get(each)) and cell in cells.claims and cells.is_open(cell):
+            for cell in [c for c, claim in cells.claims.items() if claim.result is each and cells.is_open(c)]:
                 cells.release(cell)
             if each in earlier and not (isinstance(each.in_full, Operation) and each.in_full.name == "exp"):
                 earlier.remove(each)

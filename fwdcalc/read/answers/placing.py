@@ -20,7 +20,7 @@ from fwdcalc.read.answers.names import GIVEN, PREDICTION, Label
 from fwdcalc.read.answers.naming import Group
 from fwdcalc.read.answers.neurons import with_sums_apart
 from fwdcalc.read.answers.perceptrons import before_thresholds
-from fwdcalc.read.answers.results import Stated, rows_of, rows_or_values
+from fwdcalc.read.answers.results import Stated, clauses_of, rows_of, rows_or_values
 
 
 class Placing:
@@ -31,7 +31,8 @@ class Placing:
         self.misfits: list[Group] = []  # whose firm name does not have their shape
         self.named: set[Stated] = set()  # those that stand right beside a name that fits them
         self.after_sums: dict[Stated, Address] = {}  # those that stand where this a would, but differ from it
-        self._last_of_line = {result.answer.line: result for result in self.results}
+        go_on = {g.results[0] for g in self.groups if g.label == {"step": A} and len(g.results) == 1}
+        self._clauses = {clause[-1]: clause for clause in clauses_of(self.results, go_on)}  # by their ends
         self._names_a_gradient = any(group.label.get("step", GIVEN).is_backward for group in groups)
         self._by_working, self._by_values = ByWorking(cells), ByValues(cells, self.copies)
         self.by_position, self.gradients = ByPosition(cells, self.results), Gradients(cells, self.copies)
@@ -96,7 +97,8 @@ class Placing:
             is_given = not trace.network.normalize or {*values} <= {*trace.raw.flat}
         else:
             is_given = step is GIVEN and not group.is_loose and self.copies.are_given(group.results)
-        others = (each for each in group.results if each.working or not self.copies.are_given([each]))
+        worked = min((each.start for each in group.results if each.working), default=math.inf)
+        others = (each for each in group.results if each.start >= worked or not self.copies.are_given([each]))
         return Group({}, group.section, [*others]) if is_given else group
 
     def _place_group(self, group: Group, fit: Placement | None) -> None:
@@ -109,9 +111,8 @@ class Placing:
             results = list(run)  # one that has working, or some that have none
             if results[0].working:
                 self._by_working.place(results[0], label, named.get(results[0]), group.is_firm)
-            last = results[-1]
-            if last is self._last_of_line[last.answer.line] and not group.is_firm:
-                self._place_after_its_sum(last, group)
+            if results[-1] in self._clauses and not group.is_firm:
+                self._place_after_its_sum(results[-1], group)
             if not fit:
                 self._by_values.place(results, label)
         if fit:
@@ -119,11 +120,11 @@ class Placing:
             self._by_values.place([result for result in group.results if result not in named], {})
 
     def _place_after_its_sum(self, result: Stated, group: Group) -> None:
-        """The value that ends the line of a neuron's z may be its a, even if it is called the output."""
-        cells, line, label = self.cells, result.answer.line, group.label
+        """The value that ends the clause of a neuron's z may be its a, even if it is called the output."""
+        cells, label = self.cells, group.label
         step = label.get("step", A if label.get("is_a_neuron") else None)
         is_named_a = step is A and result is group.results[0]
-        sums = {cell for each, cell in cells.places.items() if each.answer.line == line and cell[0].step is Z}
+        sums = {cell for cell in map(cells.places.get, self._clauses[result]) if cell and cell[0].step is Z}
         if result in cells.places or len(sums) != 1 or step not in (None, A, Z, PREDICTION):
             return
         ((quantity, row, column),) = sums

@@ -4,12 +4,12 @@ A result is one value that a writer states, with the working that leads to it.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, product
 from typing import NamedTuple
 
-from fwdcalc.core.calculation import decimals_in, value_of
+from fwdcalc.core.calculation import decimals_in, terms_of, value_of
 from fwdcalc.core.expression import Expression, Number, Operation, substituted
 from fwdcalc.core.sheet import Answer
 from fwdcalc.read.answers.algebra import broadcast, shape_of
@@ -67,6 +67,18 @@ class Stated:
 
 def rows_of(results: Sequence[Stated]) -> list[list[Stated]]:
     return [list(row) for _, row in groupby(results, lambda result: result.row)]
+
+
+def clauses_of(results: Sequence[Stated], go_on: Container[Stated]) -> list[list[Stated]]:
+    """The results of each line, parted where a sum of products begins. Some `go_on` from the line before."""
+    clauses: list[list[Stated]] = []
+    for result in results:
+        is_a_sum = result.working and sum(len(term.numbers) > 1 for term in terms_of(result.sides[0])) > 1
+        is_joined = clauses and (result in go_on or result.answer.line == clauses[-1][-1].answer.line)
+        if is_a_sum or not is_joined:
+            clauses.append([])
+        clauses[-1].append(result)
+    return clauses
 
 
 def rows_or_values(results: Sequence[Stated]) -> list[list[Stated]]:

@@ -184,8 +184,7 @@ class Roles:
             thresholds = (abs(each.bias) for each in self._layers if each.activation.is_step)
             return any(abs(answer.value or 0) in each for each in thresholds)
         if result and (cell := self._placing.after_sums.get(result)):  # unless that a is stated elsewhere
-            claim = self._placing.cells.claims.get(cell)
-            return bool(claim and self._placing.cells.places[claim.result] == cell)
+            return cell in map(self._placing.cells.places.get, self._placing.results)
         if copies.is_a_change(answer, may_be_uphill=gradients.has_updated):  # as it may then be taken away
             return True
         if result and result in self._last and not result.is_whole:
