@@ -18,8 +18,19 @@ from fwdcalc.api.losses import loss_given
 from fwdcalc.api.result import Text, encoded
 from fwdcalc.api.saving import save_documents
 from fwdcalc.classroom import drawing
-from fwdcalc.classroom import folder as layout
-from fwdcalc.classroom.folder import HAND_OUT, LIKE, PARTS, RECORD, Record, Settings, enrolled, record_text
+from fwdcalc.classroom.folder import (
+    ALL_WORKSHEETS,
+    FILLED_IN,
+    HAND_OUT,
+    LIKE,
+    PARTS,
+    RECORD,
+    Record,
+    Settings,
+    enrolled,
+    record_text,
+    student_paths,
+)
 from fwdcalc.classroom.roster import read_roster, students_by_name
 from fwdcalc.core.network import Backward
 from fwdcalc.core.sheet import student_key
@@ -101,10 +112,15 @@ def exercise(
 
     stale = _recorded_files(folder, plan.earlier) - _recorded_files(folder, record) if plan.earlier else set()
     answers = _rescued_answers(folder, [*files, *stale])
-    read = [*([roster] if roster else []), *(plan.like.files if plan.like and like is not None else ())]
-    folders = [*(folder / part for part in PARTS), *(path.parent for path in answers)]
-    files, ours = answers | files, [folder / RECORD, *unedited]
-    save_documents(files, read, force, are_yaml=True, folders=folders, unedited=ours, stale=stale)
+    save_documents(
+        {**answers, **files},
+        [*([roster] if roster else []), *(plan.like.files if plan.like and like is not None else ())],
+        force,
+        are_yaml=True,
+        folders=[*(folder / part for part in PARTS), *(path.parent for path in answers)],
+        unedited=[folder / RECORD, *unedited],
+        stale=stale,
+    )
     if answers:
         note(f"answers that were filled in are kept as {listed(answers)}")
     return Text(_what_next(plan, record.students, drawn))
@@ -169,7 +185,7 @@ def _problem(drawer: drawing.ProblemDrawer, student: str, plan: Plan) -> Trace:
 
 def _earlier_problem(plan: Plan, student: str) -> Trace | None:
     """A student's problem as its file has it now, since the teacher may have changed it."""
-    path, *_ = layout.student_paths(plan.folder, student, "")
+    path, *_ = student_paths(plan.folder, student, "")
     if not plan.earlier or plan.redraws or not path.exists():
         return None
     try:
@@ -217,17 +233,17 @@ def _rescued_answers(folder: Path, replaced: Collection[Path]) -> dict[Path, byt
     copies = {}
     for sheet in replaced:
         if sheet.parent == folder / "sheets" and _is_filled_in(sheet):
-            names = (folder / layout.FILLED_IN / str(number) / sheet.name for number in count(1))
+            names = (folder / FILLED_IN / str(number) / sheet.name for number in count(1))
             copies[next(path for path in names if not path.exists())] = sheet.read_bytes()
     return copies
 
 
 def _paths(folder: Path, settings: Settings, student: str) -> list[Path]:
-    return layout.student_paths(folder, student, SUFFIXES[settings.pages][0])
+    return student_paths(folder, student, SUFFIXES[settings.pages][0])
 
 
 def _all_worksheets(folder: Path, settings: Settings) -> Path:
-    return folder / f"{layout.ALL_WORKSHEETS}{SUFFIXES[settings.pages][0]}"
+    return folder / f"{ALL_WORKSHEETS}{SUFFIXES[settings.pages][0]}"
 
 
 def _recorded_files(folder: Path, record: Record) -> set[Path]:

@@ -168,7 +168,9 @@ def _nothing_marked(students: Sequence[Student], entries: Sequence[Submission], 
 def _reports(gradebook: Gradebook, entries: Sequence[Submission], place: Path) -> dict[Path, str | bytes]:
     is_zip = place.suffix.lower() == ".zip"
     names = report_names(entries, for_system=is_zip)
-    students = (each for each in gradebook.students if each.name in names and not each.is_unknown)
-    pages = {names[each.name]: feedback_page(each, gradebook.hide_answers) for each in students}
-    texts = {name: render_as("terminal", page) for name, page in pages.items()}
+    texts = {
+        names[student.name]: render_as("terminal", feedback_page(student, gradebook.hide_answers))
+        for student in gradebook.students
+        if student.name in names and not student.is_unknown
+    }
     return {place: zip_bytes(texts)} if is_zip else {place / name: text for name, text in texts.items()}

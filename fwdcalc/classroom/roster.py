@@ -58,7 +58,10 @@ class Roster(NamedTuple):
 
 
 def read_roster(path: Path, id_column: str = "", earlier_column: str = "") -> Roster:
-    """Read a class list. The `earlier_column` serves for `id_column` in a roster that has it."""
+    """Read a class list.
+
+    The `earlier_column` serves for `id_column` in a roster that has it.
+    """
     table = read_table(path)
     entries = _entries(table, id_column, earlier_column) if table.rows else []
     first_rows: dict[str, Row] = {}

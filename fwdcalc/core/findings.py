@@ -141,16 +141,18 @@ def softmax_single_neuron(survey: Survey) -> Iterator[Finding]:
 
 def vanishing_gradient(survey: Survey) -> Iterator[Finding]:
     remedy = "Scale the inputs, start from `--init kaiming`, or put relu in place of any S-shaped curve."
-    return _strays(survey, lambda share: share < 1e-3, "is too small to learn from", remedy)
+    return _far_from_the_loss(survey, lambda share: share < 1e-3, "is too small to learn from", remedy)
 
 
 def exploding_gradient(survey: Survey) -> Iterator[Finding]:
     remedy = "Use smaller weights, as `fwdcalc new --init xavier` does."
     effect = "is so large that a step would overshoot"
-    return _strays(survey, lambda share: share > 100, effect, remedy)
+    return _far_from_the_loss(survey, lambda share: share > 100, effect, remedy)
 
 
-def _strays(survey: Survey, is_far: Callable[[float], bool], effect: str, remedy: str) -> Iterator[Finding]:
+def _far_from_the_loss(
+    survey: Survey, is_far: Callable[[float], bool], effect: str, remedy: str
+) -> Iterator[Finding]:
     """One finding, at the layer where dZ first strays from the loss's size. It quotes the farthest back."""
     start, layers = survey.statistics.first_gradient.size, survey.statistics.layers
     shares = {number: each.dZ.size / start for number, each in enumerate(layers, 1) if start}
@@ -165,8 +167,16 @@ def overflow(survey: Survey) -> Iterator[Finding]:
 
 
 CHECKS: tuple[Callable[[Survey], Iterator[Finding]], ...] = (
-    *(overflow, unscaled_input, identical_neurons, dead_relu, saturated, linear_collapse),
-    *(softmax_single_neuron, constant_output, vanishing_gradient, exploding_gradient),
+    overflow,
+    unscaled_input,
+    identical_neurons,
+    dead_relu,
+    saturated,
+    linear_collapse,
+    softmax_single_neuron,
+    constant_output,
+    vanishing_gradient,
+    exploding_gradient,
 )
 
 

@@ -12,14 +12,47 @@ from functools import partial
 
 import numpy as np
 
-from fwdcalc.core import expression, steps
 from fwdcalc.core.activations import LINEAR
 from fwdcalc.core.arrays import Array
-from fwdcalc.core.expression import ONE, ZERO, Expression, Operation, add, divide, exp, multiply, subtract
+from fwdcalc.core.expression import (
+    ONE,
+    ZERO,
+    Expression,
+    Number,
+    Operation,
+    Symbol,
+    add,
+    divide,
+    evaluate,
+    exp,
+    multiply,
+    subtract,
+)
 from fwdcalc.core.network import Network
 from fwdcalc.core.own_activation import ON_ARRAYS, Operations, tidied
 from fwdcalc.core.slopes import is_in_a, slope_of
-from fwdcalc.core.steps import BIAS, LOSSES, TARGETS, THRESHOLD, WEIGHTS, A, Quantity, Recipe, Step, TermOf, Z
+from fwdcalc.core.steps import (
+    BIAS,
+    INPUT,
+    LOSS,
+    LOSSES,
+    STEPS,
+    TARGETS,
+    THRESHOLD,
+    WEIGHTS,
+    A,
+    P,
+    Quantity,
+    Recipe,
+    Step,
+    TermOf,
+    Z,
+    bias_of,
+    forward_steps,
+    input_of,
+    loss_steps,
+    output_of,
+)
 
 # A target of 0 adds nothing to an entropy, even where the output is 0 too.
 _OPERATIONS: Operations = ON_ARRAYS | {"/": lambda top, bottom: np.where(top == 0, 0.0, top / bottom)}
@@ -35,9 +68,9 @@ def _from_the_next_layer(network: Network, number: int) -> Recipe:
 
 def _from_the_loss(network: Network) -> Recipe:
     """The last layer's dA. With no loss, it is the output's own derivative."""
-    loss, output, g = network.loss, steps.output_of(network), network.layers[-1].activation
+    loss, output, g = network.loss, output_of(network), network.layers[-1].activation
     if not loss:
-        return _cell_by_cell(network, lambda a: expression.Number(str(network.backward.delta_sign)), output)
+        return _cell_by_cell(network, lambda a: Number(str(network.backward.delta_sign)), output)
     if not loss.entropy:
         term = subtract if loss.power == 2 else lambda a, t: Operation("sign", (subtract(a, t),))
         return _of_the_loss(network, term, output, times=loss.power)
@@ -79,8 +112,8 @@ def _of_the_loss(network: Network, term: TermOf, first: Quantity, *more: Quantit
     def shared(*operands: Expression) -> Expression:
         if (whole := term(*operands)) == ZERO:
             return whole
-        whole = multiply(expression.Number(str(share.numerator)), whole) if share.numerator > 1 else whole
-        whole = divide(whole, expression.Number(str(share.denominator))) if share.denominator > 1 else whole
+        whole = multiply(Number(str(share.numerator)), whole) if share.numerator > 1 else whole
+        whole = divide(whole, Number(str(share.denominator))) if share.denominator > 1 else whole
         return whole if network.backward.delta_sign > 0 else Operation("-", (whole,))
 
     return _cell_by_cell(network, shared, first, Quantity(TARGETS, first.layer), *more)
@@ -136,7 +169,7 @@ def _through_the_activation(network: Network, number: int) -> Recipe:
 
 
 def _of_the_weights(network: Network, number: int) -> Recipe:
-    sources = _lettered(network, Quantity(DZ, number)) | {network.prefix(number - 1): steps.input_of(number)}
+    sources = _lettered(network, Quantity(DZ, number)) | {network.prefix(number - 1): input_of(number)}
     by = _weights_divisor(network)
     return Recipe(sources, lambda dz, x: x.swapaxes(-1, -2) @ dz / by, multiply, "sample", lambda _: by)
 
@@ -159,7 +192,7 @@ def _descent(step: Step, network: Network, number: int) -> Recipe:
     if step is not WEIGHTS and not backward.update_bias:
         return _cell_by_cell(network, lambda b: b, old)
     downhill = subtract if backward.dw_sign > 0 else add
-    rate = expression.Number(f"{backward.learning_rate:.15g}")
+    rate = Number(f"{backward.learning_rate:.15g}")
     return _cell_by_cell(network, lambda w, dw: downhill(w, multiply(rate, dw)), old, gradient(old))
 
 
@@ -171,11 +204,11 @@ def _again(step: Step, network: Network, number: int) -> Recipe:
 
 def _cell_by_cell(network: Network, term: TermOf, *sources: Quantity) -> Recipe:
     lettered = _lettered(network, *sources)
-    tree = term(*map(expression.Symbol, lettered))
+    tree = term(*map(Symbol, lettered))
 
     def at_every_cell(*matrices: Array, is_tidied: bool = False) -> Array:
         operands = dict(zip(lettered, matrices, strict=True))
-        values = expression.evaluate(tree, operands, _TIDIED if is_tidied else _OPERATIONS)
+        values = evaluate(tree, operands, _TIDIED if is_tidied else _OPERATIONS)
         return np.array(values + np.zeros_like(matrices[0]))  # a constant takes the step's shape
 
     return Recipe(lettered, at_every_cell, term)
@@ -207,11 +240,11 @@ DZ = _gradient_of(Z, _through_the_activation)
 DW = _gradient_of(WEIGHTS, _of_the_weights)
 DB = _gradient_of(BIAS, partial(_of_the_bias, 1))
 D_THRESHOLD = _gradient_of(THRESHOLD, partial(_of_the_bias, -1))
-DX = Quantity(_gradient_of(steps.INPUT, _from_the_next_layer, asked=False))
+DX = Quantity(_gradient_of(INPUT, _from_the_next_layer, asked=False))
 GRADIENTS = {step.of: step for step in (DA, DZ, DW, DB, D_THRESHOLD, DX.step) if step.of}
 
 NEW = {step: _new_value_of(step, _descent) for step in (WEIGHTS, BIAS, THRESHOLD)}
-NEW |= {step: _new_value_of(step, _again) for step in (*steps.STEPS, steps.P, LOSSES.step, steps.LOSS.step)}
+NEW |= {step: _new_value_of(step, _again) for step in (*STEPS, P, LOSSES.step, LOSS.step)}
 NAMED = (DA, DZ, DW, DB, D_THRESHOLD, *(NEW[step] for step in (WEIGHTS, BIAS, THRESHOLD, Z, A)))
 
 
@@ -225,7 +258,7 @@ def new(quantity: Quantity) -> Quantity:
 
 
 def parameters_of(network: Network, number: int) -> list[Quantity]:
-    return [Quantity(WEIGHTS, number), steps.bias_of(network, number)]
+    return [Quantity(WEIGHTS, number), bias_of(network, number)]
 
 
 def steps_back_through(network: Network, number: int) -> Iterator[Quantity]:
@@ -250,4 +283,4 @@ def changed_by_update(network: Network) -> list[Quantity]:
     if network.backward.learning_rate is None:
         return []
     parameters = [each for number in reversed(network.numbers) for each in parameters_of(network, number)]
-    return [*parameters, *steps.forward_steps(len(network.layers))[1:], *steps.loss_steps(network)]
+    return [*parameters, *forward_steps(len(network.layers))[1:], *loss_steps(network)]

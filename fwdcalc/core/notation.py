@@ -112,10 +112,12 @@ class Notation(NamedTuple):
         """`Z1 = X @ W1 + b1`."""
         number, layer = quantity.layer, network.layers[quantity.layer - 1]
         bias = f" - threshold{number}" if layer.bias_form == "threshold" else f" + b{number}"
-        fields = {step.name: self.name(Quantity(step, number)) for step in STEPS}
-        fields["product"] = " @ ".join(self.in_order(*self.factors(number, layer)))
-        fields["plus_bias"] = "" if layer.holds_bias else bias
-        return quantity.step.title.format(**fields, g=layer.activation.symbol)
+        return quantity.step.title.format(
+            **{step.name: self.name(Quantity(step, number)) for step in STEPS},
+            product=" @ ".join(self.in_order(*self.factors(number, layer))),
+            plus_bias="" if layer.holds_bias else bias,
+            g=layer.activation.symbol,
+        )
 
 
 NOTATIONS = {

@@ -77,9 +77,12 @@ def torch_script(trace: Trace, about_x: str, archive: str, in_columns: bool) -> 
         forward[-1] = f"return Z{len(network.layers)}, A{len(network.layers)}"
         running = _block("with torch.no_grad():", loading) + "\nZ, output = model(X)"
     methods = [_block("def __init__(self):", declaring), "", _block("def forward(self, X):", forward)]
-    numbers = f"torch.set_default_dtype(torch.float64)\n\n{writer.numbers(about_x)}"
-    use = f"model = Network()\n{running}\n\n{_printing(in_columns)}"
-    parts = [numbers, *writer.functions(), _block("class Network(nn.Module):", methods), use]
+    parts = [
+        f"torch.set_default_dtype(torch.float64)\n\n{writer.numbers(about_x)}",
+        *writer.functions(),
+        _block("class Network(nn.Module):", methods),
+        f"model = Network()\n{running}\n\n{_printing(in_columns)}",
+    ]
     if trace.backward:
         gradients = "gradients = [(layer.weight.grad.T, layer.bias.grad) for layer in model.children()]"
         parts.append("\n".join([*backward.torch_lines(network), gradients, backward.printing(network)]))

@@ -110,5 +110,7 @@ def _printed_weights(attempt: Attempt) -> Iterator[str]:
     if all((gaps[each] <= drift[each] + step.unit)[step.shown].all() for each, step in written.items()):
         widest = max(float(gaps[each][step.shown].max()) for each, step in written.items())
         digit = 10.0 ** math.floor(math.log10(widest))
-        advice = f"If these were, `--tolerance {(widest // digit + 1) * digit:.1g}` accepts the sheet."
-        yield f"Every value is within what weights printed to {decimals:.0f} decimals would explain. {advice}"
+        yield (
+            f"Every value is within what weights printed to {decimals:.0f} decimals would explain. "
+            f"If these were, `--tolerance {(widest // digit + 1) * digit:.1g}` accepts the sheet."
+        )

@@ -85,9 +85,13 @@ class Comparison:
         changes = ~(np.abs(moves).min(axis=0) <= self._slack + self._unit / 100)  # visibly, by both ways
         exact_moves = moves[0]  # in the calculator
         reach = 2 * np.abs(self._values - self._expected)
-        reproduces, contradicts = self.wrong & changes & agrees, changes & ~agrees
-        is_near = changes & (np.abs(exact_moves) <= reach)
-        return Outcomes(exact_moves, reproduces, contradicts, is_near, self._choices(reach, margins))
+        return Outcomes(
+            moves=exact_moves,
+            reproduces=self.wrong & changes & agrees,
+            contradicts=changes & ~agrees,
+            is_near=changes & (np.abs(exact_moves) <= reach),
+            choices=self._choices(reach, margins),
+        )
 
     def solved(self, unsolved: Sequence[Unsolved]) -> Iterator[Hypothesis]:
         """Each hypothesis with the number, as short as those around it, that would give its wrongest cell."""

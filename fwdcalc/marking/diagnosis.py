@@ -54,8 +54,10 @@ def diagnose(attempt: Attempt, hypotheses: Hypotheses, min_decimals: int) -> lis
 
 def accounted_for(attempt: Attempt, causes: Sequence[Cause]) -> dict[Quantity, Mask]:
     """The cells of each written step that any of these causes accounts for."""
-    none = {quantity: np.zeros_like(step.shown) for quantity, step in attempt.written.items()}
-    return {each: np.any([none[each], *(cause.cells[each] for cause in causes)], axis=0) for each in none}
+    return {
+        quantity: np.any([np.zeros_like(step.shown), *(cause.cells[quantity] for cause in causes)], axis=0)
+        for quantity, step in attempt.written.items()
+    }
 
 
 def unexplained(attempt: Attempt, causes: Sequence[Cause]) -> dict[Quantity, Mask]:

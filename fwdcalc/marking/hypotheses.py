@@ -81,10 +81,11 @@ class Hypotheses:
     def _in_layer(self, number: int, slips: bool) -> list[Hypothesis | Unsolved]:
         """A layer's slips, or else its misunderstandings."""
         at = InLayer(self._graph, number, self._activations)
-        ways = ((kind, way) for kind in self._kinds if kind.is_slip == slips for way in kind.variants(at))
         return [
-            Hypothesis(kind, (number,), way) if isinstance(way, Variant) else Unsolved(kind, number, way)
-            for kind, way in ways
+            Hypothesis(kind, (number,), each) if isinstance(each, Variant) else Unsolved(kind, number, each)
+            for kind in self._kinds
+            if kind.is_slip == slips
+            for each in kind.variants(at)
         ]
 
     def misunderstandings(self, layers: Iterable[int]) -> list[Hypothesis]:

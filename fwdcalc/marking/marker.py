@@ -106,9 +106,13 @@ class Marker:
     def _explained(self, marks: Marks, attempt: Attempt, causes: list[Cause]) -> Marks:
         named, left = [cause for cause in causes if cause.is_named], unexplained(attempt, causes)
         doubts = () if self.rules.is_exercise else clues.doubtful_layout(self.trace.network, named)
-        marks = marks._replace(causes=tuple(cause.mistakes for cause in named), unexplained=count(left))
-        found, offered = tuple(clues.clues(attempt, left)), tuple(clues.offered(causes, count(left)))
-        return marks._replace(clues=found, offered=offered, notes=(*marks.notes, *doubts))
+        return marks._replace(
+            causes=tuple(cause.mistakes for cause in named),
+            unexplained=count(left),
+            clues=tuple(clues.clues(attempt, left)),
+            offered=tuple(clues.offered(causes, count(left))),
+            notes=(*marks.notes, *doubts),
+        )
 
     @cached_property
     def _lookalikes(self) -> clues.Lookalikes:

@@ -209,8 +209,11 @@ def unworked_start(attempt: Attempt, causes: Sequence[Cause]) -> Quantity | None
     steps = [q for q in steps if q.step.axes == first.step.axes and q.step.phase == first.step.phase]
     is_worked = np.any([worked[each] & (attempt.written[each].values != 0) for each in steps], axis=0)
     given = attempt.written[first].values[attempt.written[first].shown]
-    lucky = len(given) // 2 if (given == np.rint(given)).all() else 1  # small whole numbers often agree
-    return first if is_worked.sum() <= (lucky if len(given) > MAX_FOR_ONE_MATCH else 0) else None
+    if len(given) <= MAX_FOR_ONE_MATCH:
+        lucky = 0
+    else:
+        lucky = len(given) // 2 if (given == np.rint(given)).all() else 1  # small whole numbers often agree
+    return first if is_worked.sum() <= lucky else None
 
 
 def _without_mere_activations(attempt: Attempt, quantity: Quantity, shows_work: Mask) -> Mask:

@@ -46,11 +46,13 @@ def front_files(problem: Problem, python: dict[str, object]) -> dict[str, str]:
 def _bar() -> Markup:
     brand = tag("p", tag("b", "fwdcalc"), tag("span", " the forward pass, in the open", class_="dim"))
     progress = tag("label", "Loading Python ", tag("progress"), id="loading", class_="dim", hidden="")
-    new = tag("button", "New…", type="button", popovertarget="new")
-    save = tag("button", "Save YAML", type="button", id="save", data_done="Saved")
-    share = tag("button", "Copy link", type="button", id="share", class_="primary", data_done="Copied")
+    buttons = [
+        tag("button", "New…", type="button", popovertarget="new"),
+        tag("button", "Save YAML", type="button", id="save", data_done="Saved"),
+        tag("button", "Copy link", type="button", id="share", class_="primary", data_done="Copied"),
+    ]
     starting = tag("p", _STARTING, id="no-script", class_="bad")
-    return tag("header", brand, progress, tag("div", new, save, share), starting, _ways_to_start())
+    return tag("header", brand, progress, tag("div", *buttons), starting, _ways_to_start())
 
 
 def _ways_to_start() -> Markup:

@@ -18,11 +18,14 @@ _NAME = re.compile(
 )
 _PARTICIPANT = re.compile(r"([^\W\d]\D{2,30})([1-9][0-9]*)")
 _GRADE = re.compile(r"[0-9]+(?:[.,][0-9]+)?")
-_GROUP = re.compile(r"(?i)(?:default )?(?:groupe?|grupp[eo]|grup[oa]|groep|группа|小组|グループ)\b")
+_GROUP = re.compile(
+    r"(?:default )?(?:group|gruppe|groupe|grupo|gruppo|groep|grupa|группа|小组|グループ)\b", re.I
+)
 _WORDS = re.compile(r"[^\W\d]\D*")
 _TIME = re.compile(r"^-$|[0-9]:[0-9]{2}")
 _NO = re.compile(
-    "(?i)no|nein|non|não|nee|nej|nei|ei|nie|ne|nem|nu|hayır|tidak|không|όχι|нет|ні|не|لا|לא|否|いいえ|아니[오요]"
+    "no|nein|non|não|nee|nej|nei|ei|nie|ne|nem|nu|hayır|tidak|không|όχι|нет|ні|не|لا|לא|否|いいえ|아니오|아니요",
+    re.IGNORECASE,
 )
 
 

@@ -36,7 +36,9 @@ _ONLY_FOR_TRAINING = re.compile(
     r"name|trainable|dtype|batch_input_shape|synchronized|(renorm_)?momentum"
     r"|.*_(initializer|regularizer|constraint)"
 )
-_ALIKE = "linear sigmoid tanh relu elu selu gelu silu swish softplus softsign hard_swish softmax log_softmax"
+_SAME_NAMES = (
+    "linear sigmoid tanh relu elu selu gelu silu swish softplus softsign hard_swish softmax log_softmax"
+)
 _SMALLEST_DEVIATION = 1e-7
 _FLOAT_POLICY = re.compile(r"(mixed_)?b?float(16|32|64)|_infer")
 
@@ -218,7 +220,7 @@ class _LayerReader:
             return
         slopes = {"leaky_relu": 0.2, "hard_sigmoid": 0.2 if self.old_keras else 1 / 6}
         name = "hard_swish" if named == "hard_silu" else named
-        if not isinstance(name, str) or name not in (*_ALIKE.split(), *slopes):
+        if not isinstance(name, str) or name not in (*_SAME_NAMES.split(), *slopes):
             raise refusal(f"{title}, because of its activation {quoted(str(unwrapped(named)))}")
         activation = activation_named(name, slopes.get(name))
         if activation.whole_row:

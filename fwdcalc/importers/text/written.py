@@ -29,8 +29,9 @@ _HEAD = re.compile(
 _NUMBERS = r"(?:[-+\d.,;/\s…]|(?<=[\d.])[eE]|\b(?i:nan|inf)\b)"
 _MATRIX_RUN = re.compile(rf"(?:[][]|{_NUMBERS})*")
 _BARE = re.compile(
-    r"(?m)(?:[-+]?\.?\d(?:[-+\d.,/ \t]|(?<=[\d.])[eE]|;(?= *[-+.\d]))*"
-    r"(?:\n\s*(?=[-+]?\.?\d[^A-DF-Za-df-z\n]*$))?)+"
+    r"(?:[-+]?\.?\d(?:[-+\d.,/ \t]|(?<=[\d.])[eE]|;(?= *[-+.\d]))*"
+    r"(?:\n\s*(?=[-+]?\.?\d[^A-DF-Za-df-z\n]*$))?)+",
+    re.M,
 )
 _TUPLE = re.compile(rf"\({_NUMBERS}+\)")
 _ZEROS = re.compile(r"(?:np\.)?(zeros|ones)\(\(?(\d{1,3}), ?(\d{1,3})\)?\)")

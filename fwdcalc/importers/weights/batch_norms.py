@@ -56,9 +56,11 @@ def fold(chain: Chain, norm: Module, epsilon: float | None) -> None:
     if any(each.shape != (chain.width,) for each in (mean, variance, scale, shift)):
         raise refusal(f"the batch normalisation {quoted(norm.name)}: it does not fit {chain.width} values")
     if epsilon is None and variance.min() < _LEAST_VARIANCE:
-        what = f"the batch normalisation {quoted(norm.name)} depends on its epsilon, which is not in the file"
-        hint = f"add `--epsilon {TORCH_EPSILON}` if the model left `eps` at PyTorch's default"
-        raise InputError(what, detail=f"its least variance is {variance.min():.2g}", hint=hint)
+        raise InputError(
+            f"the batch normalisation {quoted(norm.name)} depends on its epsilon, which is not in the file",
+            detail=f"its least variance is {variance.min():.2g}",
+            hint=f"add `--epsilon {TORCH_EPSILON}` if the model left `eps` at PyTorch's default",
+        )
     epsilon = TORCH_EPSILON if epsilon is None else epsilon
     chain.batch_norm(mean, variance + epsilon, scale, shift, norm.name)
 
@@ -134,8 +136,10 @@ def _example_order(
     norms: list[str], layers: list[str], stated: list[str], found: dict[str, Position], activated: bool
 ) -> str:
     """An --order with every batch normalisation in it, and those in doubt all on one side."""
-    likely = {norm: _likely_count(norm, rank, layers, stated) for rank, norm in enumerate(norms, 1)}
-    places = {norm: found.get(norm) or Position(likely[norm], activated) for norm in norms}
+    places = {
+        norm: found.get(norm) or Position(_likely_count(norm, rank, layers, stated), activated)
+        for rank, norm in enumerate(norms, 1)
+    }
     words = [norm for norm in norms if places[norm].layers_before == 0]
     for count, layer in enumerate(layers, 1):
         before, after = ([norm for norm in norms if places[norm] == (count, side)] for side in (False, True))

@@ -86,8 +86,10 @@ def known_modules(arrays: Mapping[str, Array]) -> list[Module]:
             if groups[module].setdefault(role, name) != name:
                 what = f"both {quoted(groups[module][role])} and {quoted(name)}, as one layer's {role}"
                 raise refusal(what)
-    tensors = {module: {role: arrays[name] for role, name in own.items()} for module, own in groups.items()}
-    modules = [Module(each or next(iter(own.values())), tensors[each], own) for each, own in groups.items()]
+    modules = [
+        Module(module or next(iter(names.values())), {role: arrays[names[role]] for role in names}, names)
+        for module, names in groups.items()
+    ]
     modules = [module for module in modules if _is_complete(module)]
     dense = {module.name for module in modules if module.is_dense}
     # An nn.Linear has no layers inside it, so `fc1.extra` beside `fc1` is part of something else.

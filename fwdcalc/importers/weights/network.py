@@ -11,9 +11,15 @@ from fwdcalc.core.notation import WeightRows
 from fwdcalc.errors import InputError, counted, listed, quoted
 from fwdcalc.importers.chain import Chain, Imported, refusal
 from fwdcalc.importers.weights import batch_norms
-from fwdcalc.importers.weights import names as tensor_names
 from fwdcalc.importers.weights.batch_norms import ACTIVATION, TORCH_EPSILON, Position
-from fwdcalc.importers.weights.names import Module, Tensors, containers, module_and_role, not_understood
+from fwdcalc.importers.weights.names import (
+    Module,
+    Tensors,
+    containers,
+    known_modules,
+    module_and_role,
+    not_understood,
+)
 from fwdcalc.importers.weights.order import certain_layout, certain_order, refuse_skipped_layers
 from fwdcalc.read.text.numbers import plain
 from fwdcalc.read.text.sizes import parse_activation, parse_activations, split_activations
@@ -31,7 +37,7 @@ class Choices(NamedTuple):
 
 
 def assemble(tensors: Tensors, choices: Choices) -> Imported:
-    modules = tensor_names.known_modules(tensors.arrays)
+    modules = known_modules(tensors.arrays)
     stated = _stated_order(choices.order, modules, tensors, choices.weight_rows) if choices.order else []
     layers, norms, left_out = _network_modules(modules, stated, tensors)
     if not stated:

@@ -6,10 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from fwdcalc.core import gradients
 from fwdcalc.core.activations import CATALOGUE, LINEAR
 from fwdcalc.core.arrays import Array, Matrix
-from fwdcalc.core.gradients import DA, DW, DZ, first_gradient, gradient, has_shortcut, new, parameters_of
+from fwdcalc.core.gradients import (
+    DA,
+    DW,
+    DZ,
+    SLOPE,
+    first_gradient,
+    gradient,
+    has_shortcut,
+    new,
+    parameters_of,
+)
 from fwdcalc.core.loss import Loss
 from fwdcalc.core.own_activation import evaluate_formula
 from fwdcalc.core.slopes import is_in_a, slope_of
@@ -77,7 +86,7 @@ def _own_slope_misused(at: InLayer) -> Variants:
 def _with_slope(at: InLayer, sentence: str, source: Quantity, slope: Function, **fields: Any) -> Variant:
     """The slope is taken as this function of `source`. Where dZ is made with no slope, it is given one."""
     g, network = at.layer.activation, at.trace.network
-    misstep = Misstep(at.own(gradients.SLOPE), [source], slope)
+    misstep = Misstep(at.own(SLOPE), [source], slope)
     if g.whole_row or g == LINEAR or (at.is_last and has_shortcut(network)):
         misstep = Misstep(at.own(DZ), [at.own(DA), source], lambda da, values: da * slope(values))
     return variant(sentence, misstep, z=network.notation.letter(Z), a=network.notation.letter(A), **fields)

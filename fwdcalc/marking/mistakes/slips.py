@@ -9,9 +9,16 @@ import numpy as np
 from fwdcalc.core.arrays import Array
 from fwdcalc.core.noise import decimals_of
 from fwdcalc.core.steps import WEIGHTS, A, Quantity, Z, bias_of, input_of
-from fwdcalc.marking.mistakes import record
 from fwdcalc.marking.mistakes.missteps import FEW, InLayer, replaced
-from fwdcalc.marking.mistakes.record import FreeNumber, Variant, Variants, advice_on_bias, mistake, variant
+from fwdcalc.marking.mistakes.record import (
+    FreeNumber,
+    MistakeKind,
+    Variant,
+    Variants,
+    advice_on_bias,
+    mistake,
+    variant,
+)
 
 
 @mistake("A sum has a product for every input, and then the bias.", is_slip=True, is_basic=True)
@@ -66,8 +73,8 @@ def neurons_swapped(at: InLayer) -> Variants:
 
 
 # These two have no variants. diagnosis.py finds the first in the digits, and working.py the second.
-digit_slip = record.MistakeKind("digit-slip", "Read each value back against your calculator.", is_slip=True)
-arithmetic_slip = record.MistakeKind("arithmetic-slip", "Work that step again.", is_slip=True)
+digit_slip = MistakeKind("digit-slip", "Read each value back against your calculator.", is_slip=True)
+arithmetic_slip = MistakeKind("arithmetic-slip", "Work that step again.", is_slip=True)
 
 
 def miscopies(

@@ -44,8 +44,9 @@ class ByValues:
 
         named = label.get("named", 0) - 1  # this and the sample are never in doubt
         is_one_neuron = named >= 0 and len(results) == 1 and label.get("is_a_neuron")
-        samples = [(n, each.sample) for n, each in enumerate(results) if each.sample is not None]
-        spots = (spot for spot in spots if all(spot[n][1] == sample for n, sample in samples))
+        spots = (
+            s for s in spots if all(r.sample in (None, cell[1]) for cell, r in zip(s, results, strict=True))
+        )
         spots = (spot for spot in spots if not is_one_neuron or spot[0][2] == named)
         best = max((spot for spot in spots if self._is_sure(spot, results)), key=merit, default=[])
         if is_placed := bool(best) and all(map(self._is_free, best, results)):

@@ -3,8 +3,15 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from fwdcalc.core import calculation
-from fwdcalc.core.calculation import ARITHMETIC, arguments_of, decimals_in, is_copy_of, pairs_for, terms_of
+from fwdcalc.core.calculation import (
+    ARITHMETIC,
+    Term,
+    arguments_of,
+    decimals_in,
+    is_copy_of,
+    pairs_for,
+    terms_of,
+)
 from fwdcalc.core.expression import Expression, Number, Operation, add, parts_of
 from fwdcalc.core.sheet import Address, Answer
 from fwdcalc.core.steps import A, Quantity
@@ -166,7 +173,7 @@ class ByWorking:
             if g and factors == [g.value, own] and own < 0 and source in cells.claims:  # a slope times z
                 yield Match(cell, 1)
 
-    def _sum(self, cell: Address, terms: list[calculation.Term]) -> Match | None:
+    def _sum(self, cell: Address, terms: list[Term]) -> Match | None:
         """One product is seldom a whole sum."""
         layer = self._cells.trace.network.layers[cell[0].layer - 1]
         width, g = layer.inputs, layer.activation

@@ -180,8 +180,9 @@ class Gradients:
             meant, shares = value_of(result.sides[0]), dict[Address, float]()
             for cell in filter(cells.is_open, cells.of(*steps)):
                 signs = (1, -1) if cell[0].step.phase == "gradient" else (1,)
-                right = (sign * cells.expected(cell) for sign in signs)
-                is_meant = meant and any(math.isclose(meant, each, rel_tol=NEAR) for each in right)
+                is_meant = meant and any(
+                    math.isclose(meant, s * cells.expected(cell), rel_tol=NEAR) for s in signs
+                )
                 shares[cell] = 2 if is_meant else self._share(cell, numbers) * cell[0].step.asked
             best = max(shares, key=lambda c: (shares[c], c in at, c not in cells.claims), default=None)
             if best and shares[best] >= (0.5 if is_named else 1) and len(numbers) > 1:

@@ -41,10 +41,14 @@ class Parser(Cursor):
     def parts(self) -> Iterator[EqualSides | Token]:
         """A word by itself stays a token. A dash that may be a bullet gets the kind `dash`."""
         while (token := self.peek()) is not END:
-            start, is_a_word = self.at, token.kind == "word"
+            start = self.at
             if length := self.list_number():
                 self.at += length
-            elif not self.is_at_dash() and (chain := self._chain()) and self.at > start + is_a_word:
+            elif (
+                not self.is_at_dash()
+                and (chain := self._chain())
+                and (token.kind != "word" or self.at > start + 1)
+            ):
                 yield chain
             else:
                 self.at = start

@@ -111,8 +111,10 @@ class Keyed:
         """The fit of plain numbers and blanks, if they are a step in its very shape."""
         group = Group({**label, "is_firm": True}, {})
         for number, row in enumerate(rows):
-            cells = enumerate(row, number * len(row))
-            group.results += [Stated(typed_answer(cell), row=number, cell=n) for n, cell in cells]
+            first = number * len(row)
+            group.results += [
+                Stated(typed_answer(cell), row=number, cell=n) for n, cell in enumerate(row, first)
+            ]
         fit = fit_of(self.cells, group, self._narrowed)
         if not fit or fit.spot.cells[0][0] == CLASS or fit.spot.layout not in ("", "transposed"):
             return None

@@ -5,12 +5,25 @@ from collections.abc import Mapping
 from functools import cache
 from typing import TypedDict
 
-from fwdcalc.core import steps
 from fwdcalc.core.calculation import ACTIVATIONS, ARITHMETIC
 from fwdcalc.core.expression import Operation, Symbol, divide
 from fwdcalc.core.gradients import DX, DZ, GRADIENTS, NEW, SLOPE
 from fwdcalc.core.network import Network
-from fwdcalc.core.steps import CLASS, INPUT, LOSS, LOSSES, RAW, WEIGHTS, XW, A, Quantity, Step, Z
+from fwdcalc.core.steps import (
+    BIAS,
+    CLASS,
+    INPUT,
+    LOSS,
+    LOSSES,
+    RAW,
+    THRESHOLD,
+    WEIGHTS,
+    XW,
+    A,
+    Quantity,
+    Step,
+    Z,
+)
 from fwdcalc.read.answers.grammar import Side
 from fwdcalc.read.answers.results import Item
 
@@ -58,7 +71,7 @@ WORDS = {
     r"(?:[wb]|theta|θ)(?:[\d_^\[(].*|[lho])?|x[\d_^].*": GIVEN,
     r"x": INPUT,
 }
-_PARAMETERS = {"w": WEIGHTS, "b": steps.BIAS, "threshold": steps.THRESHOLD, "x": INPUT}
+_PARAMETERS = {"w": WEIGHTS, "b": BIAS, "threshold": THRESHOLD, "x": INPUT}
 _ALSO_CALLED = dict.fromkeys(("y", "ŷ", "o", "out"), A) | {"net": Z, "v": WEIGHTS, "θ": WEIGHTS}
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 COUNTED = rf"""(?:(?P<ordinal>{"|".join(_ORDINALS)})[ ])?

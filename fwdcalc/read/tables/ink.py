@@ -71,8 +71,12 @@ def _reduced(grey: Image.Image) -> Image.Image:
 def _paper(pixels: Matrix) -> Matrix:
     """The picture without its dark marks: the least of the lightest pixels towards the four corners."""
     lightest = np.maximum.accumulate
-    flips = [np.s_[::down, ::across] for down in (1, -1) for across in (1, -1)]
-    return np.min([lightest(lightest(pixels[flip], axis=0), axis=1)[flip] for flip in flips], axis=0)
+    towards_corners = [
+        lightest(lightest(pixels[::down, ::across], axis=0), axis=1)[::down, ::across]
+        for down in (1, -1)
+        for across in (1, -1)
+    ]
+    return np.min(towards_corners, axis=0)
 
 
 def _find(grey: Image.Image, is_cropped: bool = False) -> _Found | None:

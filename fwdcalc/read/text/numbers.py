@@ -7,8 +7,10 @@ from fwdcalc.errors import InputError, quoted
 
 # Full-width characters, typographic dashes and odd spaces, each mapped to one plain character.
 # Unicode's own NFKC would go too far: it turns 10² into 102.
-_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-PLAIN = _FULL_WIDTH | str.maketrans("−–‐‑、。【】\u00a0\u2009\u202f\u3000", "----,.[]    ")
+PLAIN = {
+    **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)},
+    **str.maketrans("−–‐‑、。【】\u00a0\u2009\u202f\u3000", "----,.[]    "),
+}
 _NOT_PLAIN = f"[{''.join(map(chr, PLAIN))}]"
 _DECIMAL = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,6})?"
 _NUMBER = re.compile(rf"([-+]?{_DECIMAL})(?:/({_DECIMAL}))?")

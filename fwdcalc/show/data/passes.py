@@ -38,9 +38,13 @@ def json_text(document: object) -> str:
 
 
 def trace_json(trace: Trace, totals: Totals) -> dict[str, Any]:
-    layers, X = [_layer_json(traced) for traced in trace.layers], (trace.X + 0.0).tolist()  # -0 + 0 is 0
-    document: dict[str, Any] = {"format": FORMAT, "network": trace.network.name, "X": X}
-    document |= {"layers": layers, "output": layers[-1][A.name]}
+    document = {
+        "format": FORMAT,
+        "network": trace.network.name,
+        "X": (trace.X + 0.0).tolist(),  # -0 + 0 is 0
+        "layers": (layers := [_layer_json(traced) for traced in trace.layers]),
+        "output": layers[-1][A.name],
+    }
     if loss := trace.network.loss if trace.has_loss else None:
         about = {"name": loss.name, "reduction": loss.reduction, "targets": trace.targets.tolist()}
         document["loss"] = {**about, "samples": (trace.losses + 0.0).tolist(), "value": totals.loss}
@@ -72,6 +76,9 @@ def activation_json(activation: Activation) -> dict[str, Any]:
 
 def _layer_json(traced: LayerTrace) -> dict[str, Any]:
     layer, arrays = traced.layer, {each.name: getattr(traced, each.name) for each in (*PARAMETERS, *STEPS)}
-    matrices = {name: (values + 0.0).tolist() for name, values in arrays.items()}
-    shapes = {name: list(values.shape) for name, values in arrays.items()}
-    return {"name": layer.name or None, **activation_json(layer.activation), **matrices, "shapes": shapes}
+    return {
+        "name": layer.name or None,
+        **activation_json(layer.activation),
+        **{name: (values + 0.0).tolist() for name, values in arrays.items()},
+        "shapes": {name: list(values.shape) for name, values in arrays.items()},
+    }

@@ -33,9 +33,11 @@ def figure(diagram: Diagram) -> Markup:
     dots = " The dots on a curve are its layer's sums." * (not diagram.hides_answers)
     showing = tag("span", str(first), id="showing")
     caption = tag("figcaption", "Values for sample ", showing, f". {_KEY}{dots}", class_="dim")
-    above = tag("div", picker if others else "", tag("div", joined(outcomes)), id="outcomes")
-    below = tag("p", _INVITATION * (not diagram.hides_answers), class_="scripted dim", id="invitation")
-    parts = [above, tag("figure", tag("div", strips, class_="scroll"), caption), below]
+    parts = [
+        tag("div", picker if others else "", tag("div", joined(outcomes)), id="outcomes"),
+        tag("figure", tag("div", strips, class_="scroll"), caption),
+        tag("p", _INVITATION * (not diagram.hides_answers), class_="scripted dim", id="invitation"),
+    ]
     close = tag("button", "×", type="button", tabindex=-1, aria_label="Close")
     readout = tag("div", close, readouts_html(diagram.readouts), id="readout", aria_live="polite", hidden="")
     return joined([tag("aside", joined(parts)), readout])

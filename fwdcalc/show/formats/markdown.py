@@ -9,8 +9,10 @@ from fwdcalc.show.formats import tex_math
 from fwdcalc.show.text import printable
 
 _EMPHASIS: dict[Tone, str] = {"strong": "**", "bad": "**", "dim": "*"}
-_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
-_SPECIAL = str.maketrans({each: f"\\{each}" for each in "\\`*_[]#|~$"} | _ENTITIES)
+_SPECIAL = {
+    **{ord(each): f"\\{each}" for each in "\\`*_[]#|~$"},
+    **str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"}),
+}
 
 
 def render(document: Document) -> str:

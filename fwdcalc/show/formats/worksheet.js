@@ -46,8 +46,9 @@ function say(text, tone = "") {
 }
 
 function save() {
-  const href = URL.createObjectURL(new Blob([sheet()], { type: "application/yaml" }));
-  const link = Object.assign(document.createElement("a"), { href, download: `${form().dataset.student}.yaml` });
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([sheet()], { type: "application/yaml" }));
+  link.download = `${form().dataset.student}.yaml`;
   link.click();
   const empty = boxes().filter((box) => !numberIn(box));
   for (const box of empty) box.classList.add("left-empty");

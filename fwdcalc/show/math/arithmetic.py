@@ -8,7 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from fwdcalc.core.arrays import Vector
-from fwdcalc.core.expression import Expression, Number, Operation, Symbol, add, evaluate, exp, subtract
+from fwdcalc.core.expression import (
+    Expression,
+    Number,
+    Operation,
+    Symbol,
+    add,
+    divide,
+    evaluate,
+    exp,
+    subtract,
+)
 from fwdcalc.core.graph import of_one_cell
 from fwdcalc.core.noise import as_decimal
 from fwdcalc.core.own_activation import ON_ARRAYS
@@ -209,7 +219,7 @@ class Arithmetic(NamedTuple):
 def _divided(terms: list[Expression], divisor: int) -> Expression:
     if divisor < 0:
         return Operation("-", (_divided(terms, -divisor),))
-    return add(*terms) if divisor == 1 else Operation("/", (add(*terms), Number(str(divisor))))
+    return add(*terms) if divisor == 1 else divide(add(*terms), Number(str(divisor)))
 
 
 def _unrounded(value: float) -> Number:

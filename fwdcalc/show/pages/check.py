@@ -11,9 +11,18 @@ from fwdcalc.show.document import Cell, Document, Heading, Paragraph, Table, Wor
 from fwdcalc.show.math.arithmetic import Arithmetic
 from fwdcalc.show.math.equations import Equation
 from fwdcalc.show.math.numbers import sized
-from fwdcalc.show.pages import marked
 from fwdcalc.show.pages.backward import factors_to
-from fwdcalc.show.pages.marked import DECIMALS, as_shown, cell_name, marked_lines, marked_steps, true_text
+from fwdcalc.show.pages.marked import (
+    DECIMALS,
+    as_shown,
+    cell_name,
+    decimals_shown,
+    marked_lines,
+    marked_steps,
+    tally,
+    true_text,
+    typed_decimals,
+)
 from fwdcalc.show.shown import MAX_SHOWN
 
 
@@ -61,7 +70,7 @@ def _verdict(trace: Trace, marks: Marks) -> Document:
         score = "Score {score} of {most} for the required values, but not passed: {tally}."
     elif any(cell.score is None and cell.quantity != CLASS for cell in marks.cells):
         score = "Score {score} of {most} for the required values. In all: {tally}."
-    score = score.format(score=marks.score, most=marks.max_score, tally=marked.tally(marks.cells))
+    score = score.format(score=marks.score, most=marks.max_score, tally=tally(marks.cells))
     held, failed = Paragraph(f"? Held for review. {score}", "fair"), Paragraph(f"✗ {score}", "bad")
     page: Document = [held if marks.review else failed]
     page += [Paragraph(str(reason)) for reason in marks.review]
@@ -93,7 +102,7 @@ def _causes(marks: Marks, hide_answers: bool) -> Document:
 
 def _is_near_miss(cell: MarkedCell) -> bool:
     """Whether the true value, rounded alike, differs by no more than 2 in the last of several decimals."""
-    decimals = marked.typed_decimals(cell)
+    decimals = typed_decimals(cell)
     return decimals >= 3 and abs(float(cell.given or 0) - cell.true) <= 2.5 * 10.0**-decimals
 
 
@@ -104,7 +113,7 @@ def _first_wrong_step(trace: Trace, cell: MarkedCell, hide_answers: bool) -> Doc
     said = Paragraph(f"You wrote {given}, but it is {true_text(trace, cell)}.")
     if cell.quantity == CLASS:
         return [heading, said, Paragraph(_why_that_class(trace, cell))]
-    arithmetic = Arithmetic(trace, marked.decimals_shown(cell))
+    arithmetic = Arithmetic(trace, decimals_shown(cell))
     equations = _working(arithmetic, cell.quantity, cell.sample - 1, cell.neuron - 1)
     return [heading, said, Working(equations)] if equations else [heading, said]
 

@@ -62,8 +62,10 @@ def _layer(grids: GridMaker, number: int, hide_answers: bool) -> Column:
     sources, targets = _drawn(grids, number - 1), _drawn(grids, number)
     weights = traced.W[np.ix_(sources, targets)]
     largest = float(np.abs(weights).max()) or 1.0
-    ends = ((sources[i] + 1, targets[j] + 1, weight) for (i, j), weight in np.ndenumerate(weights))
-    edges = [Edge(source, target, sized(w, 3), float(w) / largest) for source, target, w in ends]
+    edges = [
+        Edge(sources[i] + 1, targets[j] + 1, sized(weight, 3), float(weight) / largest)
+        for (i, j), weight in np.ndenumerate(weights)
+    ]
     g, reach = traced.layer.activation, 0.0 if hide_answers else float(np.abs(traced.Z[:, targets]).max())
     plot = None if g.whole_row else Plot(traced, max(LEAST_REACH, reach))
     titles = grids.notation.name(Quantity(A, number)), g.symbol
@@ -163,8 +165,10 @@ def _factors(grids: GridMaker, number: int, sources: list[int], neurons: list[in
             texts.insert(0 if layer.bias_form == "first" else len(texts), sized(for_bias, grids.decimals))
         return [Paragraph(f"{title}: {', '.join(texts)}")]
 
-    samples = zip(grids.trace.samples.tolist(), traced.inputs, strict=True)
-    inputs = [Readout(number, None, i, line(f"{input_line} {i} of {input_name}", x, 1.0)) for i, x in samples]
+    inputs = [
+        Readout(number, None, sample, line(f"{input_line} {sample} of {input_name}", values, 1.0))
+        for sample, values in zip(grids.trace.samples.tolist(), traced.inputs, strict=True)
+    ]
     titles = {j: f"{weights_line} {j + 1} of {weights_name}" for j in neurons}
     weights = [Readout(number, j + 1, None, line(titles[j], traced.W[:, j], traced.b[j])) for j in neurons]
     rows, columns = notation.in_order(inputs, weights)

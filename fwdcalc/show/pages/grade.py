@@ -13,9 +13,11 @@ from fwdcalc.show.pages.check import cause_lines, check_page
 
 def grade_page(students: Sequence[Student]) -> Document:
     enrolled = [student for student in students if not student.is_unknown]
-    table = Table(["student", "score", "result"], [_row(student) for student in students], "lrl")
-    summary = Paragraph(_summary(enrolled, len(students) - len(enrolled)))
-    page: Document = [Heading(f"Gradebook: {counted(len(enrolled), 'student')}", 1), table, summary]
+    page: Document = [
+        Heading(f"Gradebook: {counted(len(enrolled), 'student')}", 1),
+        Table(["student", "score", "result"], [_row(student) for student in students], "lrl"),
+        Paragraph(_summary(enrolled, len(students) - len(enrolled))),
+    ]
     page += _hardest_step(students)
     if commonest := commonest_mistakes(students):
         rows = [[Cell(id), Cell(str(len(names))), Cell(listed(names, 6))] for id, names in commonest.items()]

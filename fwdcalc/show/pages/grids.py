@@ -143,8 +143,10 @@ class GridMaker(NamedTuple):
         largest, decimals = float(np.abs(values).max()), self.decimals
         needed = decimals_for(largest, decimals, FIGURES) if quantity.step.phase == "gradient" else decimals
         is_too_small = needed > decimals + MORE_DECIMALS
-        powers = (scientific(value, FIGURES) if value else "0" for value in values.flat)
-        texts = powers if is_too_small else iter(aligned(values.ravel().tolist(), needed, is_exact))
+        if is_too_small:
+            texts = (scientific(value, FIGURES) if value else "0" for value in values.flat)
+        else:
+            texts = (text for text in aligned(values.ravel().tolist(), needed, is_exact))
         cells = [
             [Cell(next(texts)) if row and column else Cell(GAP, "dim") for column in columns.numbers]
             for row in rows.numbers

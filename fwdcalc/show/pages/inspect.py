@@ -27,9 +27,11 @@ _BARS = "▁▂▃▄▅▆▇█"
 def inspect_page(survey: Survey, findings: Sequence[Finding], decimals: int) -> Document:
     network = survey.network
     rows = [_layer(number, layer, network.notation) for number, layer in survey.layers]
-    table = Table(["layer", "W", "b", "parameters", "activation"], rows, "lllrl")
-    total = Paragraph(f"{counted(sum(layer.parameters for layer in network.layers), 'parameter')} in all.")
-    page = [*title(network, survey.samples or None), table, total]
+    page = [
+        *title(network, survey.samples or None),
+        Table(["layer", "W", "b", "parameters", "activation"], rows, "lllrl"),
+        Paragraph(f"{counted(sum(layer.parameters for layer in network.layers), 'parameter')} in all."),
+    ]
     if survey.samples:
         page += [Heading("Values"), _values(survey, decimals)]
     elif not survey.overflow:

@@ -15,9 +15,12 @@ from fwdcalc.show.pages.grids import GridMaker
 def loss_section(grids: GridMaker, totals: Totals) -> Document:
     network = grids.trace.network
     assert network.loss and totals.loss is not None
-    tables = Grids(target_grids(grids) + [grids.values(LOSSES)] * (totals.run > 1))
-    total = Paragraph(f"loss = {sized(totals.loss, grids.decimals)}", "strong")
-    return [Heading(f"Loss: {network.loss.name}"), *loss_rule(network, totals.run), tables, total]
+    return [
+        Heading(f"Loss: {network.loss.name}"),
+        *loss_rule(network, totals.run),
+        Grids(target_grids(grids) + [grids.values(LOSSES)] * (totals.run > 1)),
+        Paragraph(f"loss = {sized(totals.loss, grids.decimals)}", "strong"),
+    ]
 
 
 def loss_rule(network: Network, samples: int) -> Document:

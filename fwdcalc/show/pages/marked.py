@@ -53,9 +53,10 @@ def marked_steps(trace: Trace, cells: Sequence[MarkedCell]) -> Document:
     worst = cells if len(cells) <= FEW_CELLS else faulty
     chosen = list(dict.fromkeys(cell.quantity for cell in worst))[:MAX_SHOWN]
     shown = [cell for cell in cells if cell.quantity in chosen]
-    layers = (layer for _, layer in groupby(shown, lambda cell: cell.quantity.layer))
-    by_step = (groupby(layer, lambda cell: cell.quantity) for layer in layers)
-    page: Document = [Grids([_grid(trace, step, list(own)) for step, own in steps]) for steps in by_step]
+    page: Document = [
+        Grids([_grid(trace, step, list(own)) for step, own in groupby(layer, lambda cell: cell.quantity)])
+        for _, layer in groupby(shown, lambda cell: cell.quantity.layer)
+    ]
     others = [cell for cell in cells if cell.quantity not in chosen]
     names = listed(dict.fromkeys(trace.network.notation.name(cell.quantity) for cell in others))
     page += _key(shown)

@@ -147,8 +147,10 @@ def wrong(trace: Trace, cells: Sequence[Address], marks: Marks) -> Document:
 
 
 def unreadable(trace: Trace, quantity: Quantity, reason: str) -> Document:
-    verdict = Paragraph(f"That could not be read, and does not count as a try: {reason}.", "fair")
-    return [verdict, Paragraph(f"Type {_what_to_type(trace, quantity)}.")]
+    return [
+        Paragraph(f"That could not be read, and does not count as a try: {reason}.", "fair"),
+        Paragraph(f"Type {_what_to_type(trace, quantity)}."),
+    ]
 
 
 def summary(steps: int, first_try: int, solved: int, left: int) -> Document:

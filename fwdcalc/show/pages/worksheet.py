@@ -3,14 +3,34 @@
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 
-from fwdcalc.core import steps
 from fwdcalc.core.graph import Graph
 from fwdcalc.core.network import Network
-from fwdcalc.core.steps import WEIGHTS, A, Quantity, Z, asked_in, bias_of, input_of, written_apart
+from fwdcalc.core.steps import (
+    LOSS,
+    TARGETS,
+    WEIGHTS,
+    A,
+    Quantity,
+    Z,
+    asked_in,
+    bias_of,
+    input_of,
+    written_apart,
+)
 from fwdcalc.core.trace import Trace
 from fwdcalc.errors import counted, listed
-from fwdcalc.show import document as blocks
-from fwdcalc.show.document import GAP, Cell, Document, Grid, Grids, Heading, PageBreak, Paragraph, Working
+from fwdcalc.show.document import (
+    GAP,
+    AnswerForm,
+    Cell,
+    Document,
+    Grid,
+    Grids,
+    Heading,
+    PageBreak,
+    Paragraph,
+    Working,
+)
 from fwdcalc.show.math.arithmetic import Arithmetic
 from fwdcalc.show.pages.backward import legend, task
 from fwdcalc.show.pages.common import layer_heading, normalize_formula, said, sizes_text
@@ -38,7 +58,7 @@ class Worksheet:
             Paragraph(_SAVING if is_fillable else _handing_in(trace, student)),
             *self._questions,
         ]
-        return [*page, blocks.AnswerForm(student)] if is_fillable else page
+        return [*page, AnswerForm(student)] if is_fillable else page
 
 
 def all_worksheets_page(worksheets: Mapping[str, Worksheet]) -> Document:
@@ -55,8 +75,8 @@ def questions(trace: Trace, decimals: int) -> Document:
         page += _layer(grids, number, decimals)
     if network.loss and trace.has_loss:
         page += [Heading(f"Loss: {network.loss.name}"), *loss_rule(network, samples)]
-        targets = grids.values(Quantity(steps.TARGETS, len(network.layers)))
-        page.append(Grids([targets, _blank(grids.values(steps.LOSS)._replace(shape=""), decimals)]))
+        targets = grids.values(Quantity(TARGETS, len(network.layers)))
+        page.append(Grids([targets, _blank(grids.values(LOSS)._replace(shape=""), decimals)]))
     back = (each for each in written_apart(network, Graph(trace).asked) if each.step.is_backward)
     for (phase, number), same in groupby(back, lambda each: (each.step.phase, each.layer)):
         page += _way_back(grids, phase, number, [*same], decimals)

@@ -20,8 +20,11 @@ from fwdcalc.show.shown import MAX_SHOWN
 def effect_of_rounding(grids: GridMaker, unrounded: GridMaker) -> Document:
     output = output_of(grids.trace.network)
     on_paper, exact = grids.values(output, "as on paper"), unrounded.values(output, "unrounded")
-    why = Paragraph("Each rounding is carried into the next step, so the output's last digits can drift.")
-    return [Heading("The effect of rounding"), why, Grids([on_paper, exact._replace(quantity=None)])]
+    return [
+        Heading("The effect of rounding"),
+        Paragraph("Each rounding is carried into the next step, so the output's last digits can drift."),
+        Grids([on_paper, exact._replace(quantity=None)]),
+    ]
 
 
 def meaning_section(lesson: Lesson) -> Document:

@@ -33,9 +33,11 @@ class Lesson(NamedTuple):
 
     def for_each_sample(self, equations: Callable[[int], list[Equation]]) -> Document:
         """The same step for each sample that is worked. `equations` is given its row."""
-        samples = self.trace.samples[: self.worked].tolist()
-        shown = ((row, sample) for row, sample in enumerate(samples) if self.picked in (None, sample))
-        return [Working(equations(row), f"Sample {i}" if self.grids.total > 1 else "", i) for row, i in shown]
+        return [
+            Working(equations(row), f"Sample {sample}" if self.grids.total > 1 else "", sample)
+            for row, sample in enumerate(self.trace.samples[: self.worked].tolist())
+            if self.picked in (None, sample)
+        ]
 
     def cut_short(self, name: str, count: int, terms: str = "terms") -> str:
         """What to say of a sum of `count` terms; nothing if it is shown whole."""
