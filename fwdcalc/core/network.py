@@ -159,7 +159,8 @@ class Network(NamedTuple):
         return self.loss
 
     def require_loss(self) -> None:
-        if self.named_loss() and self.targets is None:
+        self.named_loss()
+        if self.targets is None:
             hint = "add --targets, with a row for each sample"
             raise InputError("there are no targets for these inputs", hint=hint)
 

@@ -106,7 +106,7 @@ class ByWorking:
         has_products = any(len(term.numbers) > 1 for term in terms_of(result.sides[0]))
         usable = [each for each in earlier if not (has_products and each.value in self._biases)]
         result.in_full = _with_earlier(result.sides[0], usable, result.fed_by)
-        for each in result.fed_by if len(terms_of(result.sides[0])) > 1 else ():
+        for each in result.fed_by if result.is_a_sum else ():
             for cell in [c for c, claim in cells.claims.items() if claim.result is each and cells.is_open(c)]:
                 cells.release(cell)
             if each in earlier and not (isinstance(each.in_full, Operation) and each.in_full.name == "exp"):

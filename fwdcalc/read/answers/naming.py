@@ -66,7 +66,8 @@ class Naming:
         elif "is_firm" in label or not (self.awaits_values and "is_firm" in self.name):
             if self.awaits_values and self.name.keys() == {"step", "layer"}:  # as in `y: net = 2`
                 label = {"layer": self.name["layer"], **label}
-            self.labels.pop("named", None) if label.get("step") is not Z else None
+            if label.get("step") is not Z:
+                self.labels.pop("named", None)
             self.rename(label)
 
     def take_prose(self, is_a_name: bool, is_row_label: bool = False) -> None:

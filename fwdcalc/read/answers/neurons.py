@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fwdcalc.core.calculation import terms_of
 from fwdcalc.core.steps import A, Quantity, Z
 from fwdcalc.read.answers.cells import Cells
 from fwdcalc.read.answers.naming import Group
@@ -42,7 +41,7 @@ def _are_z_and_a(cells: Cells, first: Group, second: Group) -> bool:
 
 
 def _is_a_sum(group: Group) -> bool:
-    return any(r.compared_with or (r.working and len(terms_of(r.sides[0])) > 1) for r in group.results)
+    return any(result.compared_with or result.is_a_sum for result in group.results)
 
 
 def _agrees(cells: Cells, quantity: Quantity, neuron: int, result: Stated) -> bool:

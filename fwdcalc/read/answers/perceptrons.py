@@ -12,7 +12,7 @@ from fwdcalc.core.steps import XW, A, Quantity, Z
 from fwdcalc.read.answers.cells import Cells
 from fwdcalc.read.answers.results import Stated
 
-OTHER_THRESHOLD = "{} is set against {:g}, which is not its threshold."
+OTHER_THRESHOLD = "{number} is set against {other:g}, which is not its threshold."
 
 
 def before_thresholds(cells: Cells, at_their_word: Collection[Stated]) -> None:
@@ -41,7 +41,8 @@ def other_thresholds(cells: Cells, results: Iterable[Stated]) -> Iterator[Review
         same = ((layers[q.layer - 1], j) for (q, _, j), each in sums if each.value == result.value)
         limits = [-layer.bias[j] for layer, j in same if layer.activation.is_step]
         if limits and not np.isclose(limits, result.compared_with, atol=0.005).any():
-            yield Review(OTHER_THRESHOLD.format(result.answer.text, result.compared_with), result.answer.line)
+            reason = OTHER_THRESHOLD.format(number=result.answer.text, other=result.compared_with)
+            yield Review(reason, result.answer.line)
 
 
 def _gain(cells: Cells, cell: Address, result: Stated) -> float:

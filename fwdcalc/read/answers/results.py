@@ -60,6 +60,11 @@ class Stated:
         return min(3, self.answer.exactness) + (abs(self.value) > 1) if self.value else 0
 
     @property
+    def is_a_sum(self) -> bool:
+        """Whether its working starts with several terms."""
+        return bool(self.working) and len(terms_of(self.sides[0])) > 1
+
+    @property
     def is_partial(self) -> bool:
         """Whether its working is a lone product or power, which is seldom that of a whole cell."""
         return any(isinstance(side, Operation) and side.name in ("×", "exp", "^") for side in self.sides[:1])
@@ -73,9 +78,9 @@ def clauses_of(results: Sequence[Stated], go_on: Container[Stated]) -> list[list
     """The results of each line, parted where a sum of products begins. Some `go_on` from the line before."""
     clauses: list[list[Stated]] = []
     for result in results:
-        is_a_sum = result.working and sum(len(term.numbers) > 1 for term in terms_of(result.sides[0])) > 1
+        has_products = result.working and sum(len(term.numbers) > 1 for term in terms_of(result.sides[0])) > 1
         is_joined = clauses and (result in go_on or result.answer.line == clauses[-1][-1].answer.line)
-        if is_a_sum or not is_joined:
+        if has_products or not is_joined:
             clauses.append([])
         clauses[-1].append(result)
     return clauses

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from fwdcalc.core.calculation import decimals_in, terms_of, value_of
+from fwdcalc.core.calculation import decimals_in, value_of
 from fwdcalc.core.expression import Number
 from fwdcalc.core.sheet import Address, Answer, Calculation, Review, Sheet, SheetLine
 from fwdcalc.core.steps import LOSS
@@ -129,6 +129,7 @@ class Roles:
         self._placing, cells = placing, placing.cells
         self._used: set[Token] = set()
         self._layers = cells.trace.network.layers
+        self._stated_cells = {cells.places.get(result) for result in placing.results}  # not just shown in use
         self.working = list(self._working())
         self._outputs = [each for cell, (each, _) in cells.claims.items() if cell[0] == cells.graph.output]
         losses = [claim.result for cell, claim in cells.claims.items() if cell[0] == LOSS]
@@ -184,7 +185,7 @@ class Roles:
             thresholds = (abs(each.bias) for each in self._layers if each.activation.is_step)
             return any(abs(answer.value or 0) in each for each in thresholds)
         if result and (cell := self._placing.after_sums.get(result)):  # unless that a is stated elsewhere
-            return cell in map(self._placing.cells.places.get, self._placing.results)
+            return cell in self._stated_cells
         if copies.is_a_change(answer, may_be_uphill=gradients.has_updated):  # as it may then be taken away
             return True
         if result and result in self._last and not result.is_whole:
@@ -193,7 +194,7 @@ class Roles:
             is_set_out = result and result.is_stated and abs(result.value) < MAX_ANSWER
             if not (is_set_out and any(each.is_whole for each in self._outputs)):
                 return True
-        is_a_sum = result and result.working and len(terms_of(result.sides[0])) > 1
+        is_a_sum = result and result.is_a_sum
         if copies.is_stated(answer) or (is_among(copies.given, answer) and not is_a_sum):
             return True
         is_working = not result or bool(result.working) or result.start < self._end
